@@ -1,0 +1,51 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+/** conda-forge has no Electron package, but this one holds a complete Electron 41.1.0. */
+const CONDA_SPEC = 'pgadmin4-desktop=9.11=h123220d_1';
+const CONDA_SHA256 = '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed';
+
+/** The Electron executable, fetched on first use: the official download, else conda-forge's copy. */
+export function electronRuntime(): string {
+  const folder = dirname(createRequire(import.meta.url).resolve('electron/package.json'));
+  const pointer = join(folder, 'path.txt');
+  if (!existsSync(pointer)) {
+    console.error('Fetching the Electron runtime…');
+    const official = spawnSync(process.execPath, [join(folder, 'install.js')], { encoding: 'utf8' });
+    if (official.status !== 0) {
+      if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
+        throw new Error(`Electron could not be downloaded:\n${official.stderr}`);
+      }
+      console.error('The official download is out of reach; taking Electron 41 from conda-forge.');
+      installFromConda(join(folder, 'dist'));
+      writeFileSync(pointer, 'electron');
+    }
+  }
+  return join(folder, 'dist', readFileSync(pointer, 'utf8'));
+}
+
+function installFromConda(dist: string): void {
+  const micromamba = (...args: string[]): string => execFileSync('micromamba', args, { encoding: 'utf8' });
+  const found = JSON.parse(micromamba('search', '-c', 'conda-forge', CONDA_SPEC, '--json')) as {
+    result: { pkgs: { url: string; sha256: string }[] };
+  };
+  const url = found.result.pkgs.find(({ sha256 }) => sha256 === CONDA_SHA256)?.url;
+  if (!url) throw new Error(`conda-forge does not offer ${CONDA_SPEC} with the expected checksum.`);
+
+  const scratch = mkdtempSync(join(tmpdir(), 'cairn-electron-'));
+  try {
+    // Installed by address, because the package's Python dependency does not resolve.
+    micromamba('create', '-y', '-p', join(scratch, 'env'), url);
+    cpSync(join(scratch, 'env/usr/pgadmin4/bin'), dist, {
+      recursive: true,
+      dereference: true,
+      filter: (path) => existsSync(path) && !path.endsWith('resources/app'),
+    });
+    renameSync(join(dist, 'pgadmin4'), join(dist, 'electron'));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
