@@ -1,0 +1,109 @@
+import type { MemoryBrief } from './memory.ts';
+import type { ObserverKind } from './settings.ts';
+import type { Spend } from './usage.ts';
+
+export const MESSAGE_STATUSES = ['pending', 'failed', 'summarized', 'cancelled'] as const;
+export type MessageStatus = (typeof MESSAGE_STATUSES)[number];
+export type MessageCounts = Record<MessageStatus, number>;
+
+export type Phase = 'queued' | 'extracting' | 'waiting' | 'auditing' | 'merging' | 'done' | 'failed' | 'cancelled';
+
+/** `unreadable` is a transcript line that could not be parsed: it is born failed and can only be dismissed. */
+export type JobKind = 'extract' | 'summarize' | 'notes' | 'unreadable';
+export type MessageKind = 'prompt' | 'tool_use' | 'turn_end' | 'note' | 'unreadable';
+
+/** Where a conversation came from. A notes file is a conversation too, so that it shares the pipeline. */
+export type Agent = 'claude' | 'codex' | 'notes' | 'claude-mem';
+
+export interface Page<Item> {
+  items: Item[];
+  /** Pass it back as `cursor` for the next page. */
+  next: string | null;
+}
+
+export interface Project {
+  id: number;
+  name: string;
+  /** Null for a project that an import knew only by name. */
+  path: string | null;
+  excluded: boolean;
+  memories: number;
+  messages: MessageCounts;
+}
+
+export interface Conversation {
+  sessionId: string;
+  agent: Agent;
+  projectId: number;
+  project: string;
+  /** The first prompt, or a note's path. Empty until there is one. */
+  title: string;
+  startedAt: number;
+  lastAt: number;
+  messages: MessageCounts;
+}
+
+export interface Message {
+  id: number;
+  kind: MessageKind;
+  tool: string | null;
+  /** One line: the command, the path or the start of the text. */
+  label: string;
+  /** The tool call itself reported an error. */
+  isError: boolean;
+  at: number;
+}
+
+export interface Job {
+  id: number;
+  sessionId: string;
+  conversation: string;
+  kind: JobKind;
+  phase: Phase;
+  /** Still collecting its turn's messages. */
+  open: boolean;
+  part: number;
+  parts: number;
+  attempts: number;
+  startedAt: number | null;
+  /** Tokens so far, the running call included. Null if no model has reported any. */
+  tokens: number | null;
+  failedReason: string | null;
+  messages: Message[];
+}
+
+export interface FailureGroup {
+  reason: string;
+  messages: number;
+  retryable: boolean;
+}
+
+/** What was captured. `text` is null once it has aged out or was forgotten. */
+export interface Evidence extends Message {
+  sessionId: string;
+  text: string | null;
+  input: string | null;
+  diff: string | null;
+}
+
+export interface MessageDetail extends Evidence {
+  jobId: number;
+  status: MessageStatus;
+  observer: ObserverKind | null;
+  failedReason: string | null;
+  rawReply: string | null;
+  memories: MemoryBrief[];
+}
+
+export interface Turn {
+  id: number;
+  startedAt: number;
+  prompts: Evidence[];
+  calls: number;
+  memories: MemoryBrief[];
+}
+
+export interface ConversationDetail extends Conversation {
+  resumeCommand: string | null;
+  spend: Spend;
+}

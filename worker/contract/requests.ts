@@ -1,0 +1,142 @@
+import { z } from 'zod';
+import {
+  MESSAGE_STATUSES,
+  type Conversation,
+  type ConversationDetail,
+  type FailureGroup,
+  type Job,
+  type MessageDetail,
+  type Page,
+  type Project,
+  type Turn,
+} from './activity.ts';
+import type { Import, ImportPlan } from './imports.ts';
+import {
+  graphFocusSchema,
+  MEMORY_KINDS,
+  MEMORY_TYPES,
+  memoryDraftSchema,
+  type Graph,
+  type GraphNode,
+  type MemoryBrief,
+  type MemoryDetail,
+} from './memory.ts';
+import type { Injection, Receipts } from './recall.ts';
+import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
+import { searchQuerySchema, type SearchAnswer } from './search.ts';
+import type { Settings, SettingsPatch } from './settings.ts';
+import type { Check, Connection, Status } from './status.ts';
+import type { Estimate, UsageReport } from './usage.ts';
+
+const none = z.object({});
+const id = z.object({ id: z.int() });
+const sessionId = z.string().min(1).max(512);
+const path = z.string().min(1).max(4096);
+const paths = z.array(path).max(10_000);
+const inProject = z.object({ projectId: z.int().optional() });
+const paged = { cursor: z.string().max(1024).optional(), limit: z.int().min(1).max(200).default(50) };
+const status = z.enum(MESSAGE_STATUSES);
+/** The jobs that match every given key. */
+const jobs = inProject.extend({
+  jobId: z.int().optional(),
+  sessionId: sessionId.optional(),
+  importId: z.int().optional(),
+  reason: z.string().optional(),
+});
+
+/** Everything that the window, the tray and the command line can ask of the worker. */
+export const requests = {
+  status: request<Status>()(none),
+  'projects.list': request<Project[]>()(none),
+  'capture.pause': request<void>()(z.object({ paused: z.boolean() })),
+  /** Sends a short made-up conversation through the real pipeline. */
+  'sample.add': request<{ sessionId: string }>()(none),
+
+  /** Latest first. With `status`, only those that have such messages. */
+  'conversations.list': request<Page<Conversation>>()(inProject.extend({ status: status.optional(), ...paged })),
+  'conversations.get': request<ConversationDetail | null>()(z.object({ sessionId })),
+  /** Oldest first. */
+  'conversations.turns': request<Page<Turn>>()(z.object({ sessionId, ...paged })),
+  'messages.get': request<MessageDetail | null>()(id),
+
+  /** Pending jobs come oldest first, as they will run; the others latest first. */
+  'jobs.list': request<Page<Job>>()(jobs.extend({ status, ...paged })),
+  'jobs.failures': request<FailureGroup[]>()(inProject),
+  /** Each of these four answers with the number of jobs that it changed. */
+  'jobs.retry': request<number>()(jobs),
+  'jobs.dismiss': request<number>()(jobs),
+  'jobs.stop': request<number>()(jobs),
+  'jobs.resume': request<number>()(jobs),
+  /** Hands the whole backlog to the local observer. */
+  'queue.processLocally': request<number>()(none),
+  /** Ends a pause's wait now. */
+  'queue.probe': request<void>()(none),
+  /** Has the chosen model redo what the local observer summarized. */
+  'distil.estimate': request<Estimate>()(jobs),
+  'distil.start': request<number>()(jobs),
+
+  /** Latest first. */
+  'memories.list': request<Page<MemoryBrief>>()(
+    inProject.extend({
+      kinds: z.array(z.enum(MEMORY_KINDS)).optional(),
+      type: z.enum(MEMORY_TYPES).optional(),
+      file: path.optional(),
+      since: z.number().optional(),
+      pinned: z.boolean().optional(),
+      ...paged,
+    }),
+  ),
+  'memories.get': request<MemoryDetail | null>()(id),
+  'memories.add': request<{ id: number }>()(memoryDraftSchema.extend({ projectId: z.int() })),
+  'memories.edit': request<void>()(memoryDraftSchema.extend(id.shape)),
+  'memories.pin': request<void>()(id.extend({ pinned: z.boolean() })),
+  /** Hides a memory at once; `deleted: false` undoes it. A day later it is erased. */
+  'memories.delete': request<void>()(id.extend({ deleted: z.boolean() })),
+  /** Erases from every file of the data folder. There is no undo. */
+  forget: request<void>()(
+    z.union([z.object({ memoryId: z.int() }), z.object({ sessionId }), z.object({ projectId: z.int() })]),
+  ),
+
+  /** Without a focus, it starts from the file or concept that recent memories mention most. */
+  'graph.around': request<Graph>()(inProject.extend({ focus: graphFocusSchema.optional() })),
+  /** Files and concepts whose name holds `q`. */
+  'graph.find': request<GraphNode[]>()(inProject.extend({ q: z.string().max(4096) })),
+
+  search: request<SearchAnswer>()(searchQuerySchema),
+  /** Tries a broken embedding model, or its download, again. */
+  'search.reloadModel': request<void>()(none),
+  'recall.preview': request<Injection>()(z.object({ projectId: z.int() })),
+  'recall.receipts': request<Receipts>()(z.object({ sessionId })),
+
+  'usage.report': request<UsageReport>()(inProject.extend({ days: z.int().min(1).max(366) })),
+  /** One small call to the chosen observer. A failure is refused with its reason. */
+  'observer.test': request<{ model: string; ms: number }>()(none),
+
+  'settings.get': request<Settings>()(none),
+  'settings.update': request<Settings>()(
+    z.object({ patch: z.custom<SettingsPatch>((value) => z.looseObject({}).safeParse(value).success) }),
+  ),
+
+  'plugin.status': request<Connection>()(none),
+  'plugin.connect': request<Connection>()(none),
+  'plugin.disconnect': request<Connection>()(none),
+  doctor: request<Check[]>()(none),
+
+  /** No paths means the agents' own folders and claude-mem's database. */
+  'imports.plan': request<ImportPlan>()(z.object({ paths })),
+  /** `local` keeps notes from the model too. History always starts with the local observer. */
+  'imports.start': request<Import>()(z.object({ paths, local: z.boolean().default(false) })),
+  /** Answers once the import has stopped, or is searchable and its local jobs are done. */
+  'imports.wait': request<Import>()(id),
+  'imports.list': request<Import[]>()(none),
+  'imports.stop': request<void>()(id),
+  'imports.resume': request<void>()(id),
+  export: request<{ memories: number; bytes: number }>()(
+    inProject.extend({ path, format: z.enum(['jsonl', 'markdown']) }),
+  ),
+};
+
+export type RequestName = keyof typeof requests;
+export type Args<Name extends RequestName> = ArgsOf<typeof requests, Name>;
+export type Result<Name extends RequestName> = ResultOf<typeof requests, Name>;
+export type Handlers<Names extends RequestName = RequestName> = Pick<HandlersOf<typeof requests>, Names>;

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { MEMORY_KINDS, MEMORY_TYPES, type MemoryType } from './memory.ts';
+
+export const EVIDENCE_KINDS = ['prompt', 'reply', 'call'] as const;
+export const RESULT_KINDS = [...MEMORY_KINDS, ...EVIDENCE_KINDS] as const;
+export type ResultKind = (typeof RESULT_KINDS)[number];
+
+export const searchQuerySchema = z.object({
+  q: z.string().max(100_000),
+  limit: z.int().min(1).max(200).default(20),
+  /** A project's name or path. */
+  project: z.string().max(4096).optional(),
+  projectId: z.int().optional(),
+  kinds: z.array(z.enum(RESULT_KINDS)).optional(),
+  type: z.enum(MEMORY_TYPES).optional(),
+  file: z.string().max(4096).optional(),
+  since: z.number().optional(),
+  until: z.number().optional(),
+  /** Rank whole conversations, one result each. */
+  group: z.literal('session').optional(),
+  /** The last word may be unfinished. */
+  typing: z.boolean().default(false),
+});
+export type SearchQuery = z.output<typeof searchQuerySchema>;
+
+/** Start and end offsets of a match. */
+export type Highlight = [number, number];
+
+export interface SearchResult {
+  /** A memory's id, or a message's for the evidence kinds. */
+  id: number;
+  kind: ResultKind;
+  type: MemoryType | null;
+  title: string;
+  snippet: string;
+  highlights: { title: Highlight[]; snippet: Highlight[] };
+  sessionId: string | null;
+  project: string;
+  at: number;
+  score: number;
+}
+
+export type Lane = 'all-terms' | 'any-term' | 'rescore' | 'neighbours';
+
+export type SemanticState =
+  | { state: 'off' | 'ready' }
+  | { state: 'downloading'; received: number; total: number }
+  | { state: 'broken'; reason: string };
+
+export interface SearchAnswer {
+  results: SearchResult[];
+  lanes: Lane[];
+  semantic: SemanticState;
+}
