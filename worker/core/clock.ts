@@ -1,0 +1,24 @@
+export interface Clock {
+  now(): number;
+  /** Calls back once. Returns the function that cancels it. */
+  after(ms: number, callback: () => void): () => void;
+}
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
+/** Local midnight, `offset` days after the day of `at`. */
+export function startOfDay(at: number, offset = 0): number {
+  const date = new Date(at);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + offset).getTime();
+}

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
+
+export const VERSION = manifest.version;
+
+/** Every bundle stands directly in dist/. Unit tests run the source instead. */
+const bundled = import.meta.filename.endsWith('.js');
+
+export const PACKAGE_ROOT = join(import.meta.dirname, bundled ? '..' : '../..');
+export const PLUGIN_SOURCE = join(PACKAGE_ROOT, 'plugin');
+export const EMBEDDER_SCRIPT = join(PACKAGE_ROOT, bundled ? 'dist/embedder.js' : 'worker/search/embedder.ts');

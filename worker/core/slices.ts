@@ -1,0 +1,19 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Db } from '../db/db.ts';
+
+/** How long background work may hold the thread that also answers hooks. */
+export const SLICE_MS = 12;
+
+/** Calls `step` for up to one slice, in one transaction. False once `step` has said that nothing is left. */
+export function runSlice(db: Db, step: () => boolean): boolean {
+  const end = performance.now() + SLICE_MS;
+  return db.transaction(() => {
+    while (step()) if (performance.now() >= end) return true;
+    return false;
+  });
+}
+
+/** Runs slices until nothing is left or the signal aborts, and lets hooks through between them. */
+export async function inSlices(db: Db, step: () => boolean, signal?: AbortSignal): Promise<void> {
+  while (!signal?.aborted && runSlice(db, step)) await nextTurn();
+}

@@ -1,0 +1,33 @@
+import { hash } from 'node:crypto';
+
+/** The first `length` characters, never half of a surrogate pair. */
+export function head(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+}
+
+/** At most `length` characters on one line, ending in an ellipsis if there was more. */
+export function oneLine(text: string, length: number): string {
+  const line = head(text.trimStart(), length * 4)
+    .replace(/\s+/g, ' ')
+    .trimEnd();
+  return line.length <= length ? line : `${head(line, length - 1).trimEnd()}…`;
+}
+
+/** Keeps the start and the end of a long text, and says how much went. */
+export function trim(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = head(text, Math.ceil(length * 0.6));
+  const end = text.slice(text.length - (length - start.length)).replace(/^[\udc00-\udfff]/, '');
+  return `${start}\n[… ${text.length - start.length - end.length} characters cut …]\n${end}`;
+}
+
+/** A short key for a text: 96 bits of its SHA-256. */
+export function keyOf(text: string): string {
+  return hash('sha256', text, 'base64url').slice(0, 16);
+}
+
+/** The one token estimate. It errs high: three and a half characters a token in ASCII, one in other scripts. */
+export function estimateTokens(text: string): number {
+  const wide = (Buffer.byteLength(text) - text.length) / 2;
+  return Math.ceil((text.length - wide) / 3.5 + wide);
+}

@@ -1,0 +1,86 @@
+import type { Database, Statement } from 'better-sqlite3';
+
+interface Write {
+  work: () => unknown;
+  resolve: (value: never) => void;
+  reject: (error: unknown) => void;
+}
+
+/** A connection whose statements are prepared once, and whose concurrent writes share one synced commit. */
+export class Db {
+  readonly connection: Database;
+  readonly #statements = new Map<string, Statement>();
+  readonly #immediate: (work: () => unknown) => unknown;
+  #writes: Write[] = [];
+
+  constructor(connection: Database) {
+    this.connection = connection;
+    const transaction = connection.transaction((work: () => unknown) => work());
+    this.#immediate = (work) => transaction.immediate(work);
+  }
+
+  /** The prepared statement for this text. Values go in as parameters, so the set of texts stays small. */
+  sql<Row = never>(text: string): Statement<unknown[], Row> {
+    let statement = this.#statements.get(text);
+    if (!statement) this.#statements.set(text, (statement = this.connection.prepare(text)));
+    return statement as Statement<unknown[], Row>;
+  }
+
+  /** The first column of the first row. A text serves either this or `sql`, never both. */
+  value<Value>(text: string, ...parameters: unknown[]): Value | undefined {
+    return this.sql<Value>(text)
+      .pluck()
+      .get(...parameters);
+  }
+
+  /** The first column of every row. */
+  values<Value>(text: string, ...parameters: unknown[]): Value[] {
+    return this.sql<Value>(text)
+      .pluck()
+      .all(...parameters);
+  }
+
+  /** Runs an INSERT and returns the new row's id. */
+  insert(text: string, ...parameters: unknown[]): number {
+    return Number(this.sql(text).run(...parameters).lastInsertRowid);
+  }
+
+  /** Inside another transaction it simply joins that one. */
+  transaction<Value>(work: () => Value): Value {
+    return this.connection.inTransaction ? work() : (this.#immediate(work) as Value);
+  }
+
+  /** Resolves once `work` is on disk. It may run twice, so it must have no effect outside the database. */
+  commit<Value>(work: () => Value): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      if (this.#writes.push({ work, resolve, reject }) === 1) setImmediate(() => this.#flush());
+    });
+  }
+
+  /** Ends the write-ahead log's hold on old pages, and its size on disk. */
+  truncateLog(): void {
+    this.connection.pragma('wal_checkpoint(TRUNCATE)');
+  }
+
+  close(): void {
+    this.#flush();
+    this.connection.close();
+  }
+
+  #flush(): void {
+    const writes = this.#writes;
+    this.#writes = [];
+    if (writes.length > 0) this.#commitTogether(writes);
+  }
+
+  #commitTogether(writes: Write[]): void {
+    try {
+      const values = this.transaction(() => writes.map(({ work }) => work()));
+      writes.forEach(({ resolve }, index) => resolve(values[index] as never));
+    } catch (error) {
+      // One bad write must not fail its neighbours.
+      if (writes.length > 1) for (const write of writes) this.#commitTogether([write]);
+      else writes[0]?.reject(error);
+    }
+  }
+}

@@ -1,0 +1,7 @@
+import { core } from './001/core.ts';
+import { imports } from './001/imports.ts';
+import { recall } from './001/recall.ts';
+import { search } from './001/search.ts';
+
+/** Migration n takes a database from format n - 1 to n. Once released, one is never edited. */
+export const MIGRATIONS: readonly string[] = [[core, search, recall, imports].join('\n')];

@@ -1,0 +1,32 @@
+import type { Agent } from '../contract/activity.ts';
+
+/** Where and when something happened. */
+export interface Origin {
+  sessionId: string;
+  /** Claude Code unless said. */
+  agent?: Agent;
+  /** Where the agent is now. */
+  cwd: string;
+  /** Where it started, if that is known and may differ. The first event of a conversation settles its project. */
+  startFolder?: string;
+  /** Now unless said. */
+  at?: number;
+  /** The agent's id for the turn. Old versions have none, and then time decides. */
+  promptId?: string;
+  branch?: string;
+  subagent?: boolean;
+  /** Given by a transcript, never by a hook. */
+  line?: {
+    /** Unique across all conversations, and the same in a fork's copy. One line that yields two rows gives two ids. */
+    id: string;
+    /** The id of the prompt line that opened the turn. Left out for that line itself. */
+    turn?: string;
+  };
+  /** Part of a history import, which the local observer summarizes. */
+  importId?: number;
+}
+
+export type Refused = 'excluded' | 'forgotten' | 'private' | 'paused' | 'machine-written' | 'empty';
+
+/** What is stored already answers with its id again. */
+export type Ingested = { ok: true; id: number } | { ok: false; reason: Refused };
