@@ -1,0 +1,47 @@
+#!/bin/sh
+# Pipes a hook's payload to Cairn and prints the reply. It always exits 0: exit 2 would block a prompt or loop Stop.
+#   hook.sh           any hook
+#   hook.sh start     SessionStart, which also says so if Cairn is closed
+#   hook.sh headers   the headers for Cairn's MCP server
+exec 2>/dev/null
+data=${CAIRN_HOME:-$HOME/.cairn}
+
+# Whether the process that wrote endpoint.json still runs. Its pid alone could be a zombie's, or reused.
+# worker/plugin/endpoint.ts writes the file, and makes the same checks.
+live() {
+  IFS='"' read -r _ _ _ _ _ token _ _ pid _ _ proof _ _ _ evidence _ <"$data/endpoint.json" || return
+  pid=${pid#:} pid=${pid%,}
+  case $proof in
+  descriptor) [ "/proc/$pid/fd/$evidence" -ef "$data/endpoint.json" ] ;;
+  lock) [ -e "$data/endpoint.lock" ] && ! true <"$data/endpoint.lock" ;;
+  start)
+    case $(LC_ALL=C TZ=UTC0 /bin/ps -o state= -o lstart= -p "$pid") in
+    [!Z]*"$evidence"*) ;;
+    *) false ;;
+    esac
+    ;;
+  *) false ;;
+  esac
+}
+
+if [ "$1" = headers ]; then
+  if live; then printf '{"Authorization":"Bearer %s"}\n' "$token"; else exit 1; fi
+  exit 0
+fi
+
+if ! live; then
+  cat >/dev/null
+  [ "$1" = start ] && echo '{"systemMessage":"Cairn is not running, so nothing is recalled. It catches up on this conversation when you open it."}'
+  exit 0
+fi
+
+# A line break would start another header.
+case $CLAUDE_PROJECT_DIR in *'
+'*) CLAUDE_PROJECT_DIR= ;; esac
+
+# The address and the token are in the config file, and so never in argv. -q leaves out ~/.curlrc.
+reply=$(curl -q --config "$data/endpoint.curl" --silent --fail --noproxy '*' --max-time 2 \
+  --header 'Expect:' --header 'Content-Type: application/json' --header "X-Cairn-Project-Dir: $CLAUDE_PROJECT_DIR" \
+  --data-binary @-) &&
+  case $reply in '{'*'}') printf '%s\n' "$reply" ;; esac
+exit 0
