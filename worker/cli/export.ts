@@ -1,0 +1,63 @@
+import { createReadStream, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Project } from '../contract/activity.ts';
+import type { Args, Result } from '../contract/requests.ts';
+import { Refusal } from '../contract/rpc.ts';
+import { hasCode } from '../core/files.ts';
+import { locate } from '../projects/projects.ts';
+import { withLink, type Context, type Link } from './link.ts';
+import { print, printJson } from './terminal.ts';
+import { count, size } from './wording.ts';
+
+export interface ExportOptions {
+  format?: Args<'export'>['format'];
+  /** A name or an absolute path. */
+  project?: string;
+  force?: boolean;
+}
+
+type Write = (path: string) => Promise<Result<'export'>>;
+
+export async function exportTo(context: Context, file: string, options: ExportOptions): Promise<void> {
+  const { format = /\.(md|markdown)$/i.test(file) ? 'markdown' : 'jsonl', project, force } = options;
+  const path = resolve(file);
+  if (file === '-' && context.json) throw new Refusal('--json needs a file, since both would go to standard output.');
+  if (file !== '-' && !force && existsSync(path)) throw new Refusal(`${path} exists. Add --force to replace it.`);
+
+  await withLink(context, 'read', async (link) => {
+    const projectId = project === undefined ? undefined : (await theProject(link, project)).id;
+    const write: Write = (to) => link.ask('export', { path: to, format, projectId });
+    if (file === '-') return toStandardOutput(write);
+    const written = await write(path);
+    if (context.json) printJson({ path, format, ...written });
+    else print(`Exported ${count(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
+  });
+}
+
+async function theProject({ ask }: Link, nameOrPath: string): Promise<Project> {
+  const folder = nameOrPath === resolve(nameOrPath) ? locate(nameOrPath).path : undefined;
+  const found = (await ask('projects.list', {})).filter(({ name, path }) =>
+    folder ? path === folder : name.toLowerCase() === nameOrPath.toLowerCase(),
+  );
+  const [only, other] = found;
+  if (!only) throw new Refusal(`There is no project ${nameOrPath}.`);
+  if (other) {
+    throw new Refusal(`Several projects are called that. Give its path: ${found.map(({ path }) => path).join(', ')}`);
+  }
+  return only;
+}
+
+/** The worker may be another process, so the export passes through a file. */
+async function toStandardOutput(write: Write): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'cairn-export-'));
+  try {
+    await write(join(folder, 'export'));
+    await pipeline(createReadStream(join(folder, 'export')), process.stdout, { end: false });
+  } catch (error) {
+    if (!hasCode(error, 'EPIPE')) throw error;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

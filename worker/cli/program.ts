@@ -1,0 +1,116 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { resolve } from 'node:path';
+import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { VERSION } from '../core/install.ts';
+import { pathsFor } from '../core/paths.ts';
+import { doctor } from './doctor.ts';
+import { exportTo, type ExportOptions } from './export.ts';
+import { importFrom, type ImportOptions } from './import.ts';
+import type { Context } from './link.ts';
+import { connect, disconnect } from './plugin.ts';
+import { search, type SearchOptions } from './search.ts';
+import { serve } from './serve.ts';
+import { status } from './status.ts';
+import { EXIT, inert, outliveClosedPipes, say } from './terminal.ts';
+
+/**
+ * Runs one subcommand and sets the exit code. Nothing loads SQLite until `beforeStore` has resolved, so a launcher
+ * on a Node that cannot load it can use that moment to run the command on another.
+ */
+export async function runCli(args: string[], beforeStore?: () => Promise<void>): Promise<void> {
+  outliveClosedPipes();
+  // That variable would turn any Electron program that the worker starts into Node.
+  const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
+  const loadWorker: Context['loadWorker'] = async () => {
+    await beforeStore?.();
+    return import('../worker.ts');
+  };
+  try {
+    await program({ env, paths: pathsFor(env), loadWorker, json: false }).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode && EXIT.usage;
+      return;
+    }
+    say(`cairn: ${error instanceof Error && !(error instanceof Refusal) ? error.stack : reasonOf(error)}`);
+    process.exitCode = EXIT.failed;
+  }
+}
+
+function program(context: Context): Command {
+  const cairn = new Command('cairn')
+    .description('A memory for Claude Code. Without a command, it opens the app.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(inert(text)) })
+    .showHelpAfterError('(add --help for usage)')
+    .addHelpText('after', '\nData lives in CAIRN_HOME, by default ~/.cairn.')
+    .hook('preAction', (_cairn, chosen) => void (context.json = chosen.opts<{ json?: true }>().json ?? false));
+  const command = (usage: string, description: string): Command =>
+    cairn.command(usage).description(description).option('--json', 'print the result as JSON');
+  const project = new Option('-p, --project <name or path>', 'only this project').argParser(nameOrPath);
+
+  command('serve', 'run Cairn without a window').action(() => serve(context));
+  command('connect', "install Cairn's plugin in Claude Code").action(() => connect(context));
+  command('disconnect', 'remove the plugin; memories stay').action(() => disconnect(context));
+  command('status', 'show the queue, the counts and any problem').action(() => status(context));
+
+  command('search <words...>', 'search memories, prompts, replies and tool calls')
+    .addOption(project)
+    .option('-n, --limit <number>', 'at most this many results, up to 200', wholeNumber, 10)
+    .option('--kind <kinds>', 'some of observation,summary,note,prompt,reply,call', (kinds) => lower(kinds).split(','))
+    .option('--type <type>', 'only memories of this type, such as bugfix or decision', lower)
+    .option('--file <path>', 'only memories of this file')
+    .option('--since <date>', 'from this day on, as YYYY-MM-DD', (day) => timeOf(day, '00:00:00.000'))
+    .option('--until <date>', 'up to the end of this day', (day) => timeOf(day, '23:59:59.999'))
+    .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']))
+    .action((words: string[], options: SearchOptions) => search(context, words, options));
+
+  command('import [paths...]', "bring in transcripts, notes, an export or claude-mem's database")
+    .addOption(new Option('--local', 'store notes without the model').conflicts('distil'))
+    .option('--distil', 'then have the chosen model redo the history, after an estimate')
+    .option('-y, --yes', 'do not ask before using the model')
+    .addHelpText(
+      'after',
+      "\nWithout a path it reads Claude Code's and Codex's history and claude-mem's database." +
+        '\nImporting again adds only what is new, so after Ctrl-C the same command goes on.',
+    )
+    .action((paths: string[], options: ImportOptions) => importFrom(context, paths, options));
+
+  command('export <file>', 'write the store to a file, or with - to standard output')
+    .addOption(
+      new Option('--format <format>', 'jsonl to restore, markdown to read (default: markdown for a .md file)').choices([
+        'jsonl',
+        'markdown',
+      ]),
+    )
+    .addOption(project)
+    .option('-f, --force', 'replace the file if it exists')
+    .action((file: string, options: ExportOptions) => exportTo(context, file, options));
+
+  command('doctor', 'check each part, and say how to fix what is wrong').action(() => doctor(context));
+  return cairn;
+}
+
+function lower(text: string): string {
+  return text.toLowerCase();
+}
+
+/** The worker may run in another folder, so a relative path is resolved here. */
+function nameOrPath(text: string): string {
+  return /^\.\.?$|[\\/]/.test(text) ? resolve(text) : text;
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+/** A local time on that day. */
+function timeOf(day: string, clock: string): number {
+  const date = new Date(`${day}T${clock}`);
+  if (!/^\d{4}-\d\d-\d\d$/.test(day) || date.getDate() !== Number(day.slice(-2))) {
+    throw new InvalidArgumentError('It must be a date, as YYYY-MM-DD.');
+  }
+  return date.getTime();
+}

@@ -1,0 +1,44 @@
+import type { SemanticState } from '../contract/search.ts';
+import { withLink, type Context } from './link.ts';
+import { print, printJson } from './terminal.ts';
+import { count, number, size, time } from './wording.ts';
+
+export async function status(context: Context): Promise<void> {
+  const now = await withLink(context, 'read', ({ ask }) => ask('status', {}));
+  if (context.json) return printJson(now);
+
+  const { pending, failed, summarized, cancelled } = now.messages;
+  const row = (name: string, value: string): void => print({ text: name.padEnd(13), style: 'dim' }, value);
+  row('Cairn', now.port === null ? 'not running' : `${now.health}, on port ${now.port}`);
+  row('Data', context.paths.home);
+  row('Observer', now.observer);
+  row(
+    'Messages',
+    `${number(pending)} pending, ${number(failed)} failed, ${number(summarized)} summarized` +
+      (cancelled > 0 ? `, ${number(cancelled)} cancelled` : ''),
+  );
+  row('Tool calls', `${number(now.toolCalls.paired)} paired, ${number(now.toolCalls.unpaired)} unpaired`);
+  row('Memories', number(now.memories));
+  row('Last stored', now.lastStoredAt === null ? 'nothing yet' : time(now.lastStoredAt));
+  row('Search', searchState(now.semantic, now.unindexed));
+
+  const warnings = [
+    ...(now.capturePaused ? ['Capture is paused.'] : []),
+    ...(now.paused ? [`The queue is paused until ${time(now.paused.retryAt)}: ${now.paused.reason}`] : []),
+    ...now.problems.map(({ message }) => message),
+  ];
+  for (const text of warnings) print({ text, style: 'yellow' });
+}
+
+function searchState(semantic: SemanticState, unindexed: number): string {
+  switch (semantic.state) {
+    case 'off':
+      return 'by keyword';
+    case 'ready':
+      return `by keyword and meaning${unindexed > 0 ? `; ${count(unindexed, 'row')} to index` : ''}`;
+    case 'downloading':
+      return `by keyword; downloading the model (${size(semantic.received)} of ${size(semantic.total)})`;
+    case 'broken':
+      return `by keyword only: ${semantic.reason}`;
+  }
+}
