@@ -1,0 +1,59 @@
+import type { Db } from '../db/db.ts';
+import { readMark, writeMark } from '../db/marks.ts';
+import { putDocuments } from '../search/documents.ts';
+import { TOKENIZER_VERSION } from '../search/tokenizer.ts';
+import { entryOf } from './entries.ts';
+
+/** How many memories, and how many messages, one step indexes. */
+const BATCH = 100;
+const STAMP = 'search.tokenizer';
+
+/** Every key that should have a document, or has one. */
+export const ALL_KEYS = `
+  SELECT id FROM memories WHERE current
+  UNION SELECT -id FROM pending_messages WHERE job_id IS NOT NULL AND kind IN ('prompt', 'turn_end', 'tool_use')
+  UNION SELECT key FROM search_documents`;
+
+export function hasBacklog(db: Db): boolean {
+  return db.value('SELECT 1 FROM search_backlog') !== undefined;
+}
+
+export function backlogSize(db: Db): number {
+  return db.value<number>('SELECT count(*) FROM search_backlog') ?? 0;
+}
+
+/** Indexes a batch of the oldest changes. False if there were none. */
+export function indexOldest(db: Db): boolean {
+  return index(db, [...waiting(db, 'key < 0 ORDER BY key DESC'), ...waiting(db, 'key > 0 ORDER BY key')]);
+}
+
+/** Indexes a batch of the newest changes, for a reader that cannot wait for the rest. */
+export function indexNewest(db: Db, { evidence }: { evidence: boolean }): void {
+  const keys = [...waiting(db, 'key > 0 ORDER BY key DESC'), ...(evidence ? waiting(db, 'key < 0 ORDER BY key') : [])];
+  index(db, keys.reverse());
+}
+
+/** Queues everything if the index was made by another tokenizer. Until its turn comes, a row keeps its old terms. */
+export function checkStamp(db: Db): void {
+  if (readMark(db, STAMP) === TOKENIZER_VERSION) return;
+  db.transaction(() => {
+    db.sql(`INSERT OR IGNORE INTO search_backlog (key) ${ALL_KEYS}`).run();
+    writeMark(db, STAMP, TOKENIZER_VERSION);
+  });
+}
+
+function waiting(db: Db, clause: string): number[] {
+  return db.values<number>(`SELECT key FROM search_backlog WHERE ${clause} LIMIT ${BATCH}`);
+}
+
+function index(db: Db, keys: number[]): boolean {
+  if (keys.length === 0) return false;
+  db.transaction(() => {
+    for (const key of keys) db.sql('DELETE FROM search_backlog WHERE key = ?').run(key);
+    putDocuments(
+      db,
+      keys.map((key) => [key, entryOf(db, key)]),
+    );
+  });
+  return true;
+}

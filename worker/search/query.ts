@@ -1,0 +1,90 @@
+import { stemmer } from 'stemmer';
+import { fold, isUnspaced, piecesOf, spellings, wordOf } from './tokenizer.ts';
+
+export interface Term {
+  text: string;
+  /** The terms that count as this one: itself, and for an unfinished word the stems that it may be heading for. */
+  forms: string[];
+  /** Any term that starts with this counts too. */
+  prefix?: string;
+  /** A whole identifier. It adds to the score, but the parts alone make a full match. */
+  whole: boolean;
+  /** The whole identifier that this is a part of. A document that has that has this too. */
+  partOf?: string;
+}
+
+export interface Phrase {
+  parts: string[];
+  allParts: string[];
+}
+
+export interface Query {
+  terms: Term[];
+  /** What stood in quotes. Every result has all of them. */
+  phrases: Phrase[];
+}
+
+/** Each term costs a lookup. Of a longer query, the two ends are kept: that is where people put their question. */
+const MAX_TERMS = 64;
+const MAX_PHRASES = 8;
+const QUOTED = /["“„]([^"“”„]{1,500})["”“]/g;
+const ENDINGS =
+  'e y ed er al ly ing ies ity ive ize ent ant ous ful ate ion able ible ance ence ment ness ation ization';
+
+/** Any text is a query: it has no syntax but quotes, and a quote without its partner is ignored. */
+export function parseQuery(text: string, typing = false): Query {
+  const written = spellings(text);
+  const last = written.at(-1);
+  const unfinished = typing && last && text.endsWith(last) ? piecesOf(last).at(-1) : undefined;
+
+  const terms = new Map<string, Term>();
+  for (const spelling of written) {
+    const { parts, wholes } = wordOf(spelling);
+    const compounds = wholes.filter((whole) => !isUnspaced(whole));
+    const partOf = isUnspaced(spelling) ? undefined : compounds.at(-1);
+    for (const part of parts) terms.set(part, { text: part, forms: [part], whole: false, partOf });
+    for (const whole of compounds)
+      if (!terms.has(whole)) terms.set(whole, { text: whole, forms: [whole], whole: true });
+  }
+  if (unfinished && !isUnspaced(unfinished)) openEnd(terms, unfinished);
+
+  const all = [...terms.values()];
+  all.splice(MAX_TERMS / 2, Math.max(0, all.length - MAX_TERMS));
+  const phrases = Array.from(text.matchAll(QUOTED), ([, quoted = '']) => phraseOf(quoted));
+  return { terms: all, phrases: phrases.filter(({ parts }) => parts.length > 0).slice(0, MAX_PHRASES) };
+}
+
+export function isFormOf(term: Term, candidate: string): boolean {
+  return term.forms.includes(candidate) || (term.prefix !== undefined && candidate.startsWith(term.prefix));
+}
+
+/** Whether a text has every quoted phrase, stop words included. */
+export function hasPhrases({ phrases }: Query, text: string): boolean {
+  if (phrases.length === 0) return true;
+  const line = ` ${phraseOf(text).allParts.join(' ')} `;
+  return phrases.every(({ allParts }) => line.includes(` ${allParts.join(' ')} `));
+}
+
+function phraseOf(text: string): Phrase {
+  const words = spellings(text).map(wordOf);
+  return { parts: words.flatMap(({ parts }) => parts), allParts: words.flatMap(({ allParts }) => allParts) };
+}
+
+/** Lets the last word stand for its completions. A letter or two would match too much to be of use beside other words. */
+function openEnd(terms: Map<string, Term>, unfinished: string): void {
+  const prefix = fold(unfinished);
+  const [text = prefix] = wordOf(unfinished).allParts;
+  const others = terms.size - Number(terms.has(text));
+  if (prefix.length < (others > 0 ? 3 : 2)) return;
+  terms.set(text, { text, forms: [...new Set([text, ...stemsAhead(prefix)])], prefix, whole: false });
+}
+
+/** "runni" is no prefix of the stem "run", so each ending that the word may be in the middle of is tried. */
+function stemsAhead(prefix: string): string[] {
+  return ENDINGS.split(' ')
+    .flatMap((ending) =>
+      Array.from(ending, (_, typed) => (prefix.endsWith(ending.slice(0, typed)) ? prefix + ending.slice(typed) : '')),
+    )
+    .map((word) => stemmer(word))
+    .filter((stem) => stem.length > 2 && !stem.startsWith(prefix));
+}

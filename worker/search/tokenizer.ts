@@ -1,0 +1,105 @@
+import { stemmer } from 'stemmer';
+import { STOP_WORDS } from './stop-words.ts';
+
+/** Raise it whenever a text would give other terms: an index with another stamp is rebuilt. */
+export const TOKENIZER_VERSION = 1;
+
+/** A word, an identifier or a path. */
+export interface Word {
+  /** Its pieces in order, each stemmed: `src/SessionSearch.ts` has src, session, search and ts. */
+  parts: string[];
+  /** The same with the stop words left in. */
+  allParts: string[];
+  /** What else it is found by: whole identifiers, the file's name, the whole path, single ideographs. */
+  wholes: string[];
+}
+
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]{0,255}(?:[-_./\\:'’]{1,2}[\p{L}\p{N}\p{M}]{1,256}){0,32}/gu;
+const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
+const PIECE_BORDER = /[^\p{L}\p{N}\p{M}]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+const CONTRACTION = /['’](?:s|t|d|m|re|ve|ll)$/i;
+const MAX_TERM = 64;
+
+/** Most words of a text have been seen before, and splitting and stemming cost ten times a lookup. */
+const known = new Map<string, Word>();
+const MAX_KNOWN = 30_000;
+
+/** The words of a text as they are written. */
+export function spellings(text: string): string[] {
+  return text.match(WORD) ?? [];
+}
+
+export function spellingsWithOffsets(text: string): Iterable<RegExpExecArray> {
+  return text.matchAll(WORD);
+}
+
+/** The one tokenizer, for rows and queries alike. */
+export function wordOf(spelling: string): Word {
+  let word = known.get(spelling);
+  if (!word) {
+    if (known.size >= MAX_KNOWN) known.clear();
+    // A match is a view of its whole text, which a key would keep in memory.
+    const copy = Buffer.from(spelling).toString();
+    known.set(copy, (word = analyse(copy)));
+  }
+  return word;
+}
+
+/** The pieces of a word as they are written. Runs of a script without spaces are pieces of their own. */
+export function piecesOf(spelling: string): string[] {
+  return spelling
+    .split(UNSPACED_RUN)
+    .flatMap((run, index) => (index % 2 ? run : run.split(PIECE_BORDER)))
+    .filter(Boolean);
+}
+
+/** Lower case, without accents. */
+export function fold(text: string): string {
+  return text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[\u0300-\u036f]|[^\p{L}\p{N}\p{M}]/gu, '')
+    .replaceAll('ß', 'ss')
+    .replaceAll('ς', 'σ')
+    .normalize();
+}
+
+export function isUnspaced(text: string): boolean {
+  return UNSPACED_RUN.test(text);
+}
+
+function analyse(spelling: string): Word {
+  if (/^[A-Z]?[a-z\d]+$/.test(spelling)) {
+    const lower = spelling.toLowerCase();
+    const allParts = [stem(lower)];
+    return { parts: STOP_WORDS.has(lower) ? [] : allParts, allParts, wholes: [] };
+  }
+  const text = spelling.normalize('NFKC').replace(CONTRACTION, '');
+  const word: Word = { parts: [], allParts: [], wholes: [] };
+  for (const piece of piecesOf(text).map(fold).filter(Boolean)) {
+    const characters = isUnspaced(piece) ? Array.from(piece) : [];
+    const parts = characters.length > 1 ? bigrams(characters) : [stem(piece)];
+    word.allParts.push(...parts);
+    if (!STOP_WORDS.has(piece)) word.parts.push(...parts);
+    if (characters.length > 1) word.wholes.push(...characters);
+  }
+  if (word.allParts.length > 1) word.wholes.push(...text.split(UNSPACED_RUN).flatMap(compoundsOf));
+  return word;
+}
+
+/** Joined without their separators, so that fooBar, foo_bar, foo-bar and foobar are one term. */
+function compoundsOf(text: string): string[] {
+  if (isUnspaced(text)) return [];
+  const names = new Set([...text.split(/[./\\:]/), text.split(/[/\\:]/).at(-1) ?? '', text]);
+  return [...names].filter((name) => PIECE_BORDER.test(name)).flatMap((name) => stem(fold(name)) || []);
+}
+
+function bigrams(characters: string[]): string[] {
+  return characters.slice(1).map((second, index) => `${characters[index]}${second}`);
+}
+
+function stem(folded: string): string {
+  if (folded.length > MAX_TERM) return folded.slice(-MAX_TERM).replace(/^[\udc00-\udfff]/, '');
+  return /^[a-z]{4,}$/.test(folded) ? stemmer(folded) : folded;
+}
