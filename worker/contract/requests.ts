@@ -140,3 +140,5 @@ export type RequestName = keyof typeof requests;
 export type Args<Name extends RequestName> = ArgsOf<typeof requests, Name>;
 export type Result<Name extends RequestName> = ResultOf<typeof requests, Name>;
 export type Handlers<Names extends RequestName = RequestName> = Pick<HandlersOf<typeof requests>, Names>;
+/** The arguments as a handler gets them, with their defaults filled in. */
+export type Parsed<Name extends RequestName> = Parameters<Handlers[Name]>[0];

@@ -12,6 +12,7 @@ export class Db {
   readonly #statements = new Map<string, Statement>();
   readonly #immediate: (work: () => unknown) => unknown;
   #writes: Write[] = [];
+  #afterCommit: (() => void)[] = [];
 
   constructor(connection: Database) {
     this.connection = connection;
@@ -24,6 +25,11 @@ export class Db {
     let statement = this.#statements.get(text);
     if (!statement) this.#statements.set(text, (statement = this.connection.prepare(text)));
     return statement as Statement<unknown[], Row>;
+  }
+
+  /** For a query that always gives a row, such as an aggregate. */
+  row<Row>(text: string, ...parameters: unknown[]): Row {
+    return this.sql<Row>(text).get(...parameters) as Row;
   }
 
   /** The first column of the first row. A text serves either this or `sql`, never both. */
@@ -47,7 +53,16 @@ export class Db {
 
   /** Inside another transaction it simply joins that one. */
   transaction<Value>(work: () => Value): Value {
-    return this.connection.inTransaction ? work() : (this.#immediate(work) as Value);
+    if (this.connection.inTransaction) return work();
+    this.#afterCommit = [];
+    const value = this.#immediate(work) as Value;
+    for (const callback of this.#afterCommit) callback();
+    return value;
+  }
+
+  /** Calls back once the running transaction has committed, and never if it rolls back. */
+  afterCommit(callback: () => void): void {
+    this.#afterCommit.push(callback);
   }
 
   /** Resolves once `work` is on disk. It may run twice, so it must have no effect outside the database. */
@@ -57,8 +72,15 @@ export class Db {
     });
   }
 
-  /** Ends the write-ahead log's hold on old pages, and its size on disk. */
-  truncateLog(): void {
+  /** Leaves nothing of deleted rows. `secure_delete` alone misses the copies that moving rows between pages leaves. */
+  rewriteFile(): void {
+    // The copy may be too large for memory. SQLite unlinks its file at once.
+    this.connection.pragma('temp_store = FILE');
+    try {
+      this.connection.exec('VACUUM');
+    } finally {
+      this.connection.pragma('temp_store = MEMORY');
+    }
     this.connection.pragma('wal_checkpoint(TRUNCATE)');
   }
 

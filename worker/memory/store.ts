@@ -89,13 +89,25 @@ export function addSource(db: Db, memoryId: number, jobId: number): void {
   db.sql('INSERT OR IGNORE INTO memory_sources (memory_id, job_id) VALUES (?, ?)').run(memoryId, jobId);
 }
 
-/** Keeps a memory as history only. What the user edited or pinned is left alone; then this answers false. */
+/** The conversations and notes that a memory came from, latest first. */
+export function sourcesOf(db: Db, memoryId: number): { sessionId: string; title: string }[] {
+  return db
+    .sql<{ sessionId: string; title: string }>(
+      `SELECT session_id AS sessionId, title FROM conversations WHERE session_id IN (
+         SELECT session_id FROM memory_sources JOIN jobs ON id = job_id WHERE memory_id = @memoryId
+         UNION SELECT session_id FROM memories WHERE id = @memoryId
+       ) ORDER BY last_at DESC LIMIT 50`,
+    )
+    .all({ memoryId });
+}
+
+/** Keeps a memory as history only. What the user wrote, edited or pinned is left alone; then this answers false. */
 export function retireMemory(core: Core, id: number, supersededBy: number | null): boolean {
   core.changed('memories');
   return (
     core.db
       .sql(
-        'UPDATE memories SET retired_at = ?, superseded_by = ? WHERE id = ? AND retired_at IS NULL AND NOT pinned AND NOT edited',
+        "UPDATE memories SET retired_at = ?, superseded_by = ? WHERE id = ? AND retired_at IS NULL AND NOT pinned AND NOT edited AND author <> 'user'",
       )
       .run(core.clock.now(), supersededBy, id).changes > 0
   );

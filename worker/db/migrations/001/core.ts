@@ -38,6 +38,9 @@ CREATE TABLE conversations (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX conversations_by_time ON conversations (last_at);
 CREATE INDEX conversations_by_project ON conversations (project_id, last_at);
+CREATE INDEX conversations_pending ON conversations (last_at) WHERE pending > 0;
+CREATE INDEX conversations_failed ON conversations (last_at) WHERE failed > 0;
+CREATE INDEX conversations_cancelled ON conversations (last_at) WHERE cancelled > 0;
 
 CREATE TABLE turns (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -84,6 +87,8 @@ CREATE TABLE jobs (
 ) STRICT;
 CREATE INDEX jobs_queued ON jobs (lane, run_at) WHERE phase = 'queued';
 CREATE INDEX jobs_by_phase ON jobs (phase, run_at);
+CREATE INDEX jobs_by_status ON jobs (status);
+CREATE INDEX jobs_by_project ON jobs (project_id, status);
 CREATE INDEX jobs_by_turn ON jobs (turn_id, kind);
 CREATE INDEX jobs_by_conversation ON jobs (session_id, status);
 CREATE INDEX jobs_by_import ON jobs (import_id, status, messages) WHERE import_id IS NOT NULL;

@@ -1,0 +1,62 @@
+import type { MessageCounts, Project } from '../contract/activity.ts';
+import type { Health, Pause, Status } from '../contract/status.ts';
+import type { Core } from '../core/core.ts';
+import type { Finder } from '../finder/finder.ts';
+import { wasCapturePaused } from '../ingest/capture-pause.ts';
+import { isExcluded } from '../projects/exclusion.ts';
+
+/** Gathers a row's four counters, which triggers keep equal to the jobs. */
+export function withCounts<Row extends MessageCounts>({
+  pending,
+  failed,
+  summarized,
+  cancelled,
+  ...rest
+}: Row): Omit<Row, keyof MessageCounts> & { messages: MessageCounts } {
+  return { ...rest, messages: { pending, failed, summarized, cancelled } };
+}
+
+export function statusOf(core: Core, finder: Finder, paused: Pause | null, port: number | null): Status {
+  const { db } = core;
+  const { messages, paired, memories } = withCounts(
+    db.row<MessageCounts & { paired: number; memories: number }>(
+      `SELECT total(pending) AS pending, total(failed) AS failed, total(summarized) AS summarized, total(cancelled) AS cancelled,
+              total(calls) AS paired, total(memories) AS memories FROM projects`,
+    ),
+  );
+  const { unpaired, lastStoredAt, lastFailedAt } = db.row<{
+    unpaired: number;
+    lastStoredAt: number | null;
+    lastFailedAt: number | null;
+  }>(
+    `SELECT (SELECT count(*) FROM pending_messages WHERE job_id IS NULL) AS unpaired,
+            (SELECT max(run_at) FROM jobs WHERE phase = 'done') AS lastStoredAt,
+            (SELECT max(run_at) FROM jobs WHERE phase = 'failed') AS lastFailedAt`,
+  );
+  const problems = [...core.problems].map(([key, message]) => ({ key, message }));
+  const failing = problems.length > 0 || (lastFailedAt ?? 0) > (lastStoredAt ?? 0);
+  const health: Health = paused ? 'paused' : failing ? 'failing' : messages.pending > 0 ? 'working' : 'idle';
+  return {
+    messages,
+    toolCalls: { paired, unpaired },
+    memories,
+    ...finder.status(),
+    paused,
+    capturePaused: wasCapturePaused(db, core.clock.now()),
+    health,
+    problems,
+    observer: core.settings.observer.kind,
+    lastStoredAt,
+    port,
+  };
+}
+
+export function listProjects(core: Core): Project[] {
+  return core.db
+    .sql<Omit<Project, 'messages' | 'excluded'> & MessageCounts>(
+      `SELECT id, name, path, memories, pending, failed, summarized, cancelled FROM projects
+       WHERE memories + pending + failed + summarized + cancelled > 0 ORDER BY name COLLATE NOCASE, id`,
+    )
+    .all()
+    .map((row) => ({ ...withCounts(row), excluded: isExcluded(core, row) }));
+}

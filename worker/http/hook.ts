@@ -1,0 +1,42 @@
+import { hookSchema, type HookPayload } from '../contract/hook.ts';
+import { parse, reasonOf } from '../contract/rpc.ts';
+import type { Core } from '../core/core.ts';
+import { storageFault } from '../db/errors.ts';
+import { captureHook } from '../ingest/hook.ts';
+import type { Recall } from '../recall/recall.ts';
+import type { Exchange } from './server.ts';
+
+/** Answers once the event is on disk, with what Claude Code should tell the agent, if anything. */
+export async function answerHook(core: Core, recall: Recall, { request, body }: Exchange): Promise<object | undefined> {
+  const hook = parse(hookSchema, body);
+  const header = request.headers['x-cairn-project-dir'];
+  // Node reads header bytes as Latin-1.
+  const startFolder = header ? Buffer.from(String(header), 'latin1').toString() : undefined;
+  try {
+    const additionalContext = await core.db.commit(() => {
+      captureHook(core, hook, startFolder);
+      return recallFor(core, recall, hook, startFolder);
+    });
+    core.report('capture', null);
+    return additionalContext
+      ? { hookSpecificOutput: { hookEventName: hook.hook_event_name, additionalContext } }
+      : undefined;
+  } catch (error) {
+    core.report('capture', `The latest event could not be stored. ${storageFault(error) ?? reasonOf(error)}`);
+    throw error;
+  }
+}
+
+/** A bug in recall must not cost the event that is being stored. */
+function recallFor(core: Core, recall: Recall, hook: HookPayload, startFolder: string | undefined): string | undefined {
+  try {
+    const context = recall.onHook(hook, startFolder);
+    if (context) core.report('recall', null);
+    return context;
+  } catch (error) {
+    if (storageFault(error)) throw error;
+    core.log.bug(error);
+    core.report('recall', `Recall failed: ${reasonOf(error)}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { announceChanges } from '../activity/announce.ts';
+import { requests, type Args, type RequestName } from '../contract/requests.ts';
+import { parse, type Requester } from '../contract/rpc.ts';
+import { searchQuerySchema } from '../contract/search.ts';
+import type { Status } from '../contract/status.ts';
+import type { Core } from '../core/core.ts';
+import type { Finder } from '../finder/finder.ts';
+import type { Recall } from '../recall/recall.ts';
+import { HttpRefusal } from './exchange.ts';
+import { answerHook } from './hook.ts';
+import type { Exchange, Routes } from './server.ts';
+import { answerSessionEnd } from './session-end.ts';
+
+/** What the command line needs. The token does not open settings or forgetting. */
+const OVER_THE_PORT = /^(?:status|search|doctor|export|projects\.list|(?:plugin|imports|distil)\..+)$/;
+
+const date = z.union(
+  [z.string().regex(/^\d+$/).transform(Number), z.coerce.date().transform(Number)],
+  'expected a date, or milliseconds since 1970',
+);
+
+const searchParameters = z.looseObject({
+  limit: z.coerce.number().optional(),
+  projectId: z.coerce.number().optional(),
+  kind: z
+    .string()
+    .transform((kinds) => kinds.toLowerCase().split(','))
+    .optional(),
+  since: date.optional(),
+  until: date.optional(),
+  typing: z.stringbool().optional(),
+});
+
+export interface RouteParts {
+  core: Core;
+  finder: Finder;
+  recall: Recall;
+  status: () => Status;
+  request: Requester<typeof requests>;
+  onShutdownRequest: (() => void) | undefined;
+}
+
+export function routesFor({ core, finder, recall, status, request, onShutdownRequest }: RouteParts): Routes {
+  const mcp = async ({ request: incoming, response, body }: Exchange): Promise<void> => {
+    const { handleMcp } = await import('../mcp/server.ts');
+    await handleMcp(core, finder, incoming, response, body);
+  };
+  const search = ({ request: { url = '' } }: Exchange): unknown => {
+    const named = [...new URL(url, 'http://localhost').searchParams].filter(
+      ([name, value]) => name === 'q' || value !== '',
+    );
+    const { kind, ...parameters } = parse(searchParameters, Object.fromEntries(named));
+    return finder.search(parse(searchQuerySchema, { ...parameters, kinds: kind }));
+  };
+  const changes = ({ response }: Exchange): void => {
+    response.writeHead(200, { 'content-type': 'application/jsonl' }).flushHeaders();
+    const stop = announceChanges(core, status, (event) => response.write(`${JSON.stringify(event)}\n`));
+    response.once('close', stop);
+  };
+  const shutDown = ({ response }: Exchange): void => {
+    if (!onShutdownRequest) throw new HttpRefusal(409, 'The app is running this worker. Quit it from its tray.');
+    response.once('close', onShutdownRequest);
+  };
+
+  const routes: Routes = new Map<string, (exchange: Exchange) => unknown>([
+    ['POST /api/hook', (exchange) => answerHook(core, recall, exchange)],
+    ['POST /api/session/end', (exchange) => answerSessionEnd(core, exchange)],
+    ['GET /api/status', () => status()],
+    ['GET /api/changes', changes],
+    ['GET /api/search', search],
+    ['POST /api/shutdown', shutDown],
+    ['POST /mcp', mcp],
+    ['GET /mcp', mcp],
+    ['DELETE /mcp', mcp],
+  ]);
+  for (const name of Object.keys(requests) as RequestName[]) {
+    if (OVER_THE_PORT.test(name))
+      routes.set(`POST /api/request/${name}`, ({ body }) => request(name, (body ?? {}) as Args<typeof name>));
+  }
+  return routes;
+}

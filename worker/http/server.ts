@@ -1,0 +1,70 @@
+import { timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { reasonOf, Refusal } from '../contract/rpc.ts';
+import type { Core } from '../core/core.ts';
+import { hasCode } from '../core/files.ts';
+import { storageFault } from '../db/errors.ts';
+import { HttpRefusal, readJson, sendJson } from './exchange.ts';
+
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  body: unknown;
+}
+
+/** By `METHOD /path`. A route answers with JSON, unless it has written the response itself. */
+export type Routes = Map<string, (exchange: Exchange) => unknown>;
+
+export interface Listener {
+  port: number;
+  close(): void;
+}
+
+const OWN_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i;
+
+/** Listens on loopback, on the port of the settings or, if that is taken, on a free one. */
+export async function listen(core: Core, token: string, routes: Routes): Promise<Listener> {
+  const secret = Buffer.from(token);
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { host = '', origin, authorization = '' } = request.headers;
+    if (origin !== undefined)
+      throw new HttpRefusal(403, 'Requests from web pages are refused: drop the Origin header.');
+    if (!OWN_HOST.test(host)) throw new HttpRefusal(403, 'The Host header must be 127.0.0.1 or localhost.');
+    const offered = Buffer.from(/^bearer +(.*)/i.exec(authorization)?.[1] ?? '');
+    if (offered.length !== secret.length || !timingSafeEqual(offered, secret)) {
+      throw new HttpRefusal(401, 'Send "Authorization: Bearer <token>" with the token from endpoint.json.');
+    }
+    const name = `${request.method} ${request.url?.split('?', 1)[0]}`;
+    const route = routes.get(name);
+    if (!route) throw new HttpRefusal(404, `There is no route ${name}.`);
+    const value = await route({ request, response, body: await readJson(request) });
+    if (!response.headersSent) sendJson(response, 200, value);
+  }
+
+  function refuse(response: ServerResponse, error: unknown): void {
+    const fault = storageFault(error);
+    const status = error instanceof HttpRefusal ? error.status : error instanceof Refusal ? 400 : fault ? 507 : 500;
+    if (status === 500) core.log.bug(error);
+    if (response.headersSent) response.destroy();
+    else sendJson(response, status, { error: fault ?? reasonOf(error) });
+  }
+
+  const server = createServer(
+    (request, response) => void answer(request, response).catch((error: unknown) => refuse(response, error)),
+  );
+  try {
+    await bind(server, core.settings.port);
+  } catch (error) {
+    if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
+    core.log.info('the port is taken, so a free one is used', { port: core.settings.port });
+    await bind(server, 0);
+  }
+  return { port: (server.address() as AddressInfo).port, close: () => server.close().closeAllConnections() };
+}
+
+async function bind(server: Server, port: number): Promise<void> {
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+}

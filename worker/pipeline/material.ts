@@ -1,0 +1,64 @@
+import { callsOfJob, callsOfTurn } from '../calls/stored.ts';
+import { trim } from '../core/text.ts';
+import type { Db } from '../db/db.ts';
+import { extractPrompt, notesPrompt, summaryPrompt } from '../observer/prompts.ts';
+import type { NoteMaterial, Prompt, TurnMaterial } from '../observer/types.ts';
+import type { StoredJob } from '../queue/jobs.ts';
+
+/** A job stays bounded however long its turn was. */
+const MOST = { summarizedCalls: 300, earlierCalls: 50, prompts: 50, otherPromptLength: 2000 };
+
+/** Where a job's work was done. */
+export function placeOf(db: Db, job: StoredJob): { root: string; branch: string | null; title: string } {
+  return (
+    db.row<ReturnType<typeof placeOf> | undefined>(
+      'SELECT root, branch, title FROM turns JOIN conversations USING (session_id) WHERE id = ?',
+      job.turnId,
+    ) ?? { root: '', branch: null, title: '' }
+  );
+}
+
+export function turnMaterial(db: Db, job: StoredJob): TurnMaterial {
+  const { root } = placeOf(db, job);
+  const prompts = textsOf(db, job, 'prompt');
+  const ends = textsOf(db, job, 'turn_end');
+  const reply = (ends.find(({ own }) => own) ?? ends.at(-1))?.text ?? null;
+  if (job.kind === 'summarize') {
+    const calls = callsOfTurn(db, job.turnId, MOST.summarizedCalls);
+    return { root, prompts: prompts.map(({ text }) => text), otherPrompts: [], calls, earlierCalls: [], reply };
+  }
+  const calls = callsOfJob(db, job.id);
+  return {
+    root,
+    prompts: prompts.filter(({ own }) => own).map(({ text }) => text),
+    otherPrompts: prompts.filter(({ own }) => !own).map(({ text }) => trim(text, MOST.otherPromptLength)),
+    calls,
+    earlierCalls: calls[0] ? callsOfTurn(db, job.turnId, MOST.earlierCalls, calls[0].messageId) : [],
+    reply,
+  };
+}
+
+export function noteMaterial(db: Db, job: StoredJob): NoteMaterial {
+  const text = db.value<string>(
+    'SELECT body FROM pending_messages JOIN payloads ON message_id = id WHERE job_id = ?',
+    job.id,
+  );
+  return { path: placeOf(db, job).title, text: text ?? '' };
+}
+
+/** Every call is built afresh from stored rows. */
+export function promptFor(db: Db, job: StoredJob): Prompt {
+  if (job.kind === 'notes') return notesPrompt(noteMaterial(db, job));
+  return (job.kind === 'summarize' ? summaryPrompt : extractPrompt)(turnMaterial(db, job));
+}
+
+/** The job's own messages of a kind, and the first of the turn's others. */
+function textsOf(db: Db, job: StoredJob, kind: 'prompt' | 'turn_end'): { text: string; own: number }[] {
+  return db
+    .sql<{ text: string; own: number }>(
+      `SELECT coalesce(body, '') AS text, job_id = ? AS own FROM pending_messages LEFT JOIN payloads ON message_id = id
+       WHERE turn_id = ? AND kind = ? ORDER BY id`,
+    )
+    .all(job.id, job.turnId, kind)
+    .filter(({ own }, index) => own || index < MOST.prompts);
+}

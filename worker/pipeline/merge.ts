@@ -1,0 +1,144 @@
+import type { MemoryKind } from '../contract/memory.ts';
+import type { Core } from '../core/core.ts';
+import { oneLine } from '../core/text.ts';
+import type { Db } from '../db/db.ts';
+import {
+  addSource,
+  fingerprintOf,
+  insertMemory,
+  linkMemory,
+  retireMemory,
+  type MemoryContent,
+} from '../memory/store.ts';
+import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/types.ts';
+import { firstMessageOf, transition, type StoredJob } from '../queue/jobs.ts';
+import { placeOf } from './material.ts';
+
+type Finding = Pick<Verdict, 'relation' | 'of'>;
+
+/** Says how a candidate relates to what is stored. */
+type Judge = (candidate: ParsedObservation, index: number) => Finding[];
+
+/** Stores a job's observations and ends it, in one transaction. Returns the id of the memory that each became. */
+export function mergeObservations(core: Core, job: StoredJob, candidates: ParsedObservation[], judge: Judge): number[] {
+  const merged: number[] = [];
+  finish(core, job, () => {
+    for (const [index, candidate] of candidates.entries()) {
+      const repeat = exactRepeatOf(core.db, job, candidate);
+      const findings: Finding[] = repeat ? [{ relation: 'duplicate', of: repeat }] : judge(candidate, index);
+      merged.push(mergeCandidate(core, job, candidate, findings));
+    }
+  });
+  return merged;
+}
+
+/** Stores a turn's summary and ends its job. If the turn ended more than once, the last summary stands. */
+export function mergeSummary(core: Core, job: StoredJob, summary: ParsedSummary): void {
+  const { db } = core;
+  finish(core, job, () => {
+    const stored = { sessionId: job.sessionId, messageId: firstMessageOf(db, job.id) };
+    db.afterCommit(() => core.events.emit('summaryStoredEvent', stored));
+    if (summary.skipped) return;
+    const { request, completed, investigated, learned, nextSteps, notes } = summary;
+    const others = db.values<number>(
+      "SELECT memory_id FROM jobs JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ? AND kind = 'summarize'",
+      job.turnId,
+    );
+    const sections = { investigated, learned, nextSteps, notes };
+    const id = store(core, job, 'summary', {
+      type: null,
+      title: oneLine(request, 300),
+      narrative: completed,
+      facts: [],
+      concepts: [],
+      files: [],
+      sections,
+    });
+    for (const other of others) settleConflict(core, id, other);
+  });
+}
+
+/** The memory that says just this already. One that was replaced counts only for a source from before that. */
+export function exactRepeatOf(db: Db, job: StoredJob, candidate: ParsedObservation): number | undefined {
+  return db.value<number>(
+    `SELECT id FROM memories INDEXED BY memories_by_fingerprint WHERE project_id = ? AND fingerprint = ? AND kind <> 'summary'
+       AND (retired_at IS NULL OR ? <= (SELECT at FROM memories replacement WHERE id = memories.superseded_by))
+     ORDER BY current DESC LIMIT 1`,
+    job.projectId,
+    fingerprintOf(candidate),
+    job.at,
+  );
+}
+
+function finish(core: Core, job: StoredJob, storeResults: () => void): void {
+  core.db.transaction(() => {
+    if (!transition(core, job, 'merging')) return;
+    withdrawEarlierResults(core, job);
+    storeResults();
+    transition(core, job, 'done', { candidates: null, failed_reason: null, raw_reply: null });
+  });
+}
+
+/** A job runs a second time when a model redoes the local observer's work. */
+function withdrawEarlierResults(core: Core, job: StoredJob): void {
+  const only = core.db.values<number>(
+    `SELECT memory_id FROM memory_sources own WHERE job_id = ?
+     AND NOT EXISTS (SELECT 1 FROM memory_sources WHERE memory_id = own.memory_id AND job_id <> own.job_id)`,
+    job.id,
+  );
+  for (const id of only) retireMemory(core, id, null);
+}
+
+function mergeCandidate(core: Core, job: StoredJob, candidate: ParsedObservation, findings: Finding[]): number {
+  const { db } = core;
+  // The user may have forgotten a memory while the audit ran.
+  const duplicate = findings.find(
+    ({ relation, of }) => relation === 'duplicate' && db.value('SELECT 1 FROM memories WHERE id = ?', of),
+  );
+  const id = duplicate?.of ?? store(core, job, job.kind === 'notes' ? 'note' : 'observation', candidate);
+  if (duplicate) confirm(core, job, id);
+  for (const { relation, of } of findings) if (relation === 'supersedes') settleConflict(core, id, of);
+  return id;
+}
+
+function store(core: Core, job: StoredJob, kind: MemoryKind, content: MemoryContent): number {
+  const { projectId, sessionId, at } = job;
+  const { root, branch } = placeOf(core.db, job);
+  const id = insertMemory(core, {
+    ...content,
+    kind,
+    author: job.observer ?? 'local',
+    projectId,
+    sessionId,
+    at,
+    root,
+    branch,
+  });
+  addSource(core.db, id, job.id);
+  return id;
+}
+
+/** The memory gains a source. A later source also shows that it held for its files as they were then. */
+function confirm(core: Core, job: StoredJob, id: number): void {
+  const { db } = core;
+  addSource(db, id, job.id);
+  core.changed('memories');
+  if (db.sql('UPDATE memories SET at = @at WHERE id = @id AND at < @at').run({ id, at: job.at }).changes === 0) return;
+  const files = db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id);
+  linkMemory(core, id, { projectId: job.projectId, root: placeOf(db, job).root, at: job.at, files, concepts: [] });
+}
+
+/** Of two memories that conflict, the one with the older source becomes history, whichever arrived first. */
+function settleConflict(core: Core, id: number, otherId: number): void {
+  const standing = (from: number): { id: number; at: number } | undefined =>
+    core.db
+      .sql<{ id: number; at: number }>(
+        `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT superseded_by FROM memories JOIN line USING (id))
+         SELECT id, at FROM line CROSS JOIN memories USING (id) WHERE current`,
+      )
+      .get(from);
+  const [mine, other] = [standing(id), standing(otherId)];
+  if (!mine || !other || mine.id === other.id) return;
+  const [older, newer] = mine.at < other.at ? [mine, other] : [other, mine];
+  retireMemory(core, older.id, newer.id);
+}

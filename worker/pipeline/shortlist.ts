@@ -1,0 +1,59 @@
+import type { Db } from '../db/db.ts';
+import type { Finder } from '../finder/finder.ts';
+import { getMemory } from '../memory/store.ts';
+import type { ParsedObservation, Shortlisted } from '../observer/types.ts';
+import type { StoredJob } from '../queue/jobs.ts';
+
+const MODEL_SHORTLIST = { matched: 5, linked: 2 };
+const RULE_SHORTLIST = 12;
+
+/** For an audit by rule: the latest memories that share a concept with the candidate, or a file and its type, or its type. */
+export function shortlistByLinks(db: Db, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
+  const sameType = db.values<number>(
+    'SELECT id FROM memories WHERE project_id = ? AND type = ? AND current ORDER BY at DESC LIMIT 2',
+    job.projectId,
+    candidate.type,
+  );
+  return load(db, job, [...linked(db, job, candidate), ...sameType], RULE_SHORTLIST);
+}
+
+/** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
+export function shortlistByWords(db: Db, finder: Finder, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
+  const { matched, linked: most } = MODEL_SHORTLIST;
+  const matches = finder.match(wordsOf(candidate), {
+    projectId: job.projectId,
+    kinds: ['observation', 'note'],
+    limit: matched,
+  });
+  return load(db, job, [...matches.map(({ id }) => id), ...linked(db, job, candidate)], matched + most);
+}
+
+export function wordsOf({ title, narrative, concepts }: ParsedObservation): string {
+  return [title, ...concepts, narrative].join(' ');
+}
+
+function linked(db: Db, { projectId }: StoredJob, { concepts, files, type }: ParsedObservation): number[] {
+  // The inner limit bounds the work for a file or concept that thousands of memories mention.
+  const latest = (table: string, column: string): string =>
+    `SELECT id FROM (SELECT memory_id FROM ${table} WHERE project_id = ? AND ${column} = ? ORDER BY memory_id DESC LIMIT 40)
+     JOIN memories ON id = memory_id WHERE current AND type = coalesce(?, type) ORDER BY id DESC LIMIT 3`;
+  return [
+    ...concepts.flatMap((concept) =>
+      db.values<number>(latest('memory_concepts', 'concept'), projectId, concept.toLowerCase(), null),
+    ),
+    ...files.flatMap((file) => db.values<number>(latest('memory_files', 'path'), projectId, file, type)),
+  ];
+}
+
+/** Leaves out what this job made before: its new result replaces that. */
+function load(db: Db, job: StoredJob, ids: number[], limit: number): Shortlisted[] {
+  if (ids.length === 0) return [];
+  const own = db.values<number>('SELECT memory_id FROM memory_sources WHERE job_id = ?', job.id);
+  return [...new Set(ids)]
+    .filter((id) => !own.includes(id))
+    .slice(0, limit)
+    .flatMap((id) => {
+      const memory = getMemory(db, id);
+      return memory?.current && memory.type ? [{ ...memory, type: memory.type }] : [];
+    });
+}

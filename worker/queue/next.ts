@@ -1,0 +1,47 @@
+import type { Core } from '../core/core.ts';
+import type { Db } from '../db/db.ts';
+import type { Lane } from './batches.ts';
+import { jobsWhere, type StoredJob } from './jobs.ts';
+
+/** The job that has been due longest, in the first of these lanes that has one. */
+export function nextQueued({ db, clock }: Core, lanes: Lane[]): StoredJob | undefined {
+  for (const lane of lanes) {
+    const [job] = jobsWhere(
+      db,
+      "id = (SELECT id FROM jobs INDEXED BY jobs_queued WHERE phase = 'queued' AND lane = ? AND run_at <= ? ORDER BY run_at LIMIT 1)",
+      lane,
+      clock.now(),
+    );
+    if (job) return job;
+  }
+  return undefined;
+}
+
+/** The head of the gate: first in, first out. */
+export function nextWaiting({ db, clock }: Core, lanes: Lane[]): StoredJob | undefined {
+  return jobsWhere(
+    db,
+    "phase = 'waiting' AND run_at <= ? AND instr(?, lane) ORDER BY run_at LIMIT 1",
+    clock.now(),
+    lanes.join(),
+  )[0];
+}
+
+/** When the next quiet spell or backoff ends. */
+export function nextDueAt(db: Db, now: number): number | undefined {
+  const earliest = (phase: string): string =>
+    `SELECT min(run_at) AS due FROM jobs WHERE phase = '${phase}' AND run_at > @now`;
+  return (
+    db.value<number | null>(`SELECT min(due) FROM (${earliest('queued')} UNION ALL ${earliest('waiting')})`, { now }) ??
+    undefined
+  );
+}
+
+export function hasModelWork(db: Db): boolean {
+  return Boolean(
+    db.value(
+      `SELECT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_queued WHERE phase = 'queued' AND lane IN ('live', 'background'))
+           OR EXISTS (SELECT 1 FROM jobs WHERE phase IN ('extracting', 'waiting', 'auditing'))`,
+    ),
+  );
+}

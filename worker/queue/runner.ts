@@ -1,0 +1,231 @@
+import { randomUUID } from 'node:crypto';
+import { reasonOf } from '../contract/rpc.ts';
+import { MINUTE, startOfDay } from '../core/clock.ts';
+import type { Core } from '../core/core.ts';
+import { runSlice } from '../core/slices.ts';
+import { storageFault } from '../db/errors.ts';
+import type { Finder } from '../finder/finder.ts';
+import type { ModelReply, Usage } from '../observer/types.ts';
+import { auditTask } from '../pipeline/audit.ts';
+import { extractTask, savedCandidates } from '../pipeline/extract.ts';
+import { mergeByRule, runLocally } from '../pipeline/local.ts';
+import type { Task } from '../pipeline/task.ts';
+import { bookCall, reservationFor, tokensUsedToday } from '../usage/ledger.ts';
+import type { Lane } from './batches.ts';
+import { ModelCall } from './call.ts';
+import { markFailed, releaseClaims } from './failures.ts';
+import { firstMessageOf, isUnchanged, transition, type StoredJob } from './jobs.ts';
+import { hasModelWork, nextDueAt, nextQueued, nextWaiting } from './next.ts';
+import { settle } from './outcome.ts';
+import { QueuePause } from './pause.ts';
+
+const EXTRACT_PERMITS = 3;
+const STALL_MINUTES = 5;
+const MODEL_LANES: Lane[] = ['live', 'background'];
+
+/**
+ * Starts whatever may run, whenever something changes. A permit is simply a place in `#running`, so none can leak,
+ * and the gate is open when no audit is there. What waits for either is in the database.
+ */
+export class Runner {
+  readonly pause: QueuePause;
+  readonly #core: Core;
+  readonly #finder: Finder;
+  readonly #usesModel: boolean;
+  readonly #launch = randomUUID();
+  readonly #running = new Map<Task, { call: ModelCall; ended: Promise<void> }>();
+  readonly #subscriptions: (() => void)[];
+  #cancelTimer: (() => void) | undefined;
+  /** The budget has no room beside the reservations of the running calls. */
+  #crowded = false;
+  #fruitlessSince: number | undefined;
+  #closed = false;
+
+  /** With `usesModel` false, jobs for a model stay queued. */
+  constructor(core: Core, finder: Finder, { usesModel }: { usesModel: boolean }) {
+    this.#core = core;
+    this.#finder = finder;
+    this.#usesModel = usesModel;
+    this.pause = new QueuePause(core);
+    releaseClaims(core, this.#launch);
+    this.#subscriptions = [
+      core.onChange(['activity'], () => this.#wake()),
+      core.onChange(['settings'], () => this.probe()),
+    ];
+    core.changed('activity');
+  }
+
+  /** Cuts a pause's wait short. */
+  probe(): void {
+    this.pause.probeNow();
+    this.#crowded = false;
+    this.#wake();
+  }
+
+  /** What the call that is running for this job has used so far. */
+  liveUsage(jobId: number): Usage | undefined {
+    for (const [task, { call }] of this.#running) if (task.jobs[0]?.id === jobId) return call.usage;
+    return undefined;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#cancelTimer?.();
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    const running = [...this.#running.values()];
+    for (const { call } of running) call.abort();
+    await Promise.all(running.map(({ ended }) => ended));
+    this.#guard(() => releaseClaims(this.#core, this.#launch));
+  }
+
+  #wake(): void {
+    if (this.#closed) return;
+    const { db, clock } = this.#core;
+    const now = clock.now();
+    this.#guard(() => {
+      for (const [task, { call }] of this.#running) if (!task.jobs.some((job) => isUnchanged(db, job))) call.abort();
+      if (this.pause.current?.cause === 'storage') {
+        if (this.pause.isWaiting || this.#running.size > 0) return;
+        releaseClaims(this.#core, this.#launch);
+      }
+      this.#startModelWork();
+      this.#runLocalWork();
+      this.pause.end('storage');
+    });
+    const retryAt = this.pause.current?.retryAt ?? 0;
+    const wakeAt = Math.min(nextDueAt(db, now) ?? Infinity, retryAt > now ? retryAt : Infinity);
+    this.#cancelTimer?.();
+    this.#cancelTimer = wakeAt === Infinity ? undefined : clock.after(wakeAt - clock.now(), () => this.#wake());
+  }
+
+  /** One slice. Each job that it ends is a change, which wakes the runner for the next slice. */
+  #runLocalWork(): void {
+    const core = this.#core;
+    const lanes: Lane[] = core.settings.observer.kind === 'local' ? [...MODEL_LANES, 'local'] : ['local'];
+    const next = (): StoredJob | undefined => nextWaiting(core, lanes) ?? nextQueued(core, lanes);
+    let job = next();
+    if (!job) return;
+    const step = (): boolean => {
+      if (job?.phase === 'waiting') mergeByRule(core, job, savedCandidates(job));
+      else if (job && this.#claim(job, 'local')) runLocally(core, job);
+      return (job = next()) !== undefined;
+    };
+    this.#guard(
+      () => runSlice(core.db, step),
+      () => job,
+    );
+  }
+
+  #startModelWork(): void {
+    const core = this.#core;
+    if (!this.#usesModel || core.settings.observer.kind === 'local' || !hasModelWork(core.db)) {
+      this.pause.end('provider');
+      this.pause.end('budget');
+      this.#noteProgress(true);
+      return;
+    }
+    const running = (isAudit: boolean): number =>
+      [...this.#running.keys()].filter(({ stage }) => (stage === 'audit') === isAudit).length;
+    const startNext = (job: StoredJob | undefined, taskOf: (job: StoredJob) => Task | undefined): boolean => {
+      if (job)
+        this.#guard(
+          () => this.#start(core.db.transaction(() => taskOf(job))),
+          () => job,
+        );
+      return job !== undefined;
+    };
+    if (this.#mayCall() && running(true) === 0)
+      startNext(nextWaiting(core, MODEL_LANES), (job) => auditTask(core, this.#finder, job));
+    while (this.#mayCall() && running(false) < EXTRACT_PERMITS) {
+      if (!startNext(nextQueued(core, MODEL_LANES), (job) => extractTask(core, job))) break;
+    }
+  }
+
+  /** A paused queue makes one call at a time, as its probe. */
+  #mayCall(): boolean {
+    return !this.#crowded && (this.pause.current === null || (!this.pause.isWaiting && this.#running.size === 0));
+  }
+
+  #start(task: Task | undefined): void {
+    const core = this.#core;
+    if (!task) return;
+    const reserved = reservationFor(task.prompt);
+    if (!this.#fitsBudget(reserved)) return;
+    const callId = core.db.transaction(() => {
+      for (const job of task.jobs) this.#claim(job, core.settings.observer.kind);
+      return bookCall(core, task.stage, reserved, task.jobs[0]);
+    });
+    this.#fruitlessSince ??= core.clock.now();
+    const call = new ModelCall(core, callId, task.prompt);
+    const ended = call.reply
+      .then((reply) => reply && this.#end(task, reply))
+      .catch((error: unknown) => this.#guard(() => this.#blame(error, task.jobs)))
+      .finally(() => {
+        this.#running.delete(task);
+        this.#crowded = false;
+        core.changed('activity');
+      });
+    this.#running.set(task, { call, ended });
+  }
+
+  #claim(job: StoredJob, observer: NonNullable<StoredJob['observer']>): boolean {
+    const claim = { claimed_by: this.#launch, started_at: this.#core.clock.now() };
+    if (job.phase === 'waiting') return transition(this.#core, job, 'auditing', claim);
+    job.observer = observer;
+    return transition(this.#core, job, 'extracting', { ...claim, observer });
+  }
+
+  #fitsBudget(reserved: number): boolean {
+    const { settings, clock } = this.#core;
+    const cap = settings.budget.dailyTokens;
+    const fits = tokensUsedToday(this.#core) + reserved <= cap;
+    if (fits) this.pause.end('budget');
+    else if (this.#running.size > 0) this.#crowded = true;
+    else
+      this.pause.begin(
+        'budget',
+        `The daily budget of ${cap.toLocaleString('en')} tokens has no room for the next job`,
+        startOfDay(clock.now(), 1),
+      );
+    return fits;
+  }
+
+  #end(task: Task, reply: ModelReply): void {
+    const stored = settle(this.#core, task, reply);
+    const unavailable = !reply.ok && reply.fault === 'provider';
+    if (unavailable) this.pause.begin('provider', reply.reason);
+    else this.pause.end('provider');
+    this.#noteProgress(stored || unavailable);
+  }
+
+  /** Calls that go on for long with neither a result nor a pause to explain it are a stall. */
+  #noteProgress(accountedFor: boolean): void {
+    const now = this.#core.clock.now();
+    if (accountedFor) this.#fruitlessSince = undefined;
+    const stalled = now - (this.#fruitlessSince ?? now) >= STALL_MINUTES * MINUTE;
+    this.#core.report(
+      'stall',
+      stalled ? `The observer has stored nothing for over ${STALL_MINUTES} minutes, though it has been trying.` : null,
+    );
+  }
+
+  #guard(work: () => void, culprit?: () => StoredJob | undefined): void {
+    try {
+      work();
+    } catch (error) {
+      const job = culprit?.();
+      if (job) return this.#blame(error, [job]);
+      const fault = storageFault(error);
+      if (!fault) throw error;
+      this.pause.begin('storage', fault);
+    }
+  }
+
+  /** A bug that one job sets off must fail that job, not stop the queue. A full disk is no job's fault. */
+  #blame(error: unknown, jobs: StoredJob[]): void {
+    const core = this.#core;
+    if (storageFault(error)) throw error;
+    core.log.bug(error);
+    for (const job of jobs) markFailed(core, firstMessageOf(core.db, job.id), `Unexpected error: ${reasonOf(error)}`);
+  }
+}

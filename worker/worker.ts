@@ -1,0 +1,99 @@
+import { announceChanges } from './activity/announce.ts';
+import { statusOf } from './activity/status.ts';
+import type { WorkerEvents } from './contract/events.ts';
+import { requests } from './contract/requests.ts';
+import { dispatcher, type Requester } from './contract/rpc.ts';
+import type { Check, Status } from './contract/status.ts';
+import { Core, type CoreOptions, type Keys } from './core/core.ts';
+import { runChecks } from './doctor/doctor.ts';
+import { createFinder } from './finder/finder.ts';
+import { handlersFor } from './handlers.ts';
+import { openPort, type Port } from './http/port.ts';
+import { routesFor } from './http/routes.ts';
+import { createImports } from './imports/imports.ts';
+import { Runner } from './queue/runner.ts';
+import { createRecall } from './recall/recall.ts';
+import { startRetention } from './storage/retention.ts';
+import { startWatcher, type Watcher } from './transcripts/watcher.ts';
+
+/**
+ * How much of the worker runs:
+ * - `serve`: all of it, with the port and the watcher.
+ * - `distil`: every job, but nothing comes in by itself.
+ * - `import`: only the jobs that need no model.
+ * - `read`: no jobs, and no lock.
+ */
+export type Mode = 'serve' | 'distil' | 'import' | 'read';
+
+export interface WorkerOptions extends Omit<CoreOptions, 'lock'> {
+  mode: Mode;
+  onEvent?: <Name extends keyof WorkerEvents>(name: Name, event: WorkerEvents[Name]) => void;
+  /** Lets another Cairn ask this one to give up the data folder. */
+  onShutdownRequest?: () => void;
+}
+
+export interface Worker {
+  core: Core;
+  readonly port: number | null;
+  request: Requester<typeof requests>;
+  setKeys(keys: Keys): void;
+  /** Looks for what the watcher missed, as after sleep. */
+  rescan(): void;
+  close(): Promise<void>;
+}
+
+/** Builds the worker. Throws a Refusal that says why if it cannot start. */
+export async function startWorker({ mode, onEvent, onShutdownRequest, ...options }: WorkerOptions): Promise<Worker> {
+  const core = new Core({ ...options, lock: mode !== 'read' });
+  const serving = mode === 'serve';
+  const closers: (() => unknown)[] = [() => core.close()];
+  const own = <Part extends { close(): unknown }>(part: Part): Part => {
+    closers.push(() => part.close());
+    return part;
+  };
+  const close = async (): Promise<void> => {
+    for (let closer; (closer = closers.pop());) await closer();
+  };
+
+  try {
+    let watcher: Watcher | undefined;
+    let port: Port | undefined;
+    const finder = own(createFinder(core, { background: serving }));
+    const recall = own(createRecall(core, finder));
+    const runner = mode === 'read' ? undefined : own(new Runner(core, finder, { usesModel: mode !== 'import' }));
+    const imports = own(createImports(core, { searchable: () => finder.catchUp(), resume: serving }));
+
+    const status = (): Status => statusOf(core, finder, runner?.pause.current ?? null, port?.number ?? null);
+    const doctor = (): Promise<Check[]> => runChecks(core, request, watcher);
+    const handlers = handlersFor({ core, finder, recall, imports, runner, status, doctor });
+    const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.log.bug(error));
+
+    if (onEvent) {
+      closers.push(announceChanges(core, status, (event) => onEvent('changed', event)));
+      core.events.on('summaryStoredEvent', (event) => onEvent('summaryStoredEvent', event));
+    }
+    if (serving) {
+      closers.push(startRetention(core));
+      watcher = own(await startWatcher(core));
+      port = own(await openPort(core, routesFor({ core, finder, recall, status, request, onShutdownRequest })));
+    }
+
+    let closing: Promise<void> | undefined;
+    return {
+      core,
+      get port() {
+        return port?.number ?? null;
+      },
+      request,
+      setKeys(keys) {
+        core.keys = keys;
+        core.changed('settings');
+      },
+      rescan: () => watcher?.rescan(),
+      close: () => (closing ??= close()),
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
