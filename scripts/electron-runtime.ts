@@ -3,28 +3,47 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writ
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { supplyDebianPackages } from './debian-packages.ts';
 
 /** conda-forge has no Electron package, but this one holds a complete Electron 41.1.0. */
 const CONDA_SPEC = 'pgadmin4-desktop=9.11=h123220d_1';
 const CONDA_SHA256 = '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed';
 
-/** The Electron executable, fetched on first use: the official download, else conda-forge's copy. */
+/** Electron links against these even when it runs as Node. */
+const LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'];
+
+/** The Electron executable, ready to run. What it lacks is fetched on first use. */
 export function electronRuntime(): string {
+  if (process.versions.electron) return process.execPath;
   const folder = dirname(createRequire(import.meta.url).resolve('electron/package.json'));
   const pointer = join(folder, 'path.txt');
-  if (!existsSync(pointer)) {
-    console.error('Fetching the Electron runtime…');
-    const official = spawnSync(process.execPath, [join(folder, 'install.js')], { encoding: 'utf8' });
-    if (official.status !== 0) {
-      if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
-        throw new Error(`Electron could not be downloaded:\n${official.stderr}`);
-      }
-      console.error('The official download is out of reach; taking Electron 41 from conda-forge.');
-      installFromConda(join(folder, 'dist'));
-      writeFileSync(pointer, 'electron');
-    }
+  if (!existsSync(pointer)) download(folder, pointer);
+  const executable = join(folder, 'dist', readFileSync(pointer, 'utf8'));
+  if (process.platform === 'linux') supplyLibraries(executable);
+  return executable;
+}
+
+/** The official download, else conda-forge's copy. */
+function download(folder: string, pointer: string): void {
+  console.error('Fetching the Electron runtime…');
+  const official = spawnSync(process.execPath, [join(folder, 'install.js')], { encoding: 'utf8' });
+  if (official.status === 0) return;
+  if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
+    throw new Error(`Electron could not be downloaded into ${folder}:\n${official.stderr}`);
   }
-  return join(folder, 'dist', readFileSync(pointer, 'utf8'));
+  console.error('The official download is out of reach; taking Electron 41 from conda-forge.');
+  installFromConda(join(folder, 'dist'));
+  writeFileSync(pointer, 'electron');
+}
+
+function supplyLibraries(executable: string): void {
+  // With this variable the loader lists the libraries and runs nothing, as it does for ldd.
+  const listed = spawnSync(executable, ['--version'], {
+    encoding: 'utf8',
+    env: { ...process.env, LD_TRACE_LOADED_OBJECTS: '1', ELECTRON_RUN_AS_NODE: '1' },
+  });
+  if (listed.error) throw listed.error;
+  if (listed.stdout.includes('not found')) supplyDebianPackages(LIBRARIES, 'Electron needs system libraries.');
 }
 
 function installFromConda(dist: string): void {

@@ -1,0 +1,43 @@
+import { app } from 'electron';
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../worker/contract/rpc.ts';
+import { writeWhole } from '../worker/core/files.ts';
+import type { Paths } from '../worker/core/paths.ts';
+import { appArguments, packagedLauncher } from './launcher.ts';
+
+const HIDDEN = '--hidden';
+
+/** Started at login, Cairn stays in the tray. */
+export function startsHidden(argv: string[]): boolean {
+  return argv.includes(HIDDEN);
+}
+
+export function openedAtLogin(): boolean {
+  return startsHidden(process.argv) || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
+}
+
+export function setStartAtLogin(paths: Paths, openAtLogin: boolean): void {
+  if (process.platform === 'linux') return setAutostartEntry(paths, openAtLogin);
+  // macOS takes no arguments for a login item, so it would open a bare Electron.
+  if (process.platform === 'darwin' && !app.isPackaged) {
+    if (openAtLogin) throw new Refusal('On macOS, only the packaged app can start at login.');
+    return;
+  }
+  app.setLoginItemSettings({ openAtLogin, args: [...appArguments().map((arg) => `"${arg}"`), HIDDEN] });
+}
+
+/** Electron has no login items on Linux, where desktops read the XDG autostart folder. */
+function setAutostartEntry(paths: Paths, wanted: boolean): void {
+  const entry = join(process.env.XDG_CONFIG_HOME || join(paths.userHome, '.config'), 'autostart/cairn.desktop');
+  if (!wanted) return rmSync(entry, { force: true });
+  const program = app.isPackaged ? [packagedLauncher()] : [process.execPath, ...appArguments()];
+  const command = ['env', `CAIRN_HOME=${paths.home}`, ...program, HIDDEN].map(execArgument).join(' ');
+  mkdirSync(dirname(entry), { recursive: true });
+  writeWhole(entry, `[Desktop Entry]\nType=Application\nName=Cairn\nExec=${command}\nTerminal=false\n`);
+}
+
+/** The Desktop Entry format escapes twice: once for the command line, and once as a string. */
+function execArgument(arg: string): string {
+  return `"${arg.replace(/["`$\\]/g, '\\$&')}"`.replaceAll('\\', '\\\\').replaceAll('%', '%%');
+}

@@ -1,0 +1,104 @@
+import { app, Menu, nativeTheme, powerMonitor } from 'electron';
+import { join } from 'node:path';
+import { onLauncherKilled } from '../scripts/hand-over.ts';
+import { reasonOf, Refusal } from '../worker/contract/rpc.ts';
+import { systemClock } from '../worker/core/clock.ts';
+import { fileLog } from '../worker/core/log.ts';
+import { pathsFor, type Paths } from '../worker/core/paths.ts';
+import type { Actions } from './actions.ts';
+import { refreshCommand } from './command.ts';
+import { followWorker } from './follow-worker.ts';
+import { newTroubles } from './health.ts';
+import { hostHandlers } from './host-handlers.ts';
+import { APP_ID } from './identity.ts';
+import { answerWindow } from './ipc.ts';
+import { SavedKeys } from './keys.ts';
+import { openedAtLogin, setStartAtLogin, startsHidden } from './login-item.ts';
+import { appMenu } from './menu.ts';
+import { notify } from './notify.ts';
+import { confinePages, servePage } from './page.ts';
+import { quitAfterWorker, relaunch } from './quit.ts';
+import { createTray } from './tray.ts';
+import { userDataFolder } from './user-data.ts';
+import { AppWindow } from './window.ts';
+import { WorkerHost } from './worker-host.ts';
+
+function run(paths: Paths): void {
+  const log = fileLog(paths.logs, () => 'info');
+  const savedKeys = new SavedKeys(app.getPath('userData'), log);
+  const host = new WorkerHost({
+    script: join(import.meta.dirname, 'thread.js'),
+    paths,
+    log,
+    clock: systemClock,
+    keys: () => savedKeys.keys,
+    onStuck: relaunch,
+  });
+  quitAfterWorker(host);
+
+  const window = new AppWindow(log);
+  const handlers = hostHandlers({ paths, host, window, savedKeys });
+  answerWindow(window, host, handlers, log);
+  host.on('event', ({ name, event }) => window.send(name, event));
+
+  /** For work that no window is waiting on, so that its failure is still seen. */
+  const attempt = (what: string, work: () => unknown): void =>
+    void Promise.resolve()
+      .then(work)
+      .catch((error: unknown) => {
+        if (!(error instanceof Refusal)) log.bug(error);
+        notify(`Cairn could not ${what}`, reasonOf(error), () => window.open());
+      });
+  const actions: Actions = {
+    open: (command) => window.open(command),
+    restartWorker: () => attempt('restart its worker', () => host.restart()),
+    showLogs: () => attempt('show its logs', () => handlers['host.showLogs']({})),
+    pauseCapture: (paused) =>
+      attempt(paused ? 'pause capture' : 'resume capture', async () => {
+        const reply = await host.request('capture.pause', { paused });
+        if (!reply.ok) throw new Refusal(reply.reason);
+      }),
+  };
+
+  servePage();
+  Menu.setApplicationMenu(appMenu(actions));
+  if (!openedAtLogin()) window.open();
+  app.on('activate', () => window.open());
+  app.on('second-instance', (_, argv) => startsHidden(argv) || window.open());
+  powerMonitor.on('resume', () => host.rescan());
+
+  const updateTray = createTray(actions, { worker: host.state, status: undefined });
+  const untold = newTroubles();
+  let startAtLogin = false;
+  followWorker(host, {
+    onCondition(condition) {
+      updateTray(condition);
+      for (const { title, body, opens } of untold(condition)) notify(title, body, () => window.open(opens));
+    },
+    onSettings(settings) {
+      nativeTheme.themeSource = settings.theme;
+      if (settings.startAtLogin === startAtLogin) return;
+      startAtLogin = settings.startAtLogin;
+      attempt('change whether it starts at login', () => setStartAtLogin(paths, settings.startAtLogin));
+    },
+  });
+
+  attempt('update the cairn command', () => refreshCommand(paths));
+  if (savedKeys.unreadable.length > 0) {
+    const advice = 'Unlock the keychain and reopen Cairn, or save the key again.';
+    notify('Cairn could not read its saved key', advice, () => window.open('settings'));
+  }
+}
+
+const paths = pathsFor(process.env);
+app.setPath('userData', userDataFolder(paths));
+if (app.requestSingleInstanceLock()) {
+  if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
+  onLauncherKilled(() => app.quit());
+  confinePages();
+  // Not awaited: Electron becomes ready only after this module has run to its end.
+  void app.whenReady().then(() => run(paths));
+} else {
+  console.error(`Cairn is already open on ${paths.home}.`);
+  app.exit();
+}

@@ -1,0 +1,81 @@
+import { app, BrowserWindow, nativeTheme } from 'electron';
+import { join } from 'node:path';
+import type { Command, WindowEvents } from '../worker/contract/host.ts';
+import type { Log } from '../worker/core/log.ts';
+import { EVENT_CHANNEL, LISTENING_CHANNEL } from './channels.ts';
+import { APP_ICON } from './icons.ts';
+import { editMenu } from './menu.ts';
+import { PAGE_URL } from './page.ts';
+import { readPlace, writePlace } from './window-place.ts';
+
+/** The app's one window. Closing it destroys it, which frees its renderer; opening makes a new one. */
+export class AppWindow {
+  current: BrowserWindow | undefined;
+  readonly #log: Log;
+  #listening = false;
+  #heldCommand: Command | undefined;
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  /** Brings it to the front. A command waits until the page listens. */
+  open(command?: Command): void {
+    if (this.current?.isMinimized()) this.current.restore();
+    this.current?.show();
+    this.current ??= this.#create();
+    this.#heldCommand = command ?? this.#heldCommand;
+    this.#deliverCommand();
+  }
+
+  send<Name extends keyof WindowEvents>(name: Name, event: WindowEvents[Name]): void {
+    if (this.current?.webContents.isDestroyed() === false) this.current.webContents.send(EVENT_CHANNEL, name, event);
+  }
+
+  #create(): BrowserWindow {
+    const placeFile = join(app.getPath('userData'), 'window.json');
+    const place = readPlace(placeFile, this.#log);
+    const window = new BrowserWindow({
+      ...place.bounds,
+      minWidth: 900,
+      minHeight: 600,
+      title: app.name,
+      icon: process.platform === 'linux' ? APP_ICON : undefined,
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#161615' : '#fbfbfa',
+      webPreferences: {
+        preload: join(import.meta.dirname, 'preload.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        nodeIntegration: false,
+        spellcheck: false,
+        webgl: false,
+      },
+    });
+    if (place.maximized) window.maximize();
+    window.on('close', () => writePlace(placeFile, window, this.#log));
+    window.on('closed', () => {
+      this.current = undefined;
+      this.#listening = false;
+    });
+
+    const contents = window.webContents;
+    contents.ipc.on(LISTENING_CHANNEL, () => {
+      this.#listening = true;
+      this.#deliverCommand();
+    });
+    contents.on('context-menu', (_, target) => editMenu(target)?.popup({ window }));
+    // A blank frame would look like a hang. Open, in the tray, makes a new window.
+    contents.on('render-process-gone', (_, { reason, exitCode }) => {
+      this.#log.error('the window crashed', { reason, exitCode });
+      setImmediate(() => window.destroy());
+    });
+    window.loadURL(PAGE_URL).catch((error: unknown) => this.#log.bug(error));
+    return window;
+  }
+
+  #deliverCommand(): void {
+    if (!this.#listening || !this.#heldCommand) return;
+    this.send('command', this.#heldCommand);
+    this.#heldCommand = undefined;
+  }
+}

@@ -1,0 +1,53 @@
+// Bundles everything that ships into dist/.
+import { build, type BuildOptions } from 'esbuild';
+import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { build as buildRenderer } from 'vite';
+import manifest from '../package.json' with { type: 'json' };
+
+const shared: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  // The bin, and commands that need no SQLite, run on the host's Node.
+  target: 'node20.19',
+  outdir: 'dist',
+  external: Object.keys(manifest.dependencies),
+  logLevel: 'warning',
+  plugins: [
+    {
+      name: 'unwritten',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
+          existsSync(`${resolveDir}/${path}`) ? undefined : { external: true, warnings: [{ text: `${path} is missing` }] },
+        ),
+    },
+  ],
+};
+
+const entryPoints = Object.entries({
+  cairn: 'scripts/cairn.ts',
+  cli: 'worker/cli/main.ts',
+  main: 'electron/main.ts',
+  thread: 'electron/thread.ts',
+  embedder: 'worker/search/embedder.ts',
+})
+  .filter(([, path]) => existsSync(path))
+  .map(([out, path]) => ({ out, in: path }));
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints,
+    format: 'esm',
+    splitting: true,
+    // Bundled CommonJS libraries call `require` for Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  }),
+  // A sandboxed preload script cannot be an ES module.
+  build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  existsSync('renderer/index.html') && buildRenderer(),
+]);
+cpSync('electron/icons', 'dist/icons', { recursive: true });
+chmodSync('dist/cairn.js', 0o755);

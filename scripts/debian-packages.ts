@@ -1,0 +1,16 @@
+import { spawnSync } from 'node:child_process';
+
+/** Installs system packages where that takes no password. Anywhere else it throws, with the command to run. */
+export function supplyDebianPackages(packages: string[], why: string): void {
+  const apt = (...args: string[]): boolean =>
+    spawnSync('apt-get', args, { stdio: ['ignore', 2, 2], env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
+      .status === 0;
+
+  if (process.getuid?.() === 0) {
+    console.error(`${why} Installing ${packages.join(', ')}…`);
+    if (apt('update', '-qq') && apt('install', '-qq', '-y', '--no-install-recommends', ...packages)) return;
+  }
+  throw new Error(
+    `${why} On Debian or Ubuntu, run this and try again:\n\n  sudo apt-get update && sudo apt-get install -y ${packages.join(' ')}\n`,
+  );
+}
