@@ -18,10 +18,12 @@ function commandPath({ userHome }: Paths): string {
 
 function script(): string {
   const launcher = packagedLauncher();
-  if (process.platform !== 'win32') return `#!/bin/sh\n# ${MARK}\nexec '${launcher.replaceAll("'", String.raw`'\''`)}' "$@"\n`;
+  if (process.platform !== 'win32')
+    return `#!/bin/sh\n# ${MARK}\nexec '${launcher.replaceAll("'", String.raw`'\''`)}' "$@"\n`;
   // cmd reads a script in the console's code page, so an accent in the user's name has to come from a variable.
   const profile = process.env.USERPROFILE;
-  const portable = profile && launcher.startsWith(`${profile}\\`) ? `%USERPROFILE%${launcher.slice(profile.length)}` : launcher;
+  const portable =
+    profile && launcher.startsWith(`${profile}\\`) ? `%USERPROFILE%${launcher.slice(profile.length)}` : launcher;
   return `@rem ${MARK}\r\n@"${portable}" %*\r\n`;
 }
 

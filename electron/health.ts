@@ -44,10 +44,14 @@ function troublesOf({ worker, status }: Condition): Trouble[] {
   }
   if (!status) return [];
   const { paused, problems, health } = status;
-  const troubles = problems.map(
-    ({ key, message }): Trouble => ({ key, title: 'Cairn needs attention', body: message, opens: 'activity' }),
-  );
-  if (paused) troubles.push({ key: `paused:${paused.cause}`, title: 'Cairn is paused', body: paused.reason, opens: 'activity' });
+  const troubles = problems.map(({ key, message }): Trouble => ({
+    key,
+    title: 'Cairn needs attention',
+    body: message,
+    opens: 'activity',
+  }));
+  if (paused)
+    troubles.push({ key: `paused:${paused.cause}`, title: 'Cairn is paused', body: paused.reason, opens: 'activity' });
   if (health === 'failing' && troubles.length === 0) {
     const opens = status.messages.failed > 0 ? 'failures' : 'activity';
     troubles.push({ key: 'failing', title: 'Cairn is not storing memories', body: countsOf(status), opens });

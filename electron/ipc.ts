@@ -15,13 +15,13 @@ export function answerWindow(
   log: Log,
 ): void {
   const askHost = dispatcher(hostRequests, handlers, (error) => log.bug(error));
-  ipcMain.handle(REQUEST_CHANNEL, async ({ senderFrame }, name: unknown, args: never): Promise<Reply<unknown>> => {
+  ipcMain.handle(REQUEST_CHANNEL, async ({ senderFrame }, name: unknown, args: unknown): Promise<Reply<unknown>> => {
     if (!senderFrame || senderFrame !== window.current?.webContents.mainFrame || !isOurs(senderFrame.url)) {
       return { ok: false, reason: "Only Cairn's own window may ask." };
     }
     if (typeof name !== 'string') return { ok: false, reason: 'A request needs a name.' };
     // The worker's export takes a path, and only the user may choose one: `host.export` asks.
     const forHost = name.startsWith('host.') || name === 'export';
-    return forHost ? askHost(name as never, args) : host.request(name as never, args);
+    return forHost ? askHost(name as never, args as never) : host.request(name as never, args as never);
   });
 }

@@ -76,6 +76,7 @@ export function appMenu(actions: Actions): Menu {
 
 /** For a right click on a field or on selected text. */
 export function editMenu({ isEditable, selectionText }: ContextMenuParams): Menu | undefined {
-  if (isEditable) return Menu.buildFromTemplate([{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }]);
+  if (isEditable)
+    return Menu.buildFromTemplate([{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }]);
   return selectionText ? Menu.buildFromTemplate([{ role: 'copy' }]) : undefined;
 }

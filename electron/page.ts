@@ -29,7 +29,9 @@ export function isOurs(url: string): boolean {
 
 /** Before the app is ready: no page navigates, or opens or embeds another. Web links go to the browser. */
 export function confinePages(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } }]);
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+  ]);
   app.on('web-contents-created', (_, contents) => {
     contents.on('will-frame-navigate', (event) => event.preventDefault());
     contents.on('will-attach-webview', (event) => event.preventDefault());

@@ -9,8 +9,8 @@ const bridge: Bridge = {
   request: (name, args) => ipcRenderer.invoke(REQUEST_CHANNEL, name, args),
   on(name, listener) {
     // Electron's own event object stays here: it would hand the page all of IPC.
-    const relay = (_: unknown, sent: string, event: never): void => {
-      if (sent === name) listener(event);
+    const relay = (_: unknown, sent: string, event: unknown): void => {
+      if (sent === name) listener(event as never);
     };
     ipcRenderer.on(EVENT_CHANNEL, relay);
     if (name === 'command') ipcRenderer.send(LISTENING_CHANNEL);

@@ -16,7 +16,9 @@ export async function takeOver(host: WorkerHost, paths: Paths): Promise<void> {
       headers: { authorization: `Bearer ${endpoint.token}` },
       signal: deadline,
     }).catch((cause: unknown) => {
-      throw new Refusal(`The other Cairn (process ${endpoint.pid}) does not answer. End it, then try again.`, { cause });
+      throw new Refusal(`The other Cairn (process ${endpoint.pid}) does not answer. End it, then try again.`, {
+        cause,
+      });
     });
     if (!response.ok) throw new Refusal(`The other Cairn (process ${endpoint.pid}) can only be quit by hand.`);
   }

@@ -3,7 +3,9 @@ import type { RequestName } from '../worker/contract/requests.ts';
 import type { Reply } from '../worker/contract/rpc.ts';
 import type { Keys } from '../worker/core/core.ts';
 
-export type WorkerEvent = { [Name in keyof WorkerEvents]: { name: Name; event: WorkerEvents[Name] } }[keyof WorkerEvents];
+export type WorkerEvent = {
+  [Name in keyof WorkerEvents]: { name: Name; event: WorkerEvents[Name] };
+}[keyof WorkerEvents];
 
 export type ToThread =
   | { type: 'request'; id: number; name: RequestName; args: unknown }

@@ -10,9 +10,7 @@ const CLOSE_MS = 3 * SECOND;
 const TERMINATE_MS = 1.5 * SECOND;
 
 export type ThreadEnd =
-  | { cause: 'closed' }
-  | { cause: 'refused'; locked: boolean; reason: string }
-  | { cause: 'crashed'; error: unknown };
+  { cause: 'closed' } | { cause: 'refused'; locked: boolean; reason: string } | { cause: 'crashed'; error: unknown };
 
 export interface ThreadOptions {
   script: string | URL;

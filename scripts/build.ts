@@ -17,7 +17,9 @@ const shared: BuildOptions = {
       name: 'unwritten',
       setup: (bundler) =>
         bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
-          existsSync(`${resolveDir}/${path}`) ? undefined : { external: true, warnings: [{ text: `${path} is missing` }] },
+          existsSync(`${resolveDir}/${path}`)
+            ? undefined
+            : { external: true, warnings: [{ text: `${path} is missing` }] },
         ),
     },
   ],

@@ -28,7 +28,11 @@ async function openApp(switches: string[]): Promise<void> {
   const electron = await findElectron();
   const sandbox = switches.includes('--no-sandbox') ? [] : sandboxSwitches(electron);
   const packaged = import.meta.dirname.includes('app.asar');
-  await handOver(electron, [...sandbox, ...switches, ...(packaged ? [] : [join(import.meta.dirname, '..')])], process.env);
+  await handOver(
+    electron,
+    [...sandbox, ...switches, ...(packaged ? [] : [join(import.meta.dirname, '..')])],
+    process.env,
+  );
 }
 
 /** Help, and a command that a live worker answers, need no SQLite and so no second process. */

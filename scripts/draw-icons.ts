@@ -1,8 +1,7 @@
-// Draws electron/icons/: `npx tsx scripts/on-display.ts --import tsx scripts/draw-icons.ts`.
+// Draws electron/icons/. Run it in Electron: `npx electron scripts/draw-icons.ts`.
+import { app, BrowserWindow } from 'electron';
 import { writeFileSync } from 'node:fs';
 import { TRAY_ICONS, type TrayIcon } from '../electron/icons.ts';
-import { launchApp } from '../e2e/support/app.ts';
-import { createSandbox } from '../e2e/support/sandbox.ts';
 
 /** From the ground up, on a grid of 32. */
 const STONES = [
@@ -34,18 +33,16 @@ function trayIcon(icon: TrayIcon, template: boolean): string {
   const body = stones(template ? '#000' : '#8d9994');
   if (!badge) return svg(body);
   const disc = (radius: number): string => `<circle cx="24.5" cy="24.5" r="${radius}"`;
-  const mask = (id: string, cut: string): string => `<mask id="${id}"><path d="M0 0h32v32H0Z" fill="#fff"/>${cut}</mask>`;
+  const mask = (id: string, cut: string): string =>
+    `<mask id="${id}"><path d="M0 0h32v32H0Z" fill="#fff"/>${cut}</mask>`;
   const mark = template
     ? `${mask('mark', `<path d="${badge.mark}"/>`)}${disc(7.5)} mask="url(#mark)"/>`
     : `${disc(7.5)} fill="${badge.colour}"/><path d="${badge.mark}" fill="#fff"/>`;
   return svg(`${mask('gap', `${disc(9)}/>`)}<g mask="url(#gap)">${body}</g>${mark}`);
 }
 
-const sandbox = await createSandbox();
-const { window } = await launchApp(sandbox);
-
-async function draw(name: string, picture: string, size: number): Promise<void> {
-  const png = await window.evaluate<string>(`(async () => {
+async function draw(window: BrowserWindow, name: string, picture: string, size: number): Promise<void> {
+  const png: string = await window.webContents.executeJavaScript(`(async () => {
     const image = Object.assign(new Image(), { src: ${JSON.stringify(`data:image/svg+xml,${encodeURIComponent(picture)}`)} });
     await image.decode();
     const canvas = Object.assign(document.createElement('canvas'), { width: ${size}, height: ${size} });
@@ -55,11 +52,15 @@ async function draw(name: string, picture: string, size: number): Promise<void> 
   writeFileSync(`electron/icons/${name}.png`, png, 'base64');
 }
 
-await draw('app', appIcon, 256);
-await draw('installer', appIcon, 1024);
+void app.whenReady().then(async () => {
+const window = new BrowserWindow({ show: false });
+await window.loadURL('about:blank');
+await draw(window, 'app', appIcon, 256);
+await draw(window, 'installer', appIcon, 1024);
 for (const icon of TRAY_ICONS) {
-  await draw(icon, trayIcon(icon, false), 32);
-  await draw(`${icon}Template`, trayIcon(icon, true), 16);
-  await draw(`${icon}Template@2x`, trayIcon(icon, true), 32);
+  await draw(window, icon, trayIcon(icon, false), 32);
+  await draw(window, `${icon}Template`, trayIcon(icon, true), 16);
+  await draw(window, `${icon}Template@2x`, trayIcon(icon, true), 32);
 }
-await sandbox.close();
+app.quit();
+});

@@ -1,11 +1,14 @@
 import { _electron, expect, type ElectronApplication, type Page } from '@playwright/test';
 import type { Menu, Notification } from 'electron';
+import { join } from 'node:path';
 import { sandboxSwitches } from '../../scripts/chromium-sandbox.ts';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import type { hostRequests } from '../../worker/contract/host.ts';
 import type { requests } from '../../worker/contract/requests.ts';
 import type { ArgsOf, Reply, ResultOf } from '../../worker/contract/rpc.ts';
 import { REPOSITORY, type Sandbox } from './sandbox.ts';
+
+const DESKTOP = join(import.meta.dirname, 'desktop.cts');
 
 type Requests = typeof requests & typeof hostRequests;
 
@@ -24,15 +27,9 @@ export interface Launched {
   tray: () => Promise<{ labels: string[]; icon: string }>;
 }
 
-/** What the app last handed to the desktop, which Electron has no way to read back. */
-export interface Desktop {
-  menu?: Menu;
-  icon: string;
-  notifications: Notification[];
-}
-
 declare global {
-  var desktop: Desktop;
+  /** In the main process of an unpackaged app: see desktop.cts. */
+  var desktop: { menu?: Menu; icon: string; notifications: Notification[]; links: string[] };
 }
 
 /** Opens the real app in the sandbox. It quits when the sandbox closes. */
@@ -40,27 +37,13 @@ export async function launchApp(sandbox: Sandbox, options: LaunchOptions = {}): 
   const electron = electronRuntime();
   const app = await _electron.launch({
     executablePath: options.executable ?? electron,
-    args: options.executable ? [] : [...sandboxSwitches(electron), REPOSITORY],
+    args: options.executable ? [] : [...sandboxSwitches(electron), '--require', DESKTOP, REPOSITORY],
     cwd: sandbox.home,
     env: { ...sandbox.env, ...options.env },
     // Playwright would otherwise hold the page to the light theme.
     colorScheme: null,
   });
   sandbox.defer(() => app.close());
-
-  await app.evaluate(({ Tray, Notification }) => {
-    globalThis.desktop = { icon: 'idle', notifications: [] };
-    Tray.prototype.setContextMenu = new Proxy(Reflect.get(Tray.prototype, 'setContextMenu'), {
-      apply: (set, tray, [menu]: [Menu]) => set.call(tray, (desktop.menu = menu)),
-    });
-    Tray.prototype.setImage = new Proxy(Reflect.get(Tray.prototype, 'setImage'), {
-      apply: (set, tray, [path]: [string]) => set.call(tray, (desktop.icon = path)),
-    });
-    // Kept, and not shown: tests also run on people's own desktops.
-    Notification.prototype.show = function (this: Notification) {
-      desktop.notifications.push(this);
-    };
-  });
 
   return {
     app,
