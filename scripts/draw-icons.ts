@@ -53,14 +53,14 @@ async function draw(window: BrowserWindow, name: string, picture: string, size: 
 }
 
 void app.whenReady().then(async () => {
-const window = new BrowserWindow({ show: false });
-await window.loadURL('about:blank');
-await draw(window, 'app', appIcon, 256);
-await draw(window, 'installer', appIcon, 1024);
-for (const icon of TRAY_ICONS) {
-  await draw(window, icon, trayIcon(icon, false), 32);
-  await draw(window, `${icon}Template`, trayIcon(icon, true), 16);
-  await draw(window, `${icon}Template@2x`, trayIcon(icon, true), 32);
-}
-app.quit();
+  const window = new BrowserWindow({ show: false });
+  await window.loadURL('about:blank');
+  await draw(window, 'app', appIcon, 256);
+  await draw(window, 'installer', appIcon, 1024);
+  for (const icon of TRAY_ICONS) {
+    await draw(window, icon, trayIcon(icon, false), 32);
+    await draw(window, `${icon}Template`, trayIcon(icon, true), 16);
+    await draw(window, `${icon}Template@2x`, trayIcon(icon, true), 32);
+  }
+  app.quit();
 });
