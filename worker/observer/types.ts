@@ -74,13 +74,17 @@ export type Fault = 'provider' | 'input' | 'reply';
 
 export type ModelReply = { ok: true; text: string } | { ok: false; fault: Fault; reason: string; text?: string };
 
+export interface CallOptions {
+  signal: AbortSignal;
+  onUsage: (usage: Usage) => void;
+}
+
 /**
  * One fresh, bounded call. It reports the call's totals so far through `onUsage`: zeros if the provider turned it
  * away unbilled, and nothing if the spend is unknown. On abort it ends the request at once and rejects.
  */
-export type Model = (
-  prompt: Prompt,
-  options: { signal: AbortSignal; onUsage: (usage: Usage) => void },
-) => Promise<ModelReply>;
+export type Model = (prompt: Prompt, options: CallOptions) => Promise<ModelReply>;
 
 export const MAX_OUTPUT_TOKENS = 4000;
+
+export const DEFAULT_CLAUDE_MODEL = 'haiku';

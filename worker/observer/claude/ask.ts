@@ -1,0 +1,99 @@
+import { addAbortListener } from 'node:events';
+import type { Options } from '@anthropic-ai/claude-agent-sdk';
+import { reasonOf } from '../../contract/rpc.ts';
+import type { Core } from '../../core/core.ts';
+import { quoted, turnedAway } from '../failure.ts';
+import { DEFAULT_CLAUDE_MODEL, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
+import { emptyFolder, observerEnv } from './environment.ts';
+import { Exchange } from './exchange.ts';
+import { findClaude, tooOld } from './executable.ts';
+import { spawnGroup, type ProcessGroup } from './process-group.ts';
+
+/** No tool, MCP server, transcript or title request, and no `@path` or `/command` read out of captured text. */
+const ISOLATED = {
+  tools: [],
+  mcpServers: {},
+  strictMcpConfig: true,
+  permissionMode: 'dontAsk',
+  persistSession: false,
+  verbatimPrompts: true,
+  title: 'Cairn observer',
+  maxTurns: 1,
+} satisfies Options;
+
+/** The user's settings may hold a gateway or its sign-in. Safe mode keeps those, and runs no hook, plugin or CLAUDE.md. */
+const SETTINGS = {
+  'api-key': { settingSources: [] },
+  'claude-code': { settingSources: ['user'], extraArgs: { 'safe-mode': null } },
+} satisfies Record<string, Options>;
+
+const STDERR_KEPT = 2000;
+
+/** One call through a child of the user's own `claude`. The child is gone by the time this settles. */
+export async function askClaude(core: Core, prompt: Prompt, options: CallOptions): Promise<ModelReply> {
+  const { auth, model = DEFAULT_CLAUDE_MODEL } = core.settings.observer;
+  const key = auth === 'api-key' ? (core.keys.anthropic || core.env.ANTHROPIC_API_KEY)?.trim() : undefined;
+  // With no key the CLI would turn to the user's subscription, which they did not choose.
+  if (auth === 'api-key' && !key)
+    return turnedAway(options, 'There is no Anthropic API key. Save one in Settings, or set ANTHROPIC_API_KEY.');
+
+  const claude = await unlessAborted(findClaude(core), options.signal);
+  if (!claude.ok) return turnedAway(options, claude.reason);
+  const outdated = tooOld(claude.value.version);
+  if (outdated) return turnedAway(options, outdated);
+
+  const reply = await runChild(prompt.user, options, {
+    ...ISOLATED,
+    ...SETTINGS[auth],
+    pathToClaudeCodeExecutable: claude.value.path,
+    cwd: emptyFolder(core),
+    env: observerEnv(core, key),
+    systemPrompt: prompt.system,
+    model,
+    effort: 'low',
+    thinking: { type: 'disabled' },
+    includePartialMessages: true,
+  });
+  return reply.ok ? reply : { ...reply, reason: quoted(reply.reason, key) };
+}
+
+async function runChild(prompt: string, options: CallOptions, sdkOptions: Options): Promise<ModelReply> {
+  const { signal } = options;
+  const { query } = await import('@anthropic-ai/claude-agent-sdk');
+  signal.throwIfAborted();
+
+  let group: ProcessGroup | undefined;
+  let stderr = '';
+  const spawnClaudeCodeProcess: Options['spawnClaudeCodeProcess'] = (launch) => {
+    signal.throwIfAborted();
+    group = spawnGroup(launch);
+    group.child.stderr.setEncoding('utf8').on('data', (chunk) => (stderr = (stderr + chunk).slice(-STDERR_KEPT)));
+    return group.child;
+  };
+  // The SDK's own abort would leave the request open, and billing, for two more seconds.
+  const onAbort = addAbortListener(signal, () => void group?.end());
+
+  const exchange = new Exchange(options.onUsage);
+  let problem = 'it gave no result';
+  try {
+    for await (const message of query({ prompt, options: { ...sdkOptions, spawnClaudeCodeProcess } })) {
+      const reply = exchange.hear(message);
+      if (reply) return reply;
+    }
+  } catch (error) {
+    problem = reasonOf(error);
+  } finally {
+    onAbort[Symbol.dispose]();
+    await group?.end();
+  }
+  signal.throwIfAborted();
+  const reason = `Claude Code stopped: ${stderr.trim() || problem}`;
+  return exchange.started ? { ok: false, fault: 'reply', reason } : turnedAway(options, reason);
+}
+
+/** The search is shared between calls, so one call's abort leaves it running. */
+async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+  const { promise: aborted, reject } = Promise.withResolvers<never>();
+  const onAbort = addAbortListener(signal, () => reject(signal.reason));
+  return Promise.race([work, aborted]).finally(() => onAbort[Symbol.dispose]());
+}

@@ -1,0 +1,61 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Core } from '../../core/core.ts';
+import type { Env } from '../../core/paths.ts';
+import { MAX_OUTPUT_TOKENS } from '../types.ts';
+
+function anyOf(...names: string[]): RegExp {
+  return new RegExp(`^(?:${names.join('|')})$`, 'i');
+}
+
+/** What any program needs to run, to find its own files and to get through a company's network. */
+const SYSTEM = anyOf(
+  'PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|ZDOTDIR|DBUS_SESSION_BUS_ADDRESS',
+  'SystemRoot|SystemDrive|windir|ComSpec|PATHEXT|TEMP|TMP|USERNAME|USERPROFILE|HOMEDRIVE|HOMEPATH',
+  '(?:LOCAL)?APPDATA|ProgramData|ProgramFiles.*',
+  '(?:HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)',
+  'CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:GIT_BASH_PATH|PLUGIN_CACHE_DIR|CLIENT_(?:CERT|KEY|KEY_PASSPHRASE))',
+);
+
+const ENDPOINT = anyOf('ANTHROPIC_(?:BASE_URL|CUSTOM_HEADERS|DEFAULT_\\w+_MODEL)');
+
+/** The ways of signing Claude Code in through the environment, other than an API key. */
+const SIGN_IN = anyOf(
+  'CLAUDE_CODE_(?:OAUTH_TOKEN|USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE)|SKIP_\\w+_AUTH)',
+  'ANTHROPIC_(?:BEDROCK|VERTEX|FOUNDRY)_\\w+',
+  '(?:AWS|AZURE|GOOGLE|GCLOUD|CLOUDSDK|VERTEX_REGION)_\\w+|CLOUD_ML_REGION',
+);
+
+function chosen(env: Env, names: RegExp): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
+}
+
+/** Only listed variables are passed on: no credential, no ELECTRON_RUN_AS_NODE, nothing of a surrounding Claude Code. */
+export function commandEnv({ env }: Core): Env {
+  return { ...chosen(env, SYSTEM), DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
+}
+
+/** Without a key, Claude Code signs in as it is set up to. */
+export function observerEnv(core: Core, key: string | undefined): Env {
+  const { env } = core;
+  // A token that comes with a gateway's address is that gateway's sign-in. Without one it is a stray key.
+  const gateway = env.ANTHROPIC_BASE_URL ? chosen(env, anyOf('ANTHROPIC_AUTH_TOKEN')) : {};
+  return {
+    ...commandEnv(core),
+    ...chosen(env, ENDPOINT),
+    ...(key ? { ANTHROPIC_API_KEY: key } : { ...chosen(env, SIGN_IN), ...gateway }),
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    // The queue does the retrying, where it can be seen and stopped.
+    CLAUDE_CODE_MAX_RETRIES: '0',
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(MAX_OUTPUT_TOKENS),
+    // Writing to the cache costs extra, and no two calls share enough to read from it.
+    DISABLE_PROMPT_CACHING: '1',
+  };
+}
+
+/** Where children run: outside every project, so that no project's settings or files are in reach. */
+export function emptyFolder({ paths }: Core): string {
+  const folder = join(paths.home, 'observer');
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}

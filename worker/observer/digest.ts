@@ -1,0 +1,72 @@
+import { actionOf, field, filesOf, labelOf, type ToolCall } from '../calls/call.ts';
+import { diffOf } from '../calls/diff.ts';
+import { errorLines } from '../calls/errors.ts';
+import { oneLine, trim } from '../core/text.ts';
+import { element, type Markup } from './markup.ts';
+
+/** How many characters the model sees of an output, besides its error lines. */
+const SHOWN = { failure: 1500, command: 400, page: 600, search: 160, other: 1500 };
+const OTHER_INPUT = 3000;
+
+/** What the model sees of a call: a command or a diff whole, every error line, and little of what was merely read. */
+export function digestOf(call: ToolCall, root: string): Markup {
+  return element('tool_call', attributesOf(call, root), inputOf(call), ...outputOf(call));
+}
+
+/** A call in a line or two: what it was, and if it failed, why. */
+export function outlineOf(call: ToolCall, root: string): Markup {
+  const label = filesOf(call).length > 0 ? '' : labelOf(call);
+  const errors = call.isError || actionOf(call.tool) === 'command' ? errorLines(call.output) : [];
+  const error = errors[0] ?? (call.isError ? call.output : '');
+  const why = error ? [element('error_lines', {}, oneLine(error, 200))] : [];
+  return element('tool_call', attributesOf(call, root), label, ...why);
+}
+
+function attributesOf(call: ToolCall, root: string): Record<string, string | boolean> {
+  const path = filesOf(call).map((file) => (file.startsWith(root) ? shortened(file, root) : file));
+  return { tool: call.tool, path: path.join(', '), failed: call.isError, subagent: call.subagent };
+}
+
+function shortened(file: string, root: string): string {
+  return /^[\\/]/.test(file.slice(root.length)) ? file.slice(root.length + 1) : file;
+}
+
+function inputOf(call: ToolCall): string {
+  switch (actionOf(call.tool)) {
+    case 'command':
+      return field(call.input, 'command');
+    case 'edit':
+      return diffOf(call);
+    case 'read':
+    case 'search':
+      return filesOf(call).length > 0 ? '' : labelOf(call);
+    case 'other':
+      return trim(JSON.stringify(call.input), OTHER_INPUT);
+  }
+}
+
+function outputOf(call: ToolCall): Markup[] {
+  const output = call.output.trim();
+  if (!output) return [];
+  if (call.isError) return excerpt(output, SHOWN.failure);
+  switch (actionOf(call.tool)) {
+    case 'command':
+      return excerpt(output, SHOWN.command);
+    case 'other':
+      return excerpt(output, SHOWN.other);
+    case 'edit':
+      return [];
+    case 'read':
+      // A file can be read again, and its first lines say nothing. A page may be gone tomorrow.
+      return filesOf(call).length > 0 ? [] : [element('tool_output', {}, oneLine(output, SHOWN.page))];
+    case 'search':
+      return [element('tool_output', {}, oneLine(output, SHOWN.search))];
+  }
+}
+
+/** Both ends of an output, then the error lines from between them. */
+function excerpt(output: string, length: number): Markup[] {
+  const ends = trim(output, length);
+  const errors = errorLines(output).filter((line) => !ends.includes(line));
+  return [element('tool_output', {}, ends), ...(errors.length ? [element('error_lines', {}, errors.join('\n'))] : [])];
+}

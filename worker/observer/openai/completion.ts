@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { faultOfStatus } from '../failure.ts';
+import type { Fault, ModelReply, Usage } from '../types.ts';
+
+const count = z.int().min(0).nullish();
+
+const usageSchema = z.object({
+  prompt_tokens: count,
+  completion_tokens: count,
+  total_tokens: count,
+  prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
+  completion_tokens_details: z.object({ reasoning_tokens: count }).nullish(),
+});
+
+const errorSchema = z.object({
+  message: z.string().nullish(),
+  type: z.string().nullish(),
+  code: z.union([z.string(), z.number()]).nullish(),
+});
+
+const choiceSchema = z.object({
+  finish_reason: z.string().nullish(),
+  message: z.object({
+    content: z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]).nullish(),
+    refusal: z.string().nullish(),
+  }),
+});
+
+/** An answer or an error, as OpenAI, OpenRouter, Ollama, llama.cpp and vLLM write them. */
+export const bodySchema = errorSchema.extend({
+  model: z.string().nullish(),
+  choices: z.array(choiceSchema).nullish(),
+  usage: usageSchema.nullish(),
+  error: z.union([z.string().transform((message) => errorSchema.parse({ message })), errorSchema]).nullish(),
+});
+export type Body = z.output<typeof bodySchema>;
+
+/** OpenAI counts cached tokens inside the prompt's; the ledger keeps them apart. */
+export function usageOf(usage: z.output<typeof usageSchema>, model: string): Usage {
+  const { prompt_tokens: prompt = null, completion_tokens: completion = null, total_tokens: total } = usage;
+  const { cached_tokens: cacheRead = null, cache_write_tokens: cacheWrite = null } = usage.prompt_tokens_details ?? {};
+  return {
+    model,
+    input: prompt === null ? null : Math.max(0, prompt - (cacheRead ?? 0) - (cacheWrite ?? 0)),
+    // Some providers leave reasoning out of the completion's count, but not out of the total.
+    output: total && prompt !== null ? Math.max(completion ?? 0, total - prompt) : completion,
+    cacheRead,
+    cacheWrite,
+    reasoning: usage.completion_tokens_details?.reasoning_tokens ?? null,
+  };
+}
+
+export function replyOf({ message, finish_reason: finish }: z.output<typeof choiceSchema>): ModelReply {
+  const { content, refusal } = message;
+  const said = Array.isArray(content)
+    ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
+    : content;
+  if (refusal || finish === 'content_filter')
+    return { ok: false, fault: 'input', reason: 'The model refused this input.', text: refusal ?? said ?? '' };
+  const text = withoutThinking(said ?? '');
+  if (finish !== 'length') return { ok: true, text };
+  // Even XML that parses would lack whatever came after the cut.
+  const reason = text.trim()
+    ? 'The reply was cut off at the output limit.'
+    : 'The model used up its output limit on reasoning. Choose one that reasons less.';
+  return { ok: false, fault: 'reply', reason, text: said ?? '' };
+}
+
+/** Local reasoning models think aloud first. Some chat templates put the opening tag into the prompt. */
+function withoutThinking(text: string): string {
+  if (/^\s*(?:```|<(?!think(?:ing)?>))/.test(text)) return text;
+  const end = /<\/think(?:ing)?>/.exec(text);
+  if (end) return text.slice(end.index + end[0].length).trimStart();
+  return text.trimStart().startsWith('<think') ? '' : text;
+}
+
+/** Only OpenAI and llama.cpp have codes for these; other servers say it in words. */
+const INPUT_ERROR = /context[ _](?:length|size|window)|too (?:long|many tokens)|content_(?:filter|policy)|flagged/i;
+const SET_UP_ERROR = /model_not_found|invalid[ _]model|not a valid model|api[ _]key|quota|billing|unsupported_/i;
+
+export function faultOf(status: number, { code, type, message }: z.output<typeof errorSchema>): Fault {
+  const said = [code, type, message].join(' ');
+  if (status !== 401 && status !== 429 && INPUT_ERROR.test(said)) return 'input';
+  return SET_UP_ERROR.test(said) ? 'provider' : faultOfStatus(status);
+}

@@ -1,0 +1,126 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Estimate, Spend, Stage, UsageReport } from '../contract/usage.ts';
+import { startOfDay } from '../core/clock.ts';
+import type { Core } from '../core/core.ts';
+import type { Db } from '../db/db.ts';
+import { DEFAULT_CLAUDE_MODEL } from '../observer/types.ts';
+import { tokensUsedToday } from './ledger.ts';
+import { costAt, loadPrices, priceOf, type Prices } from './prices.ts';
+import { addSpend, addTo, NO_SPEND, spendOf, type Entry } from './spend.ts';
+
+interface Row extends Entry {
+  id: number;
+  stage: Stage;
+  projectId: number | null;
+}
+
+const LEDGER = `
+  SELECT id, at, stage, project_id AS projectId, model, input, output,
+         cache_read AS cacheRead, cache_write AS cacheWrite, reasoning
+  FROM model_calls LEFT JOIN model_usage ON call_id = id`;
+
+/** Few enough calls to read and fold within a slice. */
+const PAGE = 2000;
+
+/** What a job adds to its own input: its reply, and its share of an audit. */
+const TYPICAL = { output: 400, auditInput: 900, auditOutput: 20, outputShareOfBudget: 0.1 };
+
+/** The last `days` local days, today included. */
+export async function usageReport(
+  core: Core,
+  { projectId, days }: { projectId?: number; days: number },
+): Promise<UsageReport> {
+  const prices = await loadPrices();
+  const now = core.clock.now();
+  const byDay: UsageReport['byDay'] = [];
+  const byProject = new Map<number | null, Spend>();
+  const byStage = new Map<Stage, Spend>();
+  let read = 0;
+
+  for (let offset = 1 - days; offset <= 0; offset++) {
+    const start = startOfDay(now, offset);
+    let ofDay = NO_SPEND;
+    for (const page of pagesOf(core.db, start, startOfDay(now, offset + 1))) {
+      for (const row of page) {
+        if (projectId !== undefined && row.projectId !== projectId) continue;
+        const spend = spendOf(row, prices);
+        ofDay = addSpend(ofDay, spend);
+        addTo(byProject, row.projectId, spend);
+        addTo(byStage, row.stage, spend);
+      }
+      if ((read += page.length) < PAGE) continue;
+      read = 0;
+      await nextTurn();
+    }
+    byDay.push({ day: dayName(start), spend: ofDay });
+  }
+
+  const { dailyTokens } = core.settings.budget;
+  const output = dailyTokens * TYPICAL.outputShareOfBudget;
+  return {
+    total: byDay.map(({ spend }) => spend).reduce(addSpend, NO_SPEND),
+    byDay,
+    byProject: largestFirst(byProject).map(([id, spend]) => ({ project: projectName(core.db, id), spend })),
+    byStage: largestFirst(byStage).map(([stage, spend]) => ({ stage, spend })),
+    budget: {
+      dailyTokens,
+      used: tokensUsedToday(core),
+      estimatedCost: estimatedCost(core, prices, dailyTokens - output, output),
+    },
+    pricesDate: prices.date,
+  };
+}
+
+export async function spendOfConversation({ db }: Core, sessionId: string): Promise<Spend> {
+  const prices = await loadPrices();
+  const rows = db.sql<Row>(`${LEDGER} WHERE session_id = ?`).all(sessionId);
+  return rows.map((row) => spendOf(row, prices)).reduce(addSpend, NO_SPEND);
+}
+
+/** What jobs with this much input would take with the chosen model, replies and audits included. */
+export async function estimateOf(
+  core: Core,
+  { jobs, inputTokens }: { jobs: number; inputTokens: number },
+): Promise<Estimate> {
+  const input = inputTokens + jobs * TYPICAL.auditInput;
+  const output = jobs * (TYPICAL.output + TYPICAL.auditOutput);
+  return { jobs, tokens: input + output, cost: estimatedCost(core, await loadPrices(), input, output) };
+}
+
+function* pagesOf(db: Db, start: number, end: number): Generator<Row[]> {
+  const next = db.sql<Row>(`${LEDGER} WHERE (at, id) > (?, ?) AND at < ? ORDER BY at, id LIMIT ${PAGE}`);
+  for (let after: { at: number; id: number } | undefined = { at: start, id: 0 }; after;) {
+    const page = next.all(after.at, after.id, end);
+    yield page;
+    after = page[PAGE - 1];
+  }
+}
+
+function estimatedCost(core: Core, prices: Prices, input: number, output: number): number | null {
+  const name = chosenModel(core);
+  const model = name && prices.find(name);
+  const price = model && priceOf(model, core.clock.now(), 0);
+  return price ? costAt(price, { input, output }) : null;
+}
+
+/** What an alias such as `haiku` means depends on the user's Claude Code, and the latest call tells. */
+function chosenModel({ db, settings }: Core): string | undefined {
+  const { kind, model } = settings.observer;
+  if (kind !== 'claude') return kind === 'openai' ? model : undefined;
+  const chosen = model ?? DEFAULT_CLAUDE_MODEL;
+  const latest = db.values<string | null>('SELECT model FROM model_usage ORDER BY call_id DESC LIMIT 50').find(Boolean);
+  return latest?.includes(`-${chosen}-`) ? latest : chosen;
+}
+
+function largestFirst<Key>(groups: Map<Key, Spend>): [Key, Spend][] {
+  return [...groups].sort(([, a], [, b]) => b.total - a.total);
+}
+
+function projectName(db: Db, id: number | null): string {
+  if (id === null) return 'No project';
+  return db.value<string>('SELECT name FROM projects WHERE id = ?', id) ?? 'Forgotten project';
+}
+
+function dayName(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
