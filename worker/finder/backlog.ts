@@ -18,6 +18,10 @@ export function hasBacklog(db: Db): boolean {
   return db.value('SELECT 1 FROM search_backlog') !== undefined;
 }
 
+export function isWaiting(db: Db, key: number): boolean {
+  return db.value('SELECT 1 FROM search_backlog WHERE key = ?', key) !== undefined;
+}
+
 export function backlogSize(db: Db): number {
   return db.value<number>('SELECT count(*) FROM search_backlog') ?? 0;
 }

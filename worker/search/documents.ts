@@ -1,3 +1,4 @@
+import { dateTokens } from './dates.ts';
 import type { Store } from './schema.ts';
 import { spellings, wordOf } from './tokenizer.ts';
 
@@ -36,7 +37,7 @@ export function facetToken(facet: string): string {
 }
 
 export function scopeToken(scope: number): string {
-  return `${EVERY}${scope}`;
+  return `${EVERY}s${scope}`;
 }
 
 /** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
@@ -81,7 +82,7 @@ export function putDocuments(store: Store, documents: [key: number, document: Do
 }
 
 /** Every term has a space on both sides, so that a plain search for a string finds it. */
-export function tokensOf({ title, text, scope, facets }: Document): Omit<Indexed, 'id'> {
+export function tokensOf({ title, text, scope, facets, at }: Document): Omit<Indexed, 'id'> {
   let wholes = ' ';
   const lineOf = (source: string): string => {
     let line = ' ';
@@ -93,7 +94,7 @@ export function tokensOf({ title, text, scope, facets }: Document): Omit<Indexed
     return line;
   };
   return {
-    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}`,
+    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} `,
     facets: ` ${EVERY} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
   };
 }

@@ -33,6 +33,10 @@ export function admits(filter: Filter, row: { scope: number; at: number; facets:
     admitsScope(filter, row.scope) &&
     row.at >= since &&
     row.at <= until &&
-    facets.every((list) => list.some((facet) => row.facets.includes(` ${facetToken(facet)} `)))
+    facets.every((list) => list.some((facet) => hasFacet(row, facet)))
   );
+}
+
+export function hasFacet(row: { facets: string }, facet: string): boolean {
+  return row.facets.includes(` ${facetToken(facet)} `);
 }

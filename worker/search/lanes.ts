@@ -48,7 +48,7 @@ export function shortlist(store: Store, query: Query, filter: Filter, size: numb
   });
 
   const weights = new Map<number, number>();
-  const add = (ids: number[], weight: number): void => {
+  const add = (ids: Iterable<number>, weight: number): void => {
     for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + weight);
   };
   const rare = postings.filter(({ ids, common }) => ids.length > 0 && !common);
@@ -56,8 +56,8 @@ export function shortlist(store: Store, query: Query, filter: Filter, size: numb
   for (const { ids, term } of rare) add(ids, term.weight);
   const enough = weights.size >= size;
   for (const { ids, term } of postings.filter(({ common }) => common)) {
-    add(enough ? index.newest(`${matchOf(term)} AND ${anyRare}`, index.cap) : ids, term.weight);
-    if (!enough) for (const id of rare.flatMap((list) => list.ids)) add([id], 0);
+    const withRare = rare.length > 0 ? index.newest(`${matchOf(term)} AND ${anyRare}`, index.cap) : [];
+    add(enough ? withRare : new Set([...ids, ...withRare]), term.weight);
   }
 
   const parts = query.terms.filter(({ whole }) => !whole);

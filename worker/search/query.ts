@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { periodsIn } from './dates.ts';
 import { fold, isUnspaced, piecesOf, spellings, wordOf } from './tokenizer.ts';
 
 export interface Term {
@@ -7,7 +8,7 @@ export interface Term {
   forms: string[];
   /** Any term that starts with this counts too. */
   prefix?: string;
-  /** A whole identifier. It adds to the score, but the parts alone make a full match. */
+  /** A whole identifier or a date. It adds to the score, but the parts alone make a full match. */
   whole: boolean;
   /** The whole identifier that this is a part of. A document that has that has this too. */
   partOf?: string;
@@ -22,6 +23,15 @@ export interface Query {
   terms: Term[];
   /** What stood in quotes. Every result has all of them. */
   phrases: Phrase[];
+  /** False for a text of nothing but spaces and signs. Stop words count. */
+  hasWords: boolean;
+}
+
+interface Reading {
+  /** The last word may be unfinished. */
+  typing?: boolean;
+  /** If given, a date in the text favours the documents of that time. */
+  now?: number;
 }
 
 /** Each term costs a lookup. Of a longer query, the two ends are kept: that is where people put their question. */
@@ -32,7 +42,7 @@ const ENDINGS =
   'e y ed er al ly ing ies ity ive ize ent ant ous ful ate ion able ible ance ence ment ness ation ization';
 
 /** Any text is a query: it has no syntax but quotes, and a quote without its partner is ignored. */
-export function parseQuery(text: string, typing = false): Query {
+export function parseQuery(text: string, { typing, now }: Reading = {}): Query {
   const written = spellings(text);
   const last = written.at(-1);
   const unfinished = typing && last && text.endsWith(last) ? piecesOf(last).at(-1) : undefined;
@@ -50,8 +60,14 @@ export function parseQuery(text: string, typing = false): Query {
 
   const all = [...terms.values()];
   all.splice(MAX_TERMS / 2, Math.max(0, all.length - MAX_TERMS));
+  for (const forms of now === undefined ? [] : periodsIn(text, now))
+    all.push({ text: forms.join(), forms, whole: true });
   const phrases = Array.from(text.matchAll(QUOTED), ([, quoted = '']) => phraseOf(quoted));
-  return { terms: all, phrases: phrases.filter(({ parts }) => parts.length > 0).slice(0, MAX_PHRASES) };
+  return {
+    terms: all,
+    phrases: phrases.filter(({ parts }) => parts.length > 0).slice(0, MAX_PHRASES),
+    hasWords: written.length > 0,
+  };
 }
 
 export function isFormOf(term: Term, candidate: string): boolean {

@@ -19,7 +19,7 @@ CREATE TABLE search_documents (
   minor INTEGER NOT NULL,
   at INTEGER NOT NULL,
   facets TEXT NOT NULL,
-  terms TEXT NOT NULL  -- the title's, the text's and the whole identifiers, a line each
+  terms TEXT NOT NULL  -- the title's, the text's, and the whole identifiers with the date, a line each
 ) STRICT;
 
 -- It only says which documents have a term. Counts and positions are read from the few that are ranked.
@@ -31,6 +31,11 @@ CREATE TABLE search_unembedded (id INTEGER PRIMARY KEY) STRICT;
 -- One vector for each passage, end to end: a byte for each dimension.
 CREATE TABLE search_vectors (id INTEGER PRIMARY KEY, vectors BLOB NOT NULL) STRICT;
 -- The same at a bit for each dimension, apart so that all of them load quickly.
-CREATE TABLE search_signs (id INTEGER PRIMARY KEY, scope INTEGER NOT NULL, signs BLOB NOT NULL) STRICT;
+CREATE TABLE search_signs (
+  position INTEGER PRIMARY KEY AUTOINCREMENT,
+  id INTEGER NOT NULL UNIQUE,
+  scope INTEGER NOT NULL,
+  signs BLOB NOT NULL
+) STRICT;
 CREATE TABLE search_model (fingerprint TEXT NOT NULL) STRICT;
 `;
