@@ -25,7 +25,8 @@ live() {
 }
 
 if [ "$1" = headers ]; then
-  if live; then printf '{"Authorization":"Bearer %s"}\n' "$token"; else exit 1; fi
+  # If this failed, Claude Code would connect without headers, to whoever has the port. An illegal header stops it.
+  if live; then echo "{\"Authorization\":\"Bearer $token\"}"; else echo '{"Cairn is not running":"1"}'; fi
   exit 0
 fi
 

@@ -37,14 +37,12 @@ const endpointSchema = z.object({
 const curlConfig = ({ home }: Paths): string => join(home, 'endpoint.curl');
 const lockFile = ({ home }: Paths): string => join(home, 'endpoint.lock');
 
-/** The same at every start, because a running Claude Code keeps the headers that it connected with. */
-export function portToken({ home }: Paths): string {
-  const path = join(home, 'token');
-  const stored = readTextIfAny(path)?.trim();
-  if (stored && /^[\da-f]{64}$/.test(stored)) return stored;
-  const token = randomBytes(32).toString('hex');
-  writeWhole(path, token);
-  return token;
+/**
+ * New at every start: a running Claude Code sends its token to whoever takes the port after Cairn. Told 401 by the
+ * next worker, it asks the plugin for the new one.
+ */
+export function portToken(_paths?: Paths): string {
+  return randomBytes(32).toString('hex');
 }
 
 /** Tells hooks and commands where this process listens. Returns the function that takes it back. */

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import which from 'which';
 import { readTextIfAny, writeWhole } from '../core/files.ts';
-import { PLUGIN_SOURCE } from '../core/install.ts';
+import { PLUGIN_SOURCE, VERSION } from '../core/install.ts';
 import type { Paths } from '../core/paths.ts';
 
 const SCRIPT = 'hooks/hook.sh';
@@ -19,7 +19,7 @@ export function writePlugin(paths: Paths, port: number): void {
   const { command, args } = hookCommand(paths);
   const asIs = (text: string): string => text;
   const files: Record<string, (text: string) => string> = {
-    '.claude-plugin/plugin.json': asIs,
+    '.claude-plugin/plugin.json': (text) => withValues(text, { version: VERSION }),
     '.claude-plugin/marketplace.json': asIs,
     'skills/memory/SKILL.md': asIs,
     [SCRIPT]: (text) => text.replace(/^data=.*/m, () => `data=${forSh(paths.home)}`),

@@ -1,0 +1,55 @@
+import type { Memory } from '../contract/memory.ts';
+import type { Core } from '../core/core.ts';
+import { oneLine } from '../core/text.ts';
+import { getMemory } from '../memory/store.ts';
+import { overlap, terms } from '../search/terms.ts';
+import { freshnessOf } from './freshness.ts';
+import type { Reader } from './reader.ts';
+import { knows } from './recalled.ts';
+import { headline, labelsOf, type Item } from './render.ts';
+
+/** A memory that is proposed for an injection. */
+export interface Pick {
+  id: number;
+  heading: string;
+  why: string;
+  key?: string;
+}
+
+/** Characters of a memory's body: always, and where there is room. */
+const GIST = 110;
+const DETAIL = 600;
+
+/** The share of terms from which two memories count as one, reworded. */
+const SAME = 0.75;
+
+/** The picks that are current and not rewordings of an earlier one, less those that the reader knows. */
+export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, reader?: Reader): Generator<Item> {
+  const seen = new Map<number, string[]>();
+  for (const { id, ...pick } of picks) {
+    const memory = seen.has(id) ? undefined : getMemory(core.db, id);
+    if (!memory?.current) continue;
+    const words = terms(`${memory.title} ${memory.preview}`);
+    const reworded = !memory.pinned && [...seen.values()].some((earlier) => overlap(earlier, words) >= SAME);
+    seen.set(id, words);
+    if (reworded || (reader && knows(core.db, reader, memory))) continue;
+
+    const labels = labelsOf(memory, freshnessOf(core, memory, root));
+    const line = (length: number): string =>
+      `${[headline(memory), oneLine(bodyOf(memory), length)].filter(Boolean).join(' — ')}${labels}`;
+    yield { ...pick, memoryId: id, text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST), longer: line(DETAIL) };
+  }
+}
+
+/** What a memory says beyond its title. */
+function bodyOf({ title, narrative, facts, sections }: Memory): string {
+  const parts = [narrative === title ? '' : narrative, ...facts, sections?.learned ?? ''];
+  return parts.filter((part, index) => part && (index === 0 || !narrative.includes(part))).join(' · ');
+}
+
+export function* first<Value>(count: number, values: Iterable<Value>): Generator<Value> {
+  for (const value of values) {
+    yield value;
+    if (--count === 0) return;
+  }
+}
