@@ -13,7 +13,8 @@ const LOOKED_AT = 400;
 const MOST = 8;
 
 /** Commands that only look around. That one worked says nothing, and that one found nothing is no dead end. */
-const LOOKS_AROUND = /^(?:cd \S+ && )?(?:ls|cat|cd|pwd|head|tail|wc|grep|rg|find|sed -n|git (?:status|diff|log|show))(?: [^;&]*)?$/;
+const LOOKS_AROUND =
+  /^(?:cd \S+ && )?(?:ls|cat|cd|pwd|head|tail|wc|grep|rg|find|sed -n|git (?:status|diff|log|show))(?: [^;&]*)?$/;
 
 const CORRECTS =
   /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please (?:don['’]t|do not|stop)|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\b(?:don['’]t|do not|never|always|instead)\b/i;
@@ -32,7 +33,12 @@ export function* compactionItems(core: Core, reader: PlacedReader): Generator<It
   yield* first(MOST, corrections(db, reader.sessionId));
   for (const command of commands.filter(({ failed }) => failed).slice(0, MOST)) yield deadEnd(db, command);
   for (const { id, label } of commands.filter(({ failed }) => !failed).slice(0, MOST))
-    yield { heading: 'Commands that worked in this conversation', text: `\`${label}\` worked`, why: 'It worked', messageIds: [id] };
+    yield {
+      heading: 'Commands that worked in this conversation',
+      text: `\`${label}\` worked`,
+      why: 'It worked',
+      messageIds: [id],
+    };
 
   const learned = db
     .values<number>(

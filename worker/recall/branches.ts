@@ -67,7 +67,10 @@ export function followBranches(core: Core): Branches {
   }
 
   async function ask(place: Workplace, { gitDir, commonDir }: Checkout, tree: Followed): Promise<void> {
-    const stamp = [place.projectId, ...[gitDir, commonDir, join(commonDir, 'refs/heads')].map((path) => statIfAny(path)?.mtimeMs)].join();
+    const stamp = [
+      place.projectId,
+      ...[gitDir, commonDir, join(commonDir, 'refs/heads')].map((path) => statIfAny(path)?.mtimeMs),
+    ].join();
     if (stamp === tree.stamp) return;
     tree.stamp = stamp;
     if (!tree.watcher) {

@@ -12,7 +12,9 @@ export function freshnessOf(core: Core, memory: Memory, root = rootOf(core, memo
   const freshness: Freshness = { changed: [], gone: [], unmergedBranch: null };
   if (!root) return freshness;
   const files = core.db
-    .sql<{ path: string; state: string }>('SELECT path, state FROM memory_files WHERE memory_id = ? AND state IS NOT NULL')
+    .sql<{ path: string; state: string }>(
+      'SELECT path, state FROM memory_files WHERE memory_id = ? AND state IS NOT NULL',
+    )
     .all(memory.id);
   for (const { path, state } of files) {
     const now = compareFile(root, path, state);

@@ -15,11 +15,22 @@ const HEADING = 'This error was seen before';
 
 export function errorItems(core: Core, finder: Finder, reader: PlacedReader, error: string): Iterable<Item> {
   const lines = signatureOf(trim(stripTags(error).stripped, 8000));
-  return first(MOST, memoryItems(core, reader.root, lines.flatMap((line) => picksFor(core, finder, reader, line)), reader));
+  return first(
+    MOST,
+    memoryItems(
+      core,
+      reader.root,
+      lines.flatMap((line) => picksFor(core, finder, reader, line)),
+      reader,
+    ),
+  );
 }
 
 function signatureOf(output: string): string[] {
-  return errorLines(output).map((line) => head(line, 300)).filter((line) => terms(line).length >= 3).slice(0, 2);
+  return errorLines(output)
+    .map((line) => head(line, 300))
+    .filter((line) => terms(line).length >= 3)
+    .slice(0, 2);
 }
 
 function picksFor(core: Core, finder: Finder, { projectId }: PlacedReader, line: string): Pick[] {

@@ -44,13 +44,22 @@ export function* fileItems(core: Core, reader: PlacedReader, named: string): Gen
        WHERE current AND (pinned OR type IN ('decision', 'gotcha', 'preference')) ORDER BY pinned DESC, at DESC LIMIT 20`,
     )
     .all(reader.projectId, path, LOOKED_AT)
-    .map(({ id, type }) => ({ id, heading, key, why: `A ${type ?? 'summary'} about the file that the agent turned to` }));
+    .map(({ id, type }) => ({
+      id,
+      heading,
+      key,
+      why: `A ${type ?? 'summary'} about the file that the agent turned to`,
+    }));
   yield* first(MOST, memoryItems(core, reader.root, picks, reader));
 }
 
 export function noteEdit({ db, clock }: Core, reader: Reader, named: string): void {
   db.sql('DELETE FROM recent_edits WHERE at < ?').run(clock.now() - JUST);
-  db.sql('INSERT OR REPLACE INTO recent_edits VALUES (?, ?, ?)').run(resolve(reader.cwd, named), reader.sessionId, clock.now());
+  db.sql('INSERT OR REPLACE INTO recent_edits VALUES (?, ?, ?)').run(
+    resolve(reader.cwd, named),
+    reader.sessionId,
+    clock.now(),
+  );
 }
 
 export function dropEdits(db: Db, sessionId: string): void {

@@ -16,6 +16,10 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
   const picks = finder
     .match(text, { projectId: reader.projectId, kinds: [...MEMORY_KINDS], limit: 12 })
     .filter(({ coverage, matched }) => matched.length >= 2 && coverage >= 0.5)
-    .map(({ id, matched }) => ({ id, heading: 'May bear on this request', why: `Shares ${matched.length} words with the prompt` }));
+    .map(({ id, matched }) => ({
+      id,
+      heading: 'May bear on this request',
+      why: `Shares ${matched.length} words with the prompt`,
+    }));
   return first(MOST, memoryItems(core, reader.root, picks, reader));
 }

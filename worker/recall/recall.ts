@@ -74,7 +74,8 @@ export function createRecall(core: Core, finder: Finder): Recall {
     if (event === 'PostToolUse' && actionOf(tool) !== 'edit') return undefined;
 
     const reader = readerOf(core, payload, startFolder);
-    if (event === 'PreToolUse' && tool.startsWith(OWN_TOOL)) return void announceCall(db, payload.tool_use_id ?? '', reader);
+    if (event === 'PreToolUse' && tool.startsWith(OWN_TOOL))
+      return void announceCall(db, payload.tool_use_id ?? '', reader);
     if (reader === 'excluded' || !isPlaced(reader)) return undefined;
 
     const [file] = filesOf({ tool, input: isRecord(input) ? input : {} });
@@ -106,7 +107,9 @@ export function createRecall(core: Core, finder: Finder): Recall {
     const place = { projectId, root: project.path ?? '' };
     const { text = '', items = [] } =
       (atStart && !isExcluded(core, project) && render(startItems(core, place), startTokens)) || {};
-    const memories = items.flatMap(({ memoryId: id, why }) => (id ? { id, title: getMemory(db, id)?.title ?? '', why } : []));
+    const memories = items.flatMap(({ memoryId: id, why }) =>
+      id ? { id, title: getMemory(db, id)?.title ?? '', why } : [],
+    );
     return { text, tokens: estimateTokens(text), memories };
   }
 

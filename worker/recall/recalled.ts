@@ -20,7 +20,9 @@ export function recalledAt(db: Db, { sessionId, agentId }: Reader, key: string):
 /** Whether the reader was given this memory, or lived through it, since its context was last compacted. */
 export function knows(db: Db, reader: Reader, memory: Pick<MemoryBrief, 'id' | 'sessionId' | 'at'>): boolean {
   if (recalledAt(db, reader, memoryKey(memory.id)) !== undefined) return true;
-  return memory.sessionId === reader.sessionId && !reader.agentId && memory.at > (recalledAt(db, reader, COMPACTED) ?? 0);
+  return (
+    memory.sessionId === reader.sessionId && !reader.agentId && memory.at > (recalledAt(db, reader, COMPACTED) ?? 0)
+  );
 }
 
 export function markRecalled(core: Core, reader: Reader, keys: string[]): void {

@@ -42,7 +42,9 @@ export function receiptsOf(db: Db, sessionId: string): Receipts {
   );
   return {
     injected: db
-      .sql<Omit<Receipt, 'tokens' | 'memories'>>('SELECT id, moment, at, text FROM receipts WHERE session_id = ? ORDER BY id')
+      .sql<Omit<Receipt, 'tokens' | 'memories'>>(
+        'SELECT id, moment, at, text FROM receipts WHERE session_id = ? ORDER BY id',
+      )
       .all(sessionId)
       .map((receipt) => ({ ...receipt, tokens: estimateTokens(receipt.text), memories: memories.all(receipt.id) })),
     opened: db

@@ -65,7 +65,13 @@ export function dayOf(at: number): string {
 }
 
 /** `#12 decision, 2026-01-31: Its title` */
-export function headline({ id, kind, type, at, title }: Pick<MemoryBrief, 'id' | 'kind' | 'type' | 'at' | 'title'>): string {
+export function headline({
+  id,
+  kind,
+  type,
+  at,
+  title,
+}: Pick<MemoryBrief, 'id' | 'kind' | 'type' | 'at' | 'title'>): string {
   return `#${id} ${type ?? kind}, ${dayOf(at)}: ${oneLine(title, 140)}`;
 }
 

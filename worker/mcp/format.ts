@@ -1,0 +1,39 @@
+import type { Evidence, Message } from '../contract/activity.ts';
+import type { Memory } from '../contract/memory.ts';
+import type { Core } from '../core/core.ts';
+import { oneLine, trim } from '../core/text.ts';
+import { freshnessOf } from '../recall/freshness.ts';
+import type { Reader } from '../recall/reader.ts';
+import { dayOf, headline, labelsOf } from '../recall/render.ts';
+
+/** A memory of the caller's project is compared with the caller's working tree. */
+export function memoryLine(core: Core, caller: Reader | undefined, memory: Memory): string {
+  const ours = memory.projectId === caller?.projectId;
+  const labels = labelsOf(memory, freshnessOf(core, memory, ours ? caller.root : undefined));
+  return `${headline(memory)}${ours ? '' : ` (in ${oneLine(memory.project, 80)})`}${labels}`;
+}
+
+export function messageLine({ id, kind, tool, isError, at, label }: Message): string {
+  const what = tool ?? (kind === 'turn_end' ? 'reply' : kind);
+  return `e${id} ${what}${isError ? ' that failed' : ''}, ${dayOf(at)}: ${oneLine(label, 140)}`;
+}
+
+export function memoryBody({ narrative, facts, sections, files, branch }: Memory): string {
+  const fields = {
+    Investigated: sections?.investigated,
+    Learned: sections?.learned,
+    'Next steps': sections?.nextSteps,
+    Notes: sections?.notes,
+    Files: files.join(', '),
+    Branch: branch,
+  };
+  return [
+    narrative,
+    ...facts.map((fact) => `- ${fact}`),
+    ...Object.entries(fields).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+  ].join('\n');
+}
+
+export function evidenceBody({ diff, input, text }: Evidence, length: number): string {
+  return trim(diff ?? ([input, text].filter(Boolean).join('\n') || 'Its text has been erased.'), length);
+}

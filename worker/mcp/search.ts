@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { MEMORY_TYPES } from '../contract/memory.ts';
+import { parse, Refusal } from '../contract/rpc.ts';
+import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';
+import { DAY } from '../core/clock.ts';
+import { oneLine } from '../core/text.ts';
+import { memoryLine, messageLine } from './format.ts';
+import { lookUp } from './refs.ts';
+import { defineTool } from './tool.ts';
+
+const day = z.iso.date().optional();
+const localMidnight = (date: string): number => new Date(`${date}T00:00`).getTime();
+
+export const search = defineTool({
+  name: 'search',
+  description:
+    'Search the memory of earlier work: memories (#id) and the prompts, replies and commands behind them (e-ids). ' +
+    'Returns a compact index; open what looks useful with get_observations.',
+  readOnly: true,
+  input: {
+    query: z.string().trim().min(1).max(10_000).describe('Words, a question, an identifier or a "quoted phrase"'),
+    limit: z.int().min(1).max(50).default(10),
+    project: z.string().max(4096).optional().describe('A name or path, or "*" for all. By default the current project'),
+    kinds: z.array(z.enum(RESULT_KINDS)).optional(),
+    type: z.enum(MEMORY_TYPES).optional(),
+    file: z.string().max(4096).optional().describe('Only what concerns this file'),
+    since: day.describe('First day, as YYYY-MM-DD'),
+    until: day.describe('Last day, as YYYY-MM-DD'),
+  },
+  async run({ core, finder, caller }, { query, limit, project, since, until, ...filters }) {
+    const here = caller && !project;
+    if (here && caller.projectId === undefined)
+      throw new Refusal('Nothing is stored for this project yet. Pass project "*" to search the others.');
+    const { results, lanes, semantic } = await finder.search(
+      parse(searchQuerySchema, {
+        ...filters,
+        q: query,
+        // Results from excluded projects are dropped below.
+        limit: !here && core.settings.excludedProjects.length > 0 ? 200 : limit,
+        projectId: here ? caller.projectId : undefined,
+        project: project && project !== '*' ? project : undefined,
+        since: since ? localMidnight(since) : undefined,
+        until: until ? localMidnight(until) + DAY - 1 : undefined,
+      }),
+    );
+    const lines = results
+      .flatMap(({ id, kind, title, snippet, project: name }) => {
+        const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
+        if (!found) return [];
+        const line = found.memory
+          ? memoryLine(core, caller, found.memory)
+          : `${messageLine(found.evidence)}${here ? '' : ` (in ${oneLine(name, 80)})`}`;
+        return `- ${line}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;
+      })
+      .slice(0, limit);
+    return [
+      ...(lines.length > 0
+        ? lines
+        : [`Nothing found${here ? ' in this project. Pass project "*" to search all' : ''}.`]),
+      ...(lanes.length > 0 ? [`Searched by: ${lanes.join(', ')}.`] : []),
+      ...(semantic.state === 'broken' ? [`Search by meaning is broken: ${semantic.reason}`] : []),
+    ].join('\n');
+  },
+});

@@ -1,0 +1,43 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { reasonOf, Refusal } from '../contract/rpc.ts';
+import type { Core } from '../core/core.ts';
+import type { Finder } from '../finder/finder.ts';
+import type { Reader } from '../recall/reader.ts';
+import { wrap } from '../recall/render.ts';
+import { identify } from './caller.ts';
+
+interface Definition<Shape extends z.ZodRawShape> {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  input: Shape;
+  run(
+    call: { core: Core; finder: Finder; caller: Reader | undefined },
+    args: z.output<z.ZodObject<Shape>>,
+  ): string | Promise<string>;
+}
+
+/** Gives the function that adds the tool to a server. An unknown argument is refused: it may be a misspelt filter. */
+export function defineTool<Shape extends z.ZodRawShape>(
+  tool: Definition<Shape>,
+): (server: McpServer, core: Core, finder: Finder) => void {
+  const config = {
+    description: tool.description,
+    inputSchema: z.strictObject(tool.input) as z.ZodType,
+    annotations: { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false },
+  };
+  return (server, core, finder) =>
+    server.registerTool(tool.name, config, async (args, { _meta }) => {
+      try {
+        const text = await tool.run(
+          { core, finder, caller: identify(core, _meta) },
+          args as z.output<z.ZodObject<Shape>>,
+        );
+        return { content: [{ type: 'text', text: wrap(text) }] };
+      } catch (error) {
+        if (!(error instanceof Refusal)) core.log.bug(error);
+        return { isError: true, content: [{ type: 'text', text: reasonOf(error) }] };
+      }
+    });
+}
