@@ -1,0 +1,21 @@
+/** Gives the marks and the text. */
+export const HEADING = /^(#{1,6})[ \t]+(\S.*)/;
+
+const FRONT_MATTER = /^---\n\n?(?=[\w-]+:)([^]{0,4000}?)\n---(?:\n|$)/;
+const FIELD = /^ *(title|description|type): *(?:[>|]-?\n)?(.*(?:\n {2,}(?![\w-]+:)\S.*)*)/gim;
+
+/** The fields that say what a note is, and the text after them. */
+export function splitFrontMatter(text: string): {
+  fields: Partial<Record<'title' | 'description' | 'type', string>>;
+  body: string;
+} {
+  const [whole = '', yaml = ''] = FRONT_MATTER.exec(text) ?? [];
+  const entries = [...yaml.matchAll(FIELD)].map(([, name = '', value = '']): [string, string] => [
+    name.toLowerCase(),
+    value
+      .replace(/\s+/g, ' ')
+      .trim()
+      .replace(/^(["'])(.*)\1$/, '$2'),
+  ]);
+  return { fields: Object.fromEntries(entries), body: text.slice(whole.length) };
+}

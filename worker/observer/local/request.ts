@@ -1,0 +1,56 @@
+import { head, oneLine } from '../../core/text.ts';
+import { terms } from '../../search/terms.ts';
+import { capitalized, statementsOf } from './prose.ts';
+
+/** Lines of code, logs and diffs. */
+const PASTED =
+  /^(?: {4}(?! *[-*] )|\t|[+-](?! \S)|[+-] {2}|@@|\s*(?:\/\/|\/\*|[<{}$[]|at \S+ \(|File "|E {2}|\d+ +\||(?:error|warning)[[:]|\w+(?:Error|Exception):|\S+:\d+[:\s]|def |import |const |\d{4}-\d\d-\d\d))|[{};]\s*$/;
+/** From such a line on, the rest is pasted. */
+const PASTE_STARTS = /\n(?:diff --git |Traceback \(|[_=]{8})/;
+const EDITOR_CONTEXT_ENDS = /^## My request for \w+:/m;
+
+const PLEASANTRY =
+  /^(?:(?:(?:hey|hi|hello)(?: claude| codex| there)?|ok(?:ay)?|oh(?: no)?|ah|hm+|yes|yeah|yep|sure|fine|great|cool|nice|perfect|thanks|thank you|alright|actually|also|and|but|so|now|then|please|pls)(?:[,.!:]+ *| +|$)|(?:no|nope|wait|well|right|good)[,.!]+ *|(?:can|could|would|will) you (?!mind)|let['’]?s |i(?: want| need| would like|['’]d like) you to |go ahead(?: and |\W*$))+/i;
+const ASKS_POLITELY = /\b(?:can|could|would|will) you (?!mind)/i;
+const GUESS =
+  /^(?:i (?:think|guess|suspect|bet|believe) (?!we |you )|my guess|maybe it|probably|it(?:['’]s| is) probably)/i;
+const TASK =
+  /^(?:add|build|change|check|clean|convert|create|debug|delete|document|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
+const FILLER =
+  /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?)\b/gi;
+
+export interface Request {
+  /** What the user typed, as opposed to what they pasted, without greetings and guesses. */
+  sentences: string[];
+  /** The sentence that best names the task. Empty if there is none. */
+  headline: string;
+  text: string;
+}
+
+export function requestOf(prompts: string[]): Request {
+  const sentences = prompts.flatMap(typedSentences);
+  const first = sentences.slice(0, 4);
+  const telling = first.length > 1 ? first.filter((sentence) => !isVague(sentence)) : first;
+  const pasted = sentences.length === 0 && prompts.some((prompt) => prompt.length > 30);
+  const text = oneLine(pasted ? prompts.join(' ') : sentences.slice(0, 8).join(' '), 400);
+  return { sentences, headline: telling.find((sentence) => TASK.test(sentence)) ?? telling[0] ?? text, text };
+}
+
+export function typedSentences(prompt: string): string[] {
+  const own = prompt.split(EDITOR_CONTEXT_ENDS).at(-1) ?? '';
+  const typed = head(own, 20_000).split(PASTE_STARTS, 1)[0] ?? '';
+  return statementsOf(typed.replace(/\\\r?\n/g, '\n'), PASTED)
+    .map(({ text }) => withoutPleasantries(text))
+    .filter((sentence) => /\p{L}/u.test(sentence) && !GUESS.test(sentence));
+}
+
+function withoutPleasantries(sentence: string): string {
+  const opening = PLEASANTRY.exec(sentence)?.[0] ?? '';
+  const rest = sentence.slice(opening.length).replace(/^do (?=\S+$)/, 'go with ');
+  return capitalized(ASKS_POLITELY.test(opening) ? rest.replace(/\?$/, '.') : rest);
+}
+
+/** True of words such as "yes please" and "fix these", which mean nothing outside their conversation. */
+export function isVague(sentence: string): boolean {
+  return sentence.length < 60 && terms(sentence.replace(FILLER, '')).length < 2;
+}

@@ -1,0 +1,61 @@
+import { oneLine } from '../../core/text.ts';
+import type { ParsedSummary, TurnMaterial } from '../types.ts';
+import { isCheck, neverRan } from './commands.ts';
+import { listOf, passageOf, quoted, titleOf } from './prose.ts';
+import { isVague } from './request.ts';
+import { openTodos } from './todos.ts';
+import { checksOf, headlineOf, storyOf, workOf } from './work.ts';
+
+const MAX_NEXT_STEPS = 6;
+
+export function summarizeLocally(material: TurnMaterial): ParsedSummary {
+  const work = workOf(material, material.prompts, material.calls);
+  const { request, reply, changes, commands, failures } = work;
+  // Where nothing changed, the answer is all that the turn leaves behind.
+  const account = passageOf(reply.account, changes.length > 0 ? 400 : 1000);
+  const todos = openTodos(material.calls);
+  const vague = isVague(request.headline);
+  const answered = Boolean(material.reply) || material.calls.some((call) => !neverRan(call));
+  const eventful = changes.length + failures.length + todos.length > 0 || commands.length > 0 || !isVague(account);
+  if (!eventful && (vague || !answered)) return { skipped: true, reason: 'Nothing was done or found out.' };
+
+  const checks = checksOf(work);
+  const ran = [...new Set(commands.filter(({ failed }) => !failed).map(({ line }) => line))].slice(-3);
+  const outcome = [
+    material.reply ? account : 'The turn ended without a reply.',
+    changes.length > 0 &&
+      `Changed ${listOf(
+        changes.map(({ path }) => path),
+        6,
+      )}.`,
+    checks.length > 0
+      ? `Passed: ${checks.join(', ')}.`
+      : !account && ran.length > 0 && `Ran ${ran.map((line) => quoted(line)).join(', ')}.`,
+  ];
+  const open = failures.filter(({ fix }) => !fix);
+  const nextSteps = [
+    ...todos,
+    ...reply.nextSteps.map((step) => oneLine(step, 300)),
+    ...open
+      .filter(({ command }) => isCheck(command))
+      .map(({ command }) => `${quoted(command.line)} failed when it was last run.`),
+  ];
+  return {
+    skipped: false,
+    request:
+      (vague && headlineOf(work)) ||
+      titleOf(request.headline, 120) ||
+      titleOf(commands[0]?.line ?? todos[0] ?? account),
+    completed: outcome.filter(Boolean).join('\n') || oneLine(material.reply ?? '', 200),
+    investigated: '',
+    learned: [
+      ...reply.causes.filter((cause) => changes.length > 0 && !account.includes(cause)).slice(0, 2),
+      ...failures
+        .filter(({ fix }) => fix)
+        .slice(0, 3)
+        .map(storyOf),
+    ].join('\n'),
+    nextSteps: [...new Set(nextSteps)].slice(0, MAX_NEXT_STEPS).join('\n'),
+    notes: open.slice(0, 3).map(storyOf).join('\n'),
+  };
+}
