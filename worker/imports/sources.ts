@@ -1,0 +1,89 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Refused, SourceFormat } from '../contract/imports.ts';
+import { reasonOf, Refusal } from '../contract/rpc.ts';
+import type { Core } from '../core/core.ts';
+import { hasCode } from '../core/files.ts';
+import { expandHome } from '../core/paths.ts';
+import { notesImporter } from '../notes/importer.ts';
+import { transcriptImporter } from '../transcripts/importer.ts';
+import { historyFolders, isCompanion, readingOrder, START_BYTES } from '../transcripts/layout.ts';
+import { readBytes } from '../transcripts/lines.ts';
+import { claudeMemDatabase, claudeMemImporter } from '../transfer/claude-mem.ts';
+import { exportImporter } from '../transfer/restore.ts';
+import type { Importer } from './importer.ts';
+import { pacer } from './pacer.ts';
+
+export interface Source {
+  path: string;
+  format: SourceFormat;
+  bytes: number;
+}
+
+/** In the order in which they are asked. The ones that are surest of a file come first. */
+export const IMPORTERS: Record<SourceFormat, Importer> = {
+  export: exportImporter,
+  'claude-mem': claudeMemImporter,
+  transcript: transcriptImporter,
+  notes: notesImporter,
+};
+
+/** Folders of other people's code and of build output. */
+const NOT_THE_USERS =
+  /^(?:node_modules|bower_components|vendor|site-packages|__pycache__|\.?venv|dist|target|Pods|\.(?:git|hg|svn|cache|tox|next|yarn|gradle|terraform|trash))$/i;
+const MAX_FILES = 1_000_000;
+
+/** The files that an import of these paths would read, in order, and the ones that it turns away. */
+export async function findSources(core: Core, paths: string[]): Promise<{ sources: Source[]; refused: Refused[] }> {
+  const importers = paths.length > 0 ? Object.values(IMPORTERS) : [claudeMemImporter, transcriptImporter];
+  const found = new Map<string, Source & { order: string }>();
+  const refused: Refused[] = [];
+  const entered = new Set([realpathSync(core.paths.home)]);
+  const pace = pacer();
+  let files = 0;
+  let recognised = 0;
+
+  const consider = (path: string, bytes: number): void => {
+    const start = readBytes(path, 0, Math.min(bytes, START_BYTES));
+    const format = importers.find((importer) => importer.recognises(start, path))?.format;
+    if (!format) return;
+    recognised++;
+    found.set(path, { path, format, bytes, order: format === 'transcript' ? readingOrder(path, start) : '' });
+  };
+  const visit = async (path: string): Promise<void> => {
+    if (++files > MAX_FILES)
+      throw new Refusal(`There are more than ${MAX_FILES.toLocaleString('en')} files. Name a smaller folder.`);
+    await pace();
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (stats?.isFile()) return consider(path, stats.size);
+      if (!stats?.isDirectory()) return;
+      // Links may lead to one folder twice, or round in a circle.
+      const real = realpathSync.native(path);
+      if (entered.has(real)) return;
+      entered.add(real);
+      for (const name of readdirSync(path).sort())
+        if (!NOT_THE_USERS.test(name) && !isCompanion(name)) await visit(join(path, name));
+    } catch (error) {
+      if (!hasCode(error, 'EACCES', 'EPERM', 'ELOOP', 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EIO')) throw error;
+      refused.push({ path, reason: `It cannot be read: ${reasonOf(error)}` });
+    }
+  };
+
+  if (paths.length === 0)
+    for (const path of [...historyFolders(core.paths), claudeMemDatabase(core.paths)]) await visit(path);
+  for (const path of new Set(paths.map((named) => resolve(expandHome(named, core.paths))))) {
+    const before = recognised + refused.length;
+    await visit(path);
+    const foundEarlier = (): boolean => [...found.keys()].some((file) => file.startsWith(join(path, '/')));
+    if (recognised + refused.length === before && !foundEarlier()) refused.push({ path, reason: whyNothing(path) });
+  }
+  return { sources: [...found.values()].sort((a, b) => (a.order < b.order ? -1 : Number(a.order > b.order))), refused };
+}
+
+function whyNothing(path: string): string {
+  if (!existsSync(path)) return 'There is no such file or folder.';
+  return statSync(path).isDirectory()
+    ? 'This folder holds nothing that Cairn can import.'
+    : 'It is not a transcript, a note, a Cairn export or a claude-mem database.';
+}

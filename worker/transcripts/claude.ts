@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { parse } from '../contract/rpc.ts';
+import { isRecord } from '../ingest/clean.ts';
+import { isMachineWritten } from '../ingest/prompt.ts';
+import type { Adapter, Recorder } from './recorder.ts';
+
+const id = z.string().max(512).nullish();
+const flag = z.boolean().nullish();
+
+const blockSchema = z
+  .object({
+    type: z.string(),
+    text: z.string().nullish(),
+    id,
+    name: id,
+    input: z.unknown().optional(),
+    tool_use_id: id,
+    content: z.unknown().optional(),
+    is_error: flag,
+  })
+  .refine((block) => block.type !== 'tool_use' || (block.id && block.name), 'a tool call needs an id and a name')
+  .refine((block) => block.type !== 'tool_result' || block.tool_use_id, 'a tool result needs a tool_use_id');
+const contentSchema = z.preprocess(
+  (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content),
+  z.array(blockSchema),
+);
+const lineSchema = z.object({
+  uuid: id,
+  sessionId: id,
+  timestamp: z.unknown().optional(),
+  cwd: z.string().max(4096).nullish(),
+  gitBranch: id,
+  isSidechain: flag,
+});
+const userSchema = lineSchema.extend({
+  message: z.object({ content: contentSchema }),
+  promptId: id,
+  turnPromptId: id,
+  isMeta: flag,
+  isCompactSummary: flag,
+  toolUseResult: z.unknown().optional(),
+});
+const assistantSchema = lineSchema.extend({
+  message: z.object({ content: contentSchema, stop_reason: id, model: id }),
+  isApiErrorMessage: flag,
+});
+const queuedSchema = lineSchema.extend({ attachment: z.object({ prompt: contentSchema }) });
+
+type Block = z.output<typeof blockSchema>;
+
+const FINAL_STOPS = new Set(['end_turn', 'stop_sequence', 'refusal']);
+
+/** Claude Code's transcripts, from version 1.0 on. */
+export const claude: Adapter = {
+  bulk: /^\{(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?(?:"type":"(?:api-request|progress|file-history)|"attachment":\{"type":"(?!queued_command))/,
+
+  read(record, recorder, lineKey) {
+    /** Takes the line's time and place, and gives its id. */
+    const enter = (line: z.output<typeof lineSchema>): string => {
+      const { context } = recorder;
+      recorder.locate(line);
+      context.sessionId = line.sessionId || context.sessionId;
+      context.branch = line.gitBranch || undefined;
+      context.subagent = Boolean(line.isSidechain);
+      return line.uuid || lineKey();
+    };
+
+    if (record.type === 'user') {
+      const line = parse(userSchema, record);
+      readUser(line, enter(line), recorder);
+    } else if (record.type === 'assistant') {
+      const line = parse(assistantSchema, record);
+      readAssistant(line, enter(line), recorder);
+    } else if (
+      record.type === 'attachment' &&
+      isRecord(record.attachment) &&
+      record.attachment.type === 'queued_command'
+    ) {
+      const line = parse(queuedSchema, record);
+      const lineId = enter(line);
+      if (!line.isSidechain) recorder.interject(lineId, typedText(line.attachment.prompt));
+    } else if (record.type === 'system' && record.subtype === 'stop_hook_summary' && !record.isSidechain) {
+      recorder.end();
+    }
+  },
+};
+
+function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: Recorder): void {
+  const blocks = line.message.content;
+  if (blocks.some(({ type }) => type === 'tool_result')) {
+    for (const [index, block] of blocks.entries()) {
+      if (block.type !== 'tool_result' || !block.tool_use_id) continue;
+      const response = responseOf(block, blocks.length === 1 ? line.toolUseResult : undefined);
+      recorder.call(blockId(lineId, index), block.tool_use_id, {
+        result: { response, isError: Boolean(block.is_error) },
+      });
+    }
+    return;
+  }
+
+  // A fork overwrites `promptId` in the history that it copies.
+  const promptId = line.turnPromptId || line.promptId || undefined;
+  if (line.isCompactSummary || (line.isMeta && !line.turnPromptId)) return;
+  const text = line.isMeta ? '' : typedText(blocks);
+  if (line.isSidechain) recorder.delegate(promptId);
+  else if (text.startsWith('[Request interrupted')) recorder.cutShort();
+  else if (line.isMeta || isMachineWritten(text)) recorder.notice({ id: lineId, text, promptId });
+  else recorder.prompt({ id: lineId, text, promptId });
+}
+
+function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, recorder: Recorder): void {
+  const { content, stop_reason: stop, model } = line.message;
+  if (line.isApiErrorMessage && !line.isSidechain) return recorder.cutShort();
+  // Claude Code writes a reply of its own to close a conversation that it resumes.
+  if (model === '<synthetic>') return;
+
+  const text = content.flatMap((block) => (block.type === 'text' ? (block.text ?? []) : [])).join('\n');
+  if (text && !line.isSidechain && stop !== 'tool_use')
+    recorder.reply({ id: lineId, text, final: FINAL_STOPS.has(stop ?? '') });
+  for (const [index, { type, id: toolUseId, name: tool, input }] of content.entries())
+    if (type === 'tool_use' && toolUseId && tool)
+      recorder.call(blockId(lineId, index), toolUseId, { use: { tool, input } });
+}
+
+function blockId(lineId: string, index: number): string {
+  return index === 0 ? lineId : `${lineId}:${index}`;
+}
+
+/** What the model was shown, unless that is a preview of a large output or an edited file's text. */
+function responseOf({ content }: Block, structured: unknown): unknown {
+  const preview = typeof content === 'string' && content.startsWith('<persisted-output>');
+  return isRecord(structured) && (preview || 'structuredPatch' in structured) ? structured : content;
+}
+
+/** The prompt as the hook has it: without what an IDE adds, and with a slash command as it was typed. */
+function typedText(blocks: Block[]): string {
+  const text = blocks.flatMap((block) => (block.text && !block.text.startsWith('<ide_') ? block.text : [])).join('\n');
+  // A command that goes to the model starts with its message. One that runs locally starts with its name.
+  const name = text.startsWith('<command-message>') && between(text, '<command-name>', '</command-name>');
+  return name ? `/${name.replace(/^\//, '')} ${between(text, '<command-args>', '</command-args>')}`.trim() : text;
+}
+
+function between(text: string, open: string, close: string): string {
+  const start = text.indexOf(open);
+  return start === -1 ? '' : text.slice(start + open.length, text.lastIndexOf(close));
+}

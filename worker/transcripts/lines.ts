@@ -1,0 +1,87 @@
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createZstdDecompress } from 'node:zlib';
+
+export const MAX_LINE_BYTES = 64_000_000;
+const CHUNK_BYTES = 512 * 1024;
+const NEWLINE = 10;
+
+interface File {
+  path: string;
+  size: number;
+}
+
+export interface Line {
+  /** Undefined if there are more than `MAX_LINE_BYTES`. */
+  bytes: Buffer | undefined;
+  /** The offset that follows it. Undefined for a last line that has no newline yet. */
+  end: number | undefined;
+}
+
+export function readBytes(path: string, offset: number, length: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function isCompressed(path: string): boolean {
+  return /\.zst$/i.test(path);
+}
+
+/** A file's lines from `offset` on, a chunk's worth at a time. In a compressed file, offsets count plain bytes. */
+export async function* linesOf(file: File, offset: number): AsyncGenerator<{ lines: Line[]; last: boolean }> {
+  let lines: Line[] = [];
+  let parts: Buffer[] = [];
+  let length = 0;
+  const add = (part: Buffer): void => {
+    length += part.length;
+    if (length > MAX_LINE_BYTES) parts = [];
+    else parts.push(part);
+  };
+  const take = (end: number | undefined): void => {
+    lines.push({ bytes: parts.length > 1 ? Buffer.concat(parts) : parts[0], end });
+    parts = [];
+    length = 0;
+  };
+
+  let position = isCompressed(file.path) ? 0 : offset;
+  for await (const chunk of chunksOf(file, position)) {
+    if (lines.length > 0) yield { lines, last: false };
+    lines = [];
+    let from = Math.max(0, offset - position);
+    for (let newline; (newline = chunk.indexOf(NEWLINE, from)) !== -1; from = newline + 1) {
+      add(chunk.subarray(from, newline));
+      take(position + newline + 1);
+    }
+    if (from < chunk.length) add(chunk.subarray(from));
+    position += chunk.length;
+  }
+  if (length > 0) take(undefined);
+  yield { lines, last: true };
+}
+
+/** The first bytes of a file, decompressed if need be. */
+export async function plainStart(file: File, length: number): Promise<Buffer> {
+  if (!isCompressed(file.path)) return readBytes(file.path, 0, length);
+  for await (const chunk of chunksOf(file, 0)) return chunk.subarray(0, length);
+  return Buffer.alloc(0);
+}
+
+/** How many bytes a file holds, once it is decompressed. */
+export async function plainSize(file: File): Promise<number> {
+  if (!isCompressed(file.path)) return file.size;
+  let size = 0;
+  for await (const chunk of chunksOf(file, 0)) size += chunk.length;
+  return size;
+}
+
+function chunksOf({ path, size }: File, start: number): AsyncIterable<Buffer> | Buffer[] {
+  if (start >= size) return [];
+  const file = createReadStream(path, { start, end: size - 1, highWaterMark: CHUNK_BYTES });
+  // The pipeline hands an error of either stream to whoever iterates over the last.
+  return isCompressed(path) ? pipeline(file, createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+}
