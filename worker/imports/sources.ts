@@ -1,11 +1,12 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Refused, SourceFormat } from '../contract/imports.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
-import { expandHome } from '../core/paths.ts';
+import { expandHome, type Paths } from '../core/paths.ts';
 import { notesImporter } from '../notes/importer.ts';
+import { statIfAny } from '../projects/git.ts';
 import { transcriptImporter } from '../transcripts/importer.ts';
 import { historyFolders, isCompanion, readingOrder, START_BYTES } from '../transcripts/layout.ts';
 import { readBytes } from '../transcripts/lines.ts';
@@ -39,6 +40,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
   const found = new Map<string, Source & { order: string }>();
   const refused: Refused[] = [];
   const entered = new Set([realpathSync(core.paths.home)]);
+  const locked = lockedFiles(core.paths);
   const pace = pacer();
   let files = 0;
   let recognised = 0;
@@ -48,7 +50,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
     const format = importers.find((importer) => importer.recognises(start, path))?.format;
     if (!format) return;
     recognised++;
-    found.set(path, { path, format, bytes, order: format === 'transcript' ? readingOrder(path, start) : '' });
+    found.set(path, { path, format, bytes, order: orderOf(format, path, start) });
   };
   const visit = async (path: string): Promise<void> => {
     if (++files > MAX_FILES)
@@ -56,6 +58,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
     await pace();
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
+      if (locked.some(({ dev, ino }) => stats?.dev === dev && stats.ino === ino)) return;
       if (stats?.isFile()) return consider(path, stats.size);
       if (!stats?.isDirectory()) return;
       // Links may lead to one folder twice, or round in a circle.
@@ -79,6 +82,17 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
     if (recognised + refused.length === before && !foundEarlier()) refused.push({ path, reason: whyNothing(path) });
   }
   return { sources: [...found.values()].sort((a, b) => (a.order < b.order ? -1 : Number(a.order > b.order))), refused };
+}
+
+/** Transcripts say where a project is, which claude-mem's database does not, so they go before it. */
+function orderOf(format: SourceFormat, path: string, start: Buffer): string {
+  if (format === 'transcript') return `1 ${readingOrder(path, start)}`;
+  return format === 'claude-mem' ? '2' : '0';
+}
+
+/** Closing any descriptor of these files would drop this process's locks on them, so they are never opened. */
+function lockedFiles({ database, lock }: Paths): Stats[] {
+  return [database, `${database}-wal`, `${database}-shm`, lock].flatMap((path) => statIfAny(path) ?? []);
 }
 
 function whyNothing(path: string): string {

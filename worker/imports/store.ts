@@ -34,6 +34,9 @@ export function beginImport(
       sources.reduce((sum, { bytes }) => sum + bytes, 0),
       id,
     );
+    db.sql(
+      "UPDATE jobs SET lane = ? WHERE import_id = ? AND status IN ('pending', 'cancelled') AND kind = 'notes'",
+    ).run(local ? 'local' : 'background', id);
     db.sql('DELETE FROM import_files WHERE import_id = ?').run(id);
     db.sql('DELETE FROM import_refusals WHERE import_id = ?').run(id);
     for (const [position, { path, format, bytes }] of sources.entries())

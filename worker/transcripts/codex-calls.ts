@@ -11,7 +11,7 @@ const NEVER_RAN =
   /^(?:execution error|failed in sandbox|exec command rejected|apply_patch verification failed|aborted)/;
 
 /** A call in the terms that the rest of Cairn knows. `input` is an object, JSON in a string, or free text. */
-export function useOf(name: string, input: unknown): ToolUse {
+export function toolUseOf(name: string, input: unknown): ToolUse {
   const fields = fieldsOf(input) ?? (input ? { input } : {});
   if (name === 'apply_patch') return { tool: name, input: { patch: field(fields, 'input', 'patch') } };
   if (!SHELLS.has(name)) return { tool: name, input: fields };
@@ -47,12 +47,15 @@ export function callOfItem(item: Fields): { use: ToolUse; result: Result } | und
   const printed = field(item, 'aggregated_output') || { stdout: item.stdout, stderr: item.stderr };
   switch (item.type) {
     case 'CommandExecution':
-      return { use: useOf('shell', item), result: { response: printed, isError } };
+      return { use: toolUseOf('shell', item), result: { response: printed, isError } };
     case 'FileChange':
-      return { use: useOf('apply_patch', { patch: patchOf(item.changes) }), result: { response: printed, isError } };
+      return {
+        use: toolUseOf('apply_patch', { patch: patchOf(item.changes) }),
+        result: { response: printed, isError },
+      };
     case 'McpToolCall':
       return {
-        use: useOf(`mcp__${field(item, 'server')}__${field(item, 'tool')}`, item.arguments),
+        use: toolUseOf(`mcp__${field(item, 'server')}__${field(item, 'tool')}`, item.arguments),
         result: { response: item.result ?? item.error, isError },
       };
     default:

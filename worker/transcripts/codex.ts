@@ -4,7 +4,7 @@ import { parse } from '../contract/rpc.ts';
 import { keyOf } from '../core/text.ts';
 import { isRecord } from '../ingest/clean.ts';
 import type { Observation } from '../ingest/observation.ts';
-import { callOfItem, resultOf, useOf } from './codex-calls.ts';
+import { callOfItem, resultOf, toolUseOf } from './codex-calls.ts';
 import type { Adapter, CodexContext, Recorder } from './recorder.ts';
 
 type Fields = Record<string, unknown>;
@@ -83,17 +83,17 @@ function readItem(item: Fields, recorder: Recorder): void {
     case 'custom_tool_call':
       return call(
         parse(callSchema, item).call_id,
-        { use: useOf(field(item, 'name'), item.arguments ?? item.input) },
+        { use: toolUseOf(field(item, 'name'), item.arguments ?? item.input) },
         recorder,
       );
     case 'local_shell_call':
-      return call(parse(callSchema, item).call_id, { use: useOf('shell', item.action) }, recorder);
+      return call(parse(callSchema, item).call_id, { use: toolUseOf('shell', item.action) }, recorder);
     case 'function_call_output':
     case 'custom_tool_call_output':
       return call(parse(callSchema, item).call_id, { result: resultOf(item.output) }, recorder);
     // A search that the provider ran has no call id, and is nothing that the agent did here.
     case 'tool_search_call':
-      return call(field(item, 'call_id'), { use: useOf('ToolSearch', item.arguments) }, recorder);
+      return call(field(item, 'call_id'), { use: toolUseOf('ToolSearch', item.arguments) }, recorder);
     case 'tool_search_output':
       return call(field(item, 'call_id'), { result: resultOf(item.tools) }, recorder);
   }
