@@ -1,4 +1,4 @@
-// Draws electron/icons/. Run it in Electron: `npx electron scripts/draw-icons.ts`.
+// Draws the icons under electron/. Run it in Electron: `npx electron scripts/draw-icons.ts`.
 import { app, BrowserWindow } from 'electron';
 import { writeFileSync } from 'node:fs';
 import { TRAY_ICONS, type TrayIcon } from '../electron/icons.ts';
@@ -49,18 +49,18 @@ async function draw(window: BrowserWindow, name: string, picture: string, size: 
     canvas.getContext('2d').drawImage(image, 0, 0, ${size}, ${size});
     return canvas.toDataURL().split(',')[1];
   })()`);
-  writeFileSync(`electron/icons/${name}.png`, png, 'base64');
+  writeFileSync(`electron/${name}.png`, png, 'base64');
 }
 
 void app.whenReady().then(async () => {
   const window = new BrowserWindow({ show: false });
   await window.loadURL('about:blank');
-  await draw(window, 'app', appIcon, 256);
-  await draw(window, 'installer', appIcon, 1024);
+  await draw(window, 'icons/app', appIcon, 256);
+  await draw(window, 'packaging/icon', appIcon, 1024);
   for (const icon of TRAY_ICONS) {
-    await draw(window, icon, trayIcon(icon, false), 32);
-    await draw(window, `${icon}Template`, trayIcon(icon, true), 16);
-    await draw(window, `${icon}Template@2x`, trayIcon(icon, true), 32);
+    await draw(window, `icons/${icon}`, trayIcon(icon, false), 32);
+    await draw(window, `icons/${icon}Template`, trayIcon(icon, true), 16);
+    await draw(window, `icons/${icon}Template@2x`, trayIcon(icon, true), 32);
   }
   app.quit();
 });
