@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Db } from '../db/db.ts';
 
 /** How long background work may hold the thread that also answers hooks. */
@@ -15,5 +14,5 @@ export function runSlice(db: Db, step: () => boolean): boolean {
 
 /** Runs slices until nothing is left or the signal aborts, and lets hooks through between them. */
 export async function inSlices(db: Db, step: () => boolean, signal?: AbortSignal): Promise<void> {
-  while (!signal?.aborted && runSlice(db, step)) await nextTurn();
+  while (!signal?.aborted && runSlice(db, step)) await db.nextSlice();
 }

@@ -1,4 +1,8 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** A hook takes this many turns of the event loop: to be accepted, read and committed. */
+const TURNS_FOR_A_HOOK = 3;
 
 interface Write {
   work: () => unknown;
@@ -13,6 +17,7 @@ export class Db {
   readonly #immediate: (work: () => unknown) => unknown;
   #writes: Write[] = [];
   #afterCommit: (() => void)[] = [];
+  #lastSlice = Promise.resolve();
 
   constructor(connection: Database) {
     this.connection = connection;
@@ -70,6 +75,13 @@ export class Db {
     return new Promise((resolve, reject) => {
       if (this.#writes.push({ work, resolve, reject }) === 1) setImmediate(() => this.#flush());
     });
+  }
+
+  /** Background work awaits this before each slice. All of it takes turns, so a hook waits for one slice at most. */
+  nextSlice(): Promise<void> {
+    return (this.#lastSlice = this.#lastSlice.then(async () => {
+      for (let turn = 0; turn < TURNS_FOR_A_HOOK; turn++) await nextTurn();
+    }));
   }
 
   /** Leaves nothing of deleted rows. `secure_delete` alone misses the copies that moving rows between pages leaves. */

@@ -6,6 +6,7 @@ import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
 import { storageFault } from '../db/errors.ts';
+import { readMark, writeMark } from '../db/marks.ts';
 import { HttpRefusal, readJson, sendJson } from './exchange.ts';
 
 export interface Exchange {
@@ -22,6 +23,7 @@ export interface Listener {
   close(): void;
 }
 
+const LAST_PORT = 'last port';
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i;
 
 /** Listens on loopback, on the port of the settings or, if that is taken, on a free one. */
@@ -56,13 +58,16 @@ export async function listen(core: Core, token: string, routes: Routes): Promise
     (request, response) => void answer(request, response).catch((error: unknown) => refuse(response, error)),
   );
   try {
-    await bind(server, core.settings.port);
+    // "Any port" tries the last one first, because a running Claude Code keeps the MCP address that it started with.
+    await bind(server, core.settings.port || (readMark(core.db, LAST_PORT) ?? 0));
   } catch (error) {
     if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
-    core.log.info('the port is taken, so a free one is used', { port: core.settings.port });
+    core.log.info('the port is taken, so a free one is used');
     await bind(server, 0);
   }
-  return { port: (server.address() as AddressInfo).port, close: () => server.close().closeAllConnections() };
+  const { port } = server.address() as AddressInfo;
+  if (readMark(core.db, LAST_PORT) !== port) writeMark(core.db, LAST_PORT, port);
+  return { port, close: () => server.close().closeAllConnections() };
 }
 
 async function bind(server: Server, port: number): Promise<void> {

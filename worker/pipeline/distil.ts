@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Refusal } from '../contract/rpc.ts';
 import type { Estimate } from '../contract/usage.ts';
 import type { Core } from '../core/core.ts';
@@ -20,7 +19,7 @@ export async function estimateDistilling(core: Core, filter: JobFilter): Promise
   let tokens = 0;
   for (const job of sample) {
     tokens += inputTokensOf(promptFor(core.db, job));
-    await nextTurn();
+    await core.db.nextSlice();
   }
   return estimateOf(core, {
     jobs: jobs.length,

@@ -39,6 +39,7 @@ export class Runner {
   /** The budget has no room beside the reservations of the running calls. */
   #crowded = false;
   #fruitlessSince: number | undefined;
+  #sliceDue = false;
   #closed = false;
 
   /** With `usesModel` false, jobs for a model stay queued. */
@@ -49,7 +50,7 @@ export class Runner {
     this.pause = new QueuePause(core);
     releaseClaims(core, this.#launch);
     this.#subscriptions = [
-      core.onChange(['activity'], () => this.#wake()),
+      core.onChange(['activity', 'status'], () => this.#wake()),
       core.onChange(['settings'], () => this.probe()),
     ];
     core.changed('activity');
@@ -87,10 +88,12 @@ export class Runner {
       if (this.pause.current?.cause === 'storage') {
         if (this.pause.isWaiting || this.#running.size > 0) return;
         releaseClaims(this.#core, this.#launch);
+        this.pause.end();
       }
       this.#startModelWork();
-      this.#runLocalWork();
-      this.pause.end('storage');
+      if (this.#sliceDue || !this.#nextLocalJob()) return;
+      this.#sliceDue = true;
+      void db.nextSlice().then(() => this.#guard(() => this.#runLocalSlice()));
     });
     const retryAt = this.pause.current?.retryAt ?? 0;
     const wakeAt = Math.min(nextDueAt(db, now) ?? Infinity, retryAt > now ? retryAt : Infinity);
@@ -98,17 +101,21 @@ export class Runner {
     this.#cancelTimer = wakeAt === Infinity ? undefined : clock.after(wakeAt - clock.now(), () => this.#wake());
   }
 
-  /** One slice. Each job that it ends is a change, which wakes the runner for the next slice. */
-  #runLocalWork(): void {
+  #nextLocalJob(): StoredJob | undefined {
+    const lanes: Lane[] = this.#core.settings.observer.kind === 'local' ? [...MODEL_LANES, 'local'] : ['local'];
+    return nextWaiting(this.#core, lanes) ?? nextQueued(this.#core, lanes);
+  }
+
+  /** The jobs that a slice ends are a change, which wakes the runner for the next slice. */
+  #runLocalSlice(): void {
     const core = this.#core;
-    const lanes: Lane[] = core.settings.observer.kind === 'local' ? [...MODEL_LANES, 'local'] : ['local'];
-    const next = (): StoredJob | undefined => nextWaiting(core, lanes) ?? nextQueued(core, lanes);
-    let job = next();
-    if (!job) return;
+    this.#sliceDue = false;
+    if (this.#closed) return;
+    let job = this.#nextLocalJob();
     const step = (): boolean => {
       if (job?.phase === 'waiting') mergeByRule(core, job, savedCandidates(job));
       else if (job && this.#claim(job, 'local')) runLocally(core, job);
-      return (job = next()) !== undefined;
+      return (job = this.#nextLocalJob()) !== undefined;
     };
     this.#guard(
       () => runSlice(core.db, step),

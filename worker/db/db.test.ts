@@ -1,0 +1,77 @@
+import Database from 'better-sqlite3';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { testCore, testSandbox } from '../../e2e/support/test-core.ts';
+import { Core } from '../core/core.ts';
+import { pathsFor } from '../core/paths.ts';
+import { FolderLocked } from './lock.ts';
+import { readMark, writeMark } from './marks.ts';
+import { MIGRATIONS } from './migrations/index.ts';
+import { openDb } from './open.ts';
+
+async function closedStore() {
+  const paths = pathsFor((await testSandbox()).env);
+  const db = openDb(paths);
+  writeMark(db, 'kept', 7);
+  db.close();
+  return paths;
+}
+
+test('a store that skipped versions is backed up, then takes each migration in turn', async () => {
+  const paths = await closedStore();
+  const db = openDb(paths, [
+    ...MIGRATIONS,
+    'ALTER TABLE marks ADD extra INTEGER',
+    'UPDATE marks SET extra = value + 1',
+  ]);
+  expect(db.value('SELECT extra FROM marks')).toBe(8);
+  db.close();
+
+  const backup = new Database(join(paths.backups, `cairn-format-${MIGRATIONS.length}.db`), { readonly: true });
+  expect(backup.prepare('SELECT * FROM marks').all()).toEqual([{ name: 'kept', value: 7 }]);
+  backup.close();
+});
+
+test('a migration that breaks off changes nothing', async () => {
+  const paths = await closedStore();
+  expect(() => openDb(paths, [...MIGRATIONS, 'DELETE FROM marks; SELECT * FROM missing'])).toThrow('missing');
+  const db = openDb(paths);
+  expect(readMark(db, 'kept')).toBe(7);
+  db.close();
+});
+
+test('a newer or corrupt file is refused and left as it is', async () => {
+  const paths = await closedStore();
+  openDb(paths, [...MIGRATIONS, 'SELECT 1']).close();
+  const newer = readFileSync(paths.database);
+  expect(() => openDb(paths)).toThrow('written by a newer Cairn');
+  expect(readFileSync(paths.database).equals(newer)).toBe(true);
+
+  writeFileSync(paths.database, 'not a database'.repeat(100));
+  expect(() => openDb(paths)).toThrow('corrupt or not a database');
+  expect(readFileSync(paths.database, 'utf8')).toBe('not a database'.repeat(100));
+});
+
+test('a data folder is owner-only and has one worker at a time', async () => {
+  const { env, data } = await testSandbox();
+  const first = new Core({ env, lock: true });
+  expect(statSync(data).mode & 0o777).toBe(0o700);
+  expect(() => new Core({ env, lock: true })).toThrow(FolderLocked);
+  first.close();
+  new Core({ env, lock: true }).close();
+});
+
+test('a write that throws does not fail the others of its commit', async () => {
+  const { db } = (await testCore()).core;
+  const outcomes = await Promise.allSettled(
+    ['a', 'bad', 'c'].map((name) =>
+      db.commit(() => {
+        writeMark(db, name, 1);
+        if (name === 'bad') throw new Error('no');
+      }),
+    ),
+  );
+  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(db.values('SELECT name FROM marks')).toEqual(['a', 'c']);
+});

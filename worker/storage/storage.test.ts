@@ -1,0 +1,106 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { filesHolding } from '../../e2e/support/files-holding.ts';
+import { testWorker } from '../../e2e/support/test-worker.ts';
+import { DAY } from '../core/clock.ts';
+import { createFinder } from '../finder/finder.ts';
+import { ingestPrompt } from '../ingest/prompt.ts';
+import { createRecall } from '../recall/recall.ts';
+import { sweep } from './retention.ts';
+
+const CANARY = 'zqxcanary';
+
+/** Two projects with much else in them, the canary recalled into a receipt, and a backup. */
+async function filled() {
+  const tested = await testWorker();
+  const { ask, core, sandbox, turn } = tested;
+  for (let index = 0; index < 60; index++) {
+    turn({
+      sessionId: 'other',
+      cwd: '/work/other',
+      prompt: `Look at part ${index}`,
+      commands: ['ls'],
+      reply: `Part ${index} is fine.`,
+    });
+    if (index % 20 === 0)
+      turn({
+        prompt: `Always deploy ${CANARY} step ${index} first`,
+        commands: [`echo ${CANARY}`],
+        output: CANARY,
+        reply: `Deployed ${CANARY}.`,
+      });
+  }
+  await expect.poll(async () => (await ask('status')).messages.pending).toBe(0);
+  const projectId = (await ask('projects.list')).find(({ name }) => name === 'demo')!.id;
+  expect((await ask('search', { q: CANARY })).results.length).toBeGreaterThan(0);
+
+  const recall = createRecall(core, createFinder(core, { background: false }));
+  expect(
+    recall.onHook(
+      { hook_event_name: 'SessionStart', source: 'startup', session_id: 'next', cwd: sandbox.project },
+      undefined,
+    ),
+  ).toContain(CANARY);
+  recall.close();
+  mkdirSync(core.paths.backups);
+  core.db.sql('VACUUM INTO ?').run(join(core.paths.backups, 'cairn-format-1.db'));
+  return { ...tested, projectId };
+}
+
+test.each(['conversation', 'project', 'memories'])(
+  'forgetting the %s leaves no trace in the data folder',
+  async (what) => {
+    const { ask, core, projectId, sandbox } = await filled();
+    const before = (await ask('projects.list')).find(({ name }) => name === 'other');
+    if (what === 'conversation') await ask('forget', { sessionId: 's1' });
+    if (what === 'project') await ask('forget', { projectId });
+    if (what === 'memories') {
+      for (const memoryId of core.db.values<number>('SELECT id FROM memories WHERE project_id = ?', projectId))
+        await ask('forget', { memoryId });
+    }
+    expect((await ask('search', { q: CANARY })).results).toEqual([]);
+    expect(filesHolding(sandbox.data, CANARY)).toEqual([]);
+    expect((await ask('projects.list')).find(({ name }) => name === 'other')).toEqual(before);
+    expect(core.db.connection.pragma('foreign_key_check')).toEqual([]);
+  },
+);
+
+test("a forgotten conversation's past stays out, a fork's copy too, while its later work is captured", async () => {
+  const { ask, clock, core } = await testWorker();
+  const line = { sessionId: 's1', cwd: '/work/shop', text: 'Old', at: clock.now(), line: { id: 'a' } };
+  ingestPrompt(core, line);
+  await ask('forget', { sessionId: 's1' });
+  clock.advance(1000);
+  expect(ingestPrompt(core, { ...line, line: { id: 'b' } })).toEqual({ ok: false, reason: 'forgotten' });
+  expect(ingestPrompt(core, { ...line, sessionId: 'fork' })).toEqual({ ok: false, reason: 'forgotten' });
+  expect(ingestPrompt(core, { sessionId: 's1', cwd: '/work/shop', text: 'New' }).ok).toBe(true);
+});
+
+test('only the raw output of old, summarized calls ages out, and the space comes back', async () => {
+  const { ask, clock, core, turn } = await testWorker();
+  const output = 'line of output\n'.repeat(2000);
+  const outputs = () =>
+    core.db.values(
+      "SELECT session_id FROM payloads JOIN pending_messages ON id = message_id WHERE kind = 'tool_result'",
+    );
+  const pages = () => core.db.connection.pragma('page_count', { simple: true }) as number;
+  turn({ sessionId: 'stopped', commands: ['make'], output });
+  await ask('jobs.stop', { sessionId: 'stopped' });
+  turn({ sessionId: 'old', prompt: 'Build it', commands: Array(100).fill('make'), output, reply: 'Built.' });
+  await expect.poll(async () => (await ask('status')).messages.pending).toBe(0);
+  clock.advance(89 * DAY);
+  turn({ sessionId: 'recent', commands: ['make'], output, at: 0, reply: 'Built.' });
+  await expect.poll(async () => (await ask('status')).messages.pending).toBe(0);
+  await sweep(core);
+  expect(outputs()).toHaveLength(102);
+  const [before, full] = [await ask('status'), pages()];
+
+  clock.advance(2 * DAY);
+  await expect.poll(outputs).toEqual(['stopped', 'recent']);
+  await expect.poll(pages).toBeLessThan(full / 2);
+  expect(await ask('status')).toEqual(before);
+  expect((await ask('conversations.turns', { sessionId: 'old' })).items[0]?.prompts).toMatchObject([
+    { text: 'Build it' },
+  ]);
+});
