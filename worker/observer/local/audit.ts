@@ -1,96 +1,130 @@
 import type { MemoryDraft } from '../../contract/memory.ts';
 import { head } from '../../core/text.ts';
 import { overlap, terms } from '../../search/terms.ts';
-import type { AuditCandidate, Verdict } from '../types.ts';
-import { choiceOf, type Choice } from './choice.ts';
+import type { AuditCandidate, Shortlisted, Verdict } from '../types.ts';
+import { choiceOf, conceptsOf, type Choice } from './choice.ts';
 import { ASKED } from './extract.ts';
+import { SAID } from './rules.ts';
 
 const NEGATION =
   /\b(?:never|not|no|don['’]?t|avoid|stop|nie(?:mals)?|nicht|nunca|jamais)\b|никогда|不要|永远不|ないで/i;
 const RULE_WORDS =
-  /\b(?:always|never|don['’]?t|avoid|stop|please|remember|prefer|from now on|going forward|make sure|must|should)\b/gi;
-/** Names from the code and numbers, which a rewording keeps. */
-const SPECIFIC = /\b(?:\d+(?:\.\d+)*|[a-z]+[A-Z]\w*|[a-zA-Z]+[_\d]\w*)/g;
+  /\b(?:always|never|ever|every|avoid|stop|please|remember|prefer|from now on|going forward|make sure|must|should|us(?:e|ing))\b/gi;
+/** Names from the code, numbers and the order of things, which a rewording keeps. */
+const SPECIFIC = /\b(?:before\b|after\b|\d+(?:\.\d+)*|[a-z]+[A-Z]\w*|[a-zA-Z]+[_\d]\w*)/g;
+
+/** The share of their terms that two titles, and then two whole accounts, have in common if one rewords the other. */
+const ALIKE = { titles: 0.25, accounts: 0.45 };
+
+type Relation = Verdict['relation'] | undefined;
+type Memory = Omit<Shortlisted, 'id'>;
 
 /** When in doubt a candidate is new: a repeat costs a line, and a wrong verdict loses a memory. */
 export function auditLocally(candidate: AuditCandidate): Verdict | undefined {
+  if (candidate.shortlist.length === 0) return undefined;
+  const choice = choiceIn(candidate);
+  const title = terms(candidate.title);
   let duplicate: Verdict | undefined;
-  const choice = isRuling(candidate) ? choiceOf(candidate.title) : undefined;
   for (const other of candidate.shortlist) {
-    const relation =
-      isRuling(candidate) || isRuling(other) ? ofRulings(candidate, choice, other) : ofWork(candidate, other);
+    const theirs = choice && choiceIn(other);
+    let relation: Relation;
+    if (theirs && conflict(choice, theirs)) relation = 'supersedes';
+    else if (isQuote(candidate) && isRuling(other))
+      relation = theirs ? ofChoices(choice, theirs) : ofRules(candidate, other);
+    else if (isRuling(candidate) === isRuling(other)) relation = ofAccounts(candidate, title, other);
     if (relation === 'supersedes') return { relation, candidate: candidate.number, of: other.id };
     if (relation) duplicate ??= { relation, candidate: candidate.number, of: other.id };
   }
   return duplicate;
 }
 
-type Relation = Verdict['relation'] | undefined;
-
 function isRuling({ type }: MemoryDraft): boolean {
   return type === 'decision' || type === 'preference';
 }
 
-function ofRulings(candidate: MemoryDraft, choice: Choice | undefined, other: MemoryDraft): Relation {
-  if (!isRuling(candidate) || !isRuling(other)) return undefined;
-  const theirs = choice && choiceOf(other.title);
-  if (choice && theirs) {
-    const shared = choice.purpose && theirs.purpose ? overlap(terms(choice.purpose), terms(theirs.purpose)) : undefined;
-    if (shared === 0) return undefined;
-    if (givesUp(choice, theirs) || givesUp(theirs, choice)) return 'supersedes';
-    if (choice.chosen !== theirs.chosen)
-      return shared === 1 && choice.chosen && theirs.chosen ? 'supersedes' : undefined;
-    if (choice.dropped && choice.dropped !== theirs.dropped) return undefined;
-    if (diffsOf(candidate)) return ofWork(candidate, other);
-    return saysMore(candidate, other) ? undefined : 'duplicate';
-  }
-  // A section of a note is titled by its heading, which does not say what it holds.
-  if (candidate.narrative.length > 300 || other.narrative.length > 300 || candidate.title.includes(' › '))
-    return ofWork(candidate, other);
-  const [ours = [], others = []] = [candidate, other].map(({ title }) =>
-    terms(title.replace(RULE_WORDS, '').replace(/\b\d+\b/g, '')),
+/** A ruling that says little beyond its title. */
+function isQuote(memory: MemoryDraft): boolean {
+  const { title, narrative, facts } = memory;
+  const room = narrative.startsWith(SAID) ? 60 : 10;
+  return isRuling(memory) && facts.length === 0 && narrative.length <= title.length + room;
+}
+
+/** A longer text stands or falls with the choice in its title only if that is its subject. */
+function choiceIn(memory: MemoryDraft): Choice | undefined {
+  const choice = isRuling(memory) ? choiceOf(memory.title) : undefined;
+  if (!choice || (memory.narrative.length <= 300 && !memory.narrative.includes('\n'))) return choice;
+  return conceptsOf(choice).some((concept) => memory.concepts.includes(concept)) ? choice : undefined;
+}
+
+function conflict(a: Choice, b: Choice): boolean {
+  const shared = sharedPurpose(a, b);
+  if (shared === 0) return false;
+  if ((a.dropped && a.dropped === b.chosen) || (b.dropped && b.dropped === a.chosen)) return true;
+  return shared === 1 && Boolean(a.chosen && b.chosen) && a.chosen !== b.chosen;
+}
+
+function sharedPurpose(a: Choice, b: Choice): number | undefined {
+  return a.purpose && b.purpose ? overlap(terms(a.purpose), terms(b.purpose)) : undefined;
+}
+
+function ofChoices(ours: Choice, theirs: Choice): Relation {
+  const same = ours.chosen === theirs.chosen && (!ours.dropped || ours.dropped === theirs.dropped);
+  return same && sharedPurpose(ours, theirs) !== 0 ? 'duplicate' : undefined;
+}
+
+/** One word tells two rules apart ("run the tests first", "run the linter first"), so a rewording swaps none. */
+function ofRules(candidate: MemoryDraft, other: MemoryDraft): Relation {
+  const [ours = [], theirs = []] = [candidate, other].map(({ title }) =>
+    terms(title.replace(RULE_WORDS, '')).map((term) => head(term, 4)),
   );
-  const [extra, missing] = [without(ours, others).length, without(others, ours).length];
+  const [extra, missing] = [without(ours, theirs).length, without(theirs, ours).length];
   if (ours.length < 2 || (extra > 0 && missing > 0) || extra + missing > ours.length / 3) return undefined;
-  const opposed = NEGATION.test(candidate.title) !== NEGATION.test(other.title);
-  if (opposed) return extra + missing === 0 ? 'supersedes' : undefined;
-  return namesOthers(candidate.title, other.title) ? undefined : 'duplicate';
+  if (namesOthers(candidate.title, other.title)) return undefined;
+  if (NEGATION.test(candidate.title) === NEGATION.test(other.title)) return 'duplicate';
+  return extra + missing === 0 ? 'supersedes' : undefined;
 }
 
-function givesUp({ dropped }: Choice, { chosen }: Choice): boolean {
-  return dropped !== undefined && dropped === chosen;
-}
-
-function ofWork(candidate: MemoryDraft, other: MemoryDraft): Relation {
-  if (completes(candidate, other) || completes(other, candidate)) return 'supersedes';
-  const sameFiles = candidate.files.some((file) => other.files.includes(file));
-  if (!sameFiles && candidate.files.length > 0 && other.files.length > 0) return undefined;
+function ofAccounts(candidate: Memory, title: string[], other: Memory): Relation {
+  const [older, newer] = candidate.at < other.at ? [candidate, other] : [other, candidate];
+  const coversFiles = older.files.every((file) => newer.files.includes(file));
+  if (!coversFiles && !candidate.files.every((file) => other.files.includes(file))) return undefined;
+  if (coversFiles && completes(newer, older)) return 'supersedes';
   const [ourDiffs, theirDiffs] = [diffsOf(candidate), diffsOf(other)];
-  if (ourDiffs.includes('`') && ourDiffs === theirDiffs) return 'duplicate';
-  if (saysMore(candidate, other) || namesOthers(candidate.title, other.title)) return undefined;
-  const titles = overlap(terms(candidate.title), terms(other.title));
-  if (titles < 0.3 || namesOthers(candidate.narrative, other.narrative)) return undefined;
+  if (ourDiffs === theirDiffs && ourDiffs.includes('`')) return 'duplicate';
+
+  if (namesOthers(candidate.title, other.title) || overlap(title, terms(other.title)) < ALIKE.titles) return undefined;
+  if (namesOthers(candidate.narrative, other.narrative)) return undefined;
   const [ours, theirs] = [termsOf(candidate), termsOf(other)];
-  if (!ourDiffs || !theirDiffs) return overlap(ours, theirs) >= (sameFiles ? 0.55 : 0.8) ? 'duplicate' : undefined;
-  // Two accounts that read alike are different work if the words that set one apart are in its diff.
-  const inDiff = without(terms(ourDiffs), terms(theirDiffs));
-  const apart = without(ours, theirs).some((term) => inDiff.includes(term));
-  return !apart && overlap(ours, theirs) >= 0.7 && without(candidate.files, other.files).length === 0
-    ? 'duplicate'
-    : undefined;
+  if (overlap(ours, theirs) < ALIKE.accounts) return undefined;
+  const extra = without(ours, theirs);
+  if (!ourDiffs || !theirDiffs) {
+    // Notes and gotchas are kept for their details, so they repeat another memory only if they add no word.
+    const loose = candidate.narrative.includes(ASKED) || candidate.facts.length > 0 || candidate.type === 'bugfix';
+    const opposed = NEGATION.test(candidate.narrative) !== NEGATION.test(other.narrative);
+    return !ourDiffs && (loose ? extra.length <= ours.length / 2 : extra.length === 0 && !opposed)
+      ? 'duplicate'
+      : undefined;
+  }
+  // Two accounts that read alike are different work if a word that sets one apart is in its diff.
+  const [ourCode, theirCode] = [terms(ourDiffs), terms(theirDiffs)];
+  const apart = (words: string[], code: string[], otherCode: string[]): boolean =>
+    words.some((word) => code.includes(word) && !otherCode.includes(word));
+  if (!coversFiles || apart(extra, ourCode, theirCode) || apart(without(theirs, ours), theirCode, ourCode))
+    return undefined;
+  // The same fix was made again another way, and only the later way is in the code.
+  return overlap(ourCode, theirCode) >= ALIKE.accounts ? 'supersedes' : undefined;
 }
 
-/** A batch from the middle of a turn has the request and no account yet. The turn's last batch tells all of it. */
+/** An earlier batch of a turn has its request, and perhaps its account. A later one tells that and more. */
 function completes(whole: MemoryDraft, part: MemoryDraft): boolean {
   return (
-    part.narrative.startsWith(ASKED) &&
-    whole.narrative.endsWith(`\n${part.narrative}`) &&
-    without(part.files, whole.files).length === 0
+    part.narrative.includes(ASKED) &&
+    whole.narrative.endsWith(part.narrative) &&
+    (whole.narrative !== part.narrative || whole.files.length > part.files.length) &&
+    diffsOf(part)
+      .split('\n')
+      .some((diff) => whole.facts.includes(diff))
   );
-}
-
-function saysMore(candidate: MemoryDraft, other: MemoryDraft): boolean {
-  return candidate.narrative.length > 2 * other.narrative.length + 100;
 }
 
 function namesOthers(text: string, other: string): boolean {
@@ -103,7 +137,7 @@ function diffsOf({ facts, files }: MemoryDraft): string {
 }
 
 function termsOf({ title, narrative }: MemoryDraft): string[] {
-  return terms(`${title} ${head(narrative, 4000).replace(ASKED, '')}`);
+  return terms(`${title} ${narrative.replace(ASKED, '')}`);
 }
 
 function without(items: string[], others: string[]): string[] {

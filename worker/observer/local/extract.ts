@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { actionOf } from '../../calls/call.ts';
 import type { ParsedObservation, TurnMaterial } from '../types.ts';
-import { fileNames, gistOf, type Change } from './changes.ts';
+import { fileNames, type Change } from './changes.ts';
 import type { Failure } from './failures.ts';
+import { gistOf } from './gist.ts';
 import { passageOf, quoted, titleOf } from './prose.ts';
 import { typedSentences } from './request.ts';
 import { decidedIn, settledBy, statedIn } from './rules.ts';
@@ -15,6 +16,8 @@ const ASKS_WHY =
   /\b(?:why|cause|debug|investigate|diagnose|wrong|fail\w*|broken|crash\w*|warum|por qué|pourquoi)|почему|为什么|なぜ|原因|왜/i;
 const CHANGES_PROJECT =
   /\b(?:(?:npm|pnpm|yarn|bun|uv|cargo|poetry) (?:add|remove|uninstall|install|i)(?: -\S+)* [a-z@]|go get |git (?:mv|rm|revert) )/;
+const TEST_FILE = /(?:^|[/._-])(?:tests?|specs?)[/._-]/;
+const NO_CONCEPT = /^(?:(?:index|main|mod|utils?|package|readme)$|__|\.|test)/i;
 const MAX_FILES = 50;
 const MAX_GISTS = 8;
 
@@ -36,12 +39,12 @@ export function extractLocally(material: TurnMaterial): ParsedObservation[] {
   if (!changed) return [...rulings, ...findingOf(work), ...mended.flatMap(lessonOf)];
 
   const main = changeOf(work);
-  // A bug fix is its failures' story already, and a slip in a file that this turn wrote is only a detail.
+  // A bug fix is its failures' story already, and a slip in a test or in a file that this turn wrote is only a detail.
+  const isMinor = ({ path }: Change): boolean =>
+    TEST_FILE.test(path) || work.changes.some((change) => change.written && change.path === path);
   const isDetail = ({ fix }: Failure): boolean =>
-    Boolean(fix?.changes.length) &&
-    (main.type === 'bugfix' ||
-      Boolean(fix?.changes.every(({ path }) => work.changes.some((change) => change.path === path && change.written))));
-  main.facts.unshift(...work.failures.filter((failure) => failure.fix && isDetail(failure)).map(storyOf));
+    fix !== undefined && fix.changes.length > 0 && (main.type === 'bugfix' || fix.changes.every(isMinor));
+  main.facts.unshift(...work.failures.filter(isDetail).map(storyOf));
   const lessons = mended.filter((failure) => !isDetail(failure)).flatMap(lessonOf);
 
   // Work that only carries out a decision goes out of date with it, so the two are one memory.
@@ -58,12 +61,13 @@ function changeOf(work: Work): ParsedObservation {
   const account = passageOf(reply.account, 700);
   const checks = checksOf(work);
   const { facts, concepts, files } = evidenceOf(changes);
+  const type = typeOf(work, title);
   return {
-    type: typeOf(work, title),
+    type,
     title,
     narrative: [account, request.text && ASKED + request.text].filter(Boolean).join('\n\n') || title,
     facts: [
-      ...reply.causes.filter((cause) => !account.includes(cause)).slice(0, 2),
+      ...reply.causes.filter((cause) => type === 'bugfix' && !account.includes(cause)).slice(0, 2),
       ...facts,
       ...steps.map(({ line }) => `Ran ${quoted(line)}`),
       ...(checks.length > 0 ? [`Passed: ${checks.join(', ')}`] : []),
@@ -76,10 +80,7 @@ function changeOf(work: Work): ParsedObservation {
 function evidenceOf(changes: Change[]): Pick<ParsedObservation, 'facts' | 'concepts' | 'files'> {
   const gists = changes.slice(0, MAX_GISTS).map(gistOf);
   const modules = changes.slice(0, 2).map(({ path }) => posix.parse(path).name);
-  const names = [
-    ...modules.filter((name) => !/^(?:index|main|mod|__init__)$/.test(name)),
-    ...gists.flatMap(({ names }) => names),
-  ];
+  const names = [...modules, ...gists.flatMap((gist) => gist.names)].filter((name) => !NO_CONCEPT.test(name));
   return {
     facts: gists.map(({ text }) => text),
     concepts: [...new Set(names)].slice(0, 4),

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../calls/call.ts';
 import { errorLines } from '../../calls/errors.ts';
-import { oneLine, trim } from '../../core/text.ts';
+import { head, oneLine, trim } from '../../core/text.ts';
 import { changesOf, type Change } from './changes.ts';
 import { isCheck, withoutRoot, type Command } from './commands.ts';
 
@@ -91,5 +91,7 @@ function errorOf(output: string, root: string): string {
   let best: string | undefined;
   for (const rank of ERROR_RANKS) best ??= lines.find((line) => rank.test(line.slice(0, 300)));
   best ??= text.trimEnd().split('\n').at(-1) ?? '';
-  return oneLine(withoutRoot(best, root).replace(/^(?:E {2,}|=+ )| =+$/g, ''), 200) || 'no output';
+  return (
+    oneLine(withoutRoot(head(best, 500), root).replace(/^(?:E {2,}|=+ )| =+$| +\[ *\d+%\]$/g, ''), 200) || 'no output'
+  );
 }

@@ -28,13 +28,15 @@ export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
   if (!/[\p{L}\p{N}]/u.test(narrative)) return [];
 
   const file = win32.basename(path);
-  const opening = statementsOf(narrative).find(({ kind }) => kind !== 'heading')?.text ?? file;
+  const statements = statementsOf(head(narrative, 1000)).filter(({ kind }) => kind !== 'heading');
+  const opening = statements[0]?.text ?? file;
   const trail = headings.filter((heading) => heading.toLowerCase() !== file.toLowerCase()).slice(-2);
   const subject = (trail.at(-1) ?? '').replace(/^(?:adr)?[ -]?\d+[.:] */i, '');
   const topic = [...trail.slice(0, -1).map((heading) => titleOf(heading, 30)), subject].join(' › ');
-  const headed = choiceOf(subject) ? subject : topic.length < 40 ? [topic, opening].filter(Boolean).join(': ') : topic;
-  const title = titleOf(fields.description || fields.title || headed) || file;
-  const choice = choiceOf(title);
+  const named = fields.description || fields.title || (choiceOf(subject) ? subject : topic.length >= 40 && topic);
+  const title = titleOf(named || [topic, opening].filter(Boolean).join(': ')) || file;
+  // A section with many rules must not be replaced for the sake of its first.
+  const choice = named || statements.length <= 2 ? choiceOf(title) : undefined;
   return [
     {
       type: typeOf(path, fields.type, headings, narrative) ?? (choice ? 'decision' : 'discovery'),

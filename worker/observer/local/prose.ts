@@ -10,7 +10,7 @@ export interface Statement {
 const MAX_LINE = 1200;
 /** A long text says what it is about at its start, and what is left to do at its end. */
 const KEPT_LINES = { first: 40, last: 15 };
-const TITLE_LENGTH = 100;
+const TITLE_LENGTH = 110;
 
 const FENCE = /^\s*(?:```|~~~)(?!.*```)/;
 const MARKER = /^(?:(#{1,6} +)(?:\d+\. )?|(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ x]\] )?|[✅✓✔]\s*)/;
@@ -18,6 +18,8 @@ const BOLD_LINE = /^\*\*[^*]+\*\*:?$/;
 const DECORATED = /[*[\u2600-\u27bf\ud83c-\ud83e]/;
 const DECORATION = /(`[^`]*`)|\*\*|\[([^[\]]*)\]\([^()]*\)|(?:[\u2600-\u27bf]|[\ud83c-\ud83e].)[\ufe0f\u200d]* ?/g;
 const SENTENCE_END = /[.!?](?<!\b(?:e\.g|i\.e|vs|etc|z\.B)\.) +(?=(?:[^`]*`[^`]*`)*[^`]*$)|[。！？]/g;
+
+const CLAUSES = /^.{45,}(?=[,;] | [-–—] | \(| (?:because|since|so that|which|while|by|rather than) |[，；])/;
 
 /** What a text says in words. Code blocks, tables and quotations are left out, and so is a line that `skip` matches. */
 export function statementsOf(markdown: string, skip?: RegExp): Statement[] {
@@ -98,14 +100,14 @@ export function leadsIn(text: string): boolean {
 
 /** A sentence as a line of an index. One that is too long ends at a clause if it can, else at a word. */
 export function titleOf(sentence: string, length = TITLE_LENGTH): string {
-  const line = capitalized(oneLine(sentence.replaceAll('`', ''), length * 2).replace(/[.:!,;。：！ ]+$/, ''));
+  const line = capitalized(
+    oneLine(sentence.replace(/`|(?<= )@(?=[\w/-]+\.\w)/g, ''), length * 2).replace(/[.:!,;。：！ ]+$/, ''),
+  );
   if (line.length <= length) return line;
   const start = head(line, length - 1);
-  const clause = /^.{45,}(?=[,;] | [-–—] | \(| (?:because|since|so that|which|while|by|rather than) |[，；])/.exec(
-    start,
-  );
-  if (clause && !/\([^)]*$/.test(clause[0])) return clause[0];
-  return `${start.replace(/ \S{0,25}$/, '')}…`;
+  const clause = CLAUSES.exec(start)?.[0];
+  if (clause && !/\([^)]*$/.test(clause)) return clause.replace(/,$/, '');
+  return `${start.replace(/(?: (?:an?|the|of|to|in|and|with|for))* \S{0,25}$/, '')}…`;
 }
 
 /** Only a plain word changes case, never a name from the code. */

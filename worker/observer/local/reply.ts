@@ -5,7 +5,7 @@ const CHEER =
 const CHATTER =
   /^(?:here(?:['’]s| is| are) (?:what|how|a (?:quick |brief )?summary|the summary)|let me |feel free|is there anything|how can i|what would you like|hope |i apologi[sz]e|sorry|\[… \d)/i;
 const EMPTY_HEADING =
-  /^(?:(?:the )?(?:summary|changes?|what (?:i|was)|files?|results?|overview|details)\b.{0,22}|(?:issue|problem) \w+!?)$/i;
+  /^(?:the )?(?:summary|changes?|what (?:i|was)|files?|results?|overview|details)\b.{0,22}$|(?:!|\bcomplete)$/i;
 const SALES_HEADING = /^(?:key )?(?:benefits|advantages|test it|try it|why this is better)/i;
 const NEXT_HEADING =
   /^(?:(?:suggested|recommended|possible) )?(?:next(?: steps?)?\b|to-?dos?\b|remaining|still (?:to do|open)|follow[- ]?ups?|open (?:items|questions)|what['’]s (?:left|next)|not (?:yet )?done|nächste schritte|próximos pas|siguientes pasos|prochaines étapes|следующие шаги|下一步|后续|次のステップ|다음 단계)|\b(?:need to address|remains? to|left to do)\b.*:$/i;
@@ -17,6 +17,8 @@ const GUESS =
   /\b(?:(?:i|we) (?:(?:had|first|initially|originally) )?(?:thought|suspected|assumed|guessed|blamed)|at first\b|my (?:first|initial) (?:guess|theory|hypothesis)|(?:initially|first) (?:looked|seemed)|red herring|(?:might|may|could) be (?:caused|due|the cause))/i;
 const CAUSE =
   /\b(?:cause[ds]?\b|because|(?:problem|issue|bug|culprit|reason) (?:was|is)|due to|turn(?:ed|s) out|ursache|weil|causa\b|porque|parce qu)|причин|原因|因为|원인/i;
+
+const HEDGED = /\b(?:probably|likely|maybe|perhaps|possibly|might|seems?|i (?:think|suspect))\b/i;
 
 /** The agent's last reply, sorted by what each part is good for. */
 export interface Reply {
@@ -32,7 +34,9 @@ export function readReply(markdown: string): Reply {
   let listed = false;
   for (const statement of statementsOf(markdown)) {
     const { kind } = statement;
-    const text = withoutGuess(kind === 'sentence' ? statement.text.replace(CHEER, '') : statement.text);
+    const text = withoutGuess(
+      kind === 'sentence' ? statement.text.replace(CHEER, '').replace(' successfully', '') : statement.text,
+    );
     if (!text) continue;
     if (kind === 'heading' || (kind === 'sentence' && (listed || leadsIn(text)))) {
       const opens = kind === 'heading' || leadsIn(text);
@@ -50,7 +54,7 @@ export function readReply(markdown: string): Reply {
       if (isNext) reply.nextSteps.push(text);
       if (!isNext || reply.account.length === 0)
         reply.account.push({ kind, text: text === statement.text ? text : capitalized(text) });
-      if (kind !== 'heading' && !leadsIn(text) && CAUSE.test(text)) reply.causes.push(text);
+      if (kind !== 'heading' && !leadsIn(text) && CAUSE.test(text) && !HEDGED.test(text)) reply.causes.push(text);
     }
   }
   return reply;

@@ -10,8 +10,11 @@ const PASTE_STARTS = /\n(?:diff --git |Traceback \(|[_=]{8})/;
 const EDITOR_CONTEXT_ENDS = /^## My request for \w+:/m;
 
 const PLEASANTRY =
-  /^(?:(?:(?:hey|hi|hello)(?: claude| codex| there)?|ok(?:ay)?|oh(?: no)?|ah|hm+|yes|yeah|yep|sure|fine|great|cool|nice|perfect|thanks|thank you|alright|actually|also|and|but|so|now|then|please|pls)(?:[,.!:]+ *| +|$)|(?:no|nope|wait|well|right|good)[,.!]+ *|(?:can|could|would|will) you (?!mind)|let['’]?s |i(?: want| need| would like|['’]d like) you to |go ahead(?: and |\W*$))+/i;
+  /^(?:(?:(?:hey|hi|hello)(?: claude| codex| there)?|ok(?:ay)?|oh(?: no)?|ah|hm+|yes|yeah|yep|sure|fine|great|cool|nice|perfect|thanks|thank you|alright|actually|also|and|but|so|now|then|please|pls)(?:[,.!:]+ *| +|$)|(?:no|nope|wait|well|right|good)[,.!]+ *|(?:can|could|would|will) you (?!mind)|let['’]?s |help (?:me )?(?:to )?|i(?: want| need| would like|['’]d like) you to |go ahead(?: and |\W*$))+/i;
 const ASKS_POLITELY = /\b(?:can|could|would|will) you (?!mind)/i;
+/** What follows is the task, and what stands before it is the run-up. */
+const ASKS =
+  /\b(?:(?:can|could|would) you(?: mind)?(?: please)?|please|(?:would|['’]d) like to|i (?:want|need) to|we (?:should|need to)|let['’]s) /gi;
 const GUESS =
   /^(?:i (?:think|guess|suspect|bet|believe) (?!we |you )|my guess|maybe it|probably|it(?:['’]s| is) probably)/i;
 const TASK =
@@ -31,9 +34,15 @@ export function requestOf(prompts: string[]): Request {
   const sentences = prompts.flatMap(typedSentences);
   const first = sentences.slice(0, 4);
   const telling = first.length > 1 ? first.filter((sentence) => !isVague(sentence)) : first;
+  const headline = telling.find((sentence) => TASK.test(sentence)) ?? telling.map(taskIn).find(Boolean) ?? telling[0];
   const pasted = sentences.length === 0 && prompts.some((prompt) => prompt.length > 30);
   const text = oneLine(pasted ? prompts.join(' ') : sentences.slice(0, 8).join(' '), 400);
-  return { sentences, headline: telling.find((sentence) => TASK.test(sentence)) ?? telling[0] ?? text, text };
+  return { sentences, headline: headline ?? text, text };
+}
+
+function taskIn(sentence: string): string | undefined {
+  const task = sentence.split(ASKS).slice(1).at(-1)?.replace(/\?$/, '');
+  return task && task.length > 30 ? capitalized(task) : undefined;
 }
 
 export function typedSentences(prompt: string): string[] {

@@ -7,6 +7,9 @@ import { quoted, titleOf } from './prose.ts';
 import type { Reply } from './reply.ts';
 import { isVague, typedSentences } from './request.ts';
 
+/** Opens the narrative of a rule or choice that is quoted from a prompt. */
+export const SAID = 'The user said: ';
+
 const STANDING = new RegExp(
   [
     "(?:^|[,:;] |\\b(?:you|we) (?:should|must) |\\b(?:sure|remember) to )(?:please )?(?:always|never(?! ?mind)|don['’]?t ever) (?!\\w+(?:ed|[^s]s)\\b|seen|been|got)",
@@ -45,7 +48,7 @@ export function statedIn(sentences: string[]): ParsedObservation[] {
     if (!rule && !choiceOf(sentence) && !DECIDED.test(sentence)) continue;
     const next = sentences[index + 1] ?? '';
     const said = REASON.test(next) ? `${sentence} ${next}` : sentence;
-    stated.push(ruling(rule ? 'preference' : 'decision', sentence, `The user said: ${said}`));
+    stated.push(ruling(rule ? 'preference' : 'decision', sentence, SAID + said));
   }
   return stated;
 }

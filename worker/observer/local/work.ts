@@ -1,5 +1,6 @@
 import type { ToolCall } from '../../calls/call.ts';
 import type { MemoryType } from '../../contract/memory.ts';
+import { oneLine } from '../../core/text.ts';
 import type { TurnMaterial } from '../types.ts';
 import { changesOf, fileNames, type Change } from './changes.ts';
 import { commandsOf, isCheck, type Command } from './commands.ts';
@@ -19,6 +20,7 @@ export interface Work {
 
 const SPEAKER = /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully /i;
 const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b)/i;
+const DONE = /\b(?:ha(?:s|ve) been|was|were) \w+ed (?:to|by|with|so|from|in)\b/;
 const DANGLES = /(?: so that it now| (?:by|to|with|that|as follows|the following\b.*))?[:：]$/;
 const NAMES_CODE = /\w[._/]\w|[a-z][A-Z]|\(\)/;
 
@@ -27,7 +29,7 @@ const TYPE_WORDS: [MemoryType, RegExp][] = [
   ['refactor', /^(?:refactor|renam|extract|mov(?:e|ing)|simplif|clean|split|reorgani|dedup|reus)/i],
   [
     'bugfix',
-    /\b(?:fix|bug|broke|crash|fail|regress|resolved|wrong|(?:does|is)(?:n['’]t| not) work|beh[eo]b|fehler|arregl|corrig)|исправ|ошибк|修复|修正|バグ|버그/i,
+    /\b(?:fix|bug|broke|crash|fail|regress|restored|resolved|wrong|(?:does|is)(?:n['’]t| not) work|beh[eo]b|fehler|arregl|corrig)|исправ|ошибк|修复|修正|バグ|버그/i,
   ],
   ['refactor', /\b(?:refactor|simplif)|重构|リファクタ/i],
   ['feature', /\b(?:add(?:ed)?|implement\w*|hinzu\w*|añad\w*|ajout\w*)\b|добав|添加|新增|实现|追加|実装|추가/i],
@@ -53,6 +55,7 @@ export function headlineOf({ request, reply, changes }: Work): string {
   const deed = opening.find(({ kind, text }) => kind === 'sentence' && DEED.test(text));
   const candidates = [
     deed && (!leadsIn(deed.text) || deed.text.length > 50) ? deed.text : '',
+    opening.find(({ kind, text }) => kind === 'sentence' && DONE.test(text))?.text ?? '',
     /[?？]$/.test(request.headline) ? '' : request.headline,
     ...opening.map(({ text }) => text),
     request.headline,
@@ -61,11 +64,11 @@ export function headlineOf({ request, reply, changes }: Work): string {
   if (!best) return changes.length > 0 ? titleOf(`Changed ${fileNames(changes, 3)}`) : '';
   const title = titleOf(best.replace(DANGLES, ''));
   const needsPlace = changes.length > 0 && title.length < 60 && !NAMES_CODE.test(title);
-  return needsPlace ? `${title} (${titleOf(fileNames(changes, 2), 60)})` : title;
+  return needsPlace ? `${title} (${oneLine(fileNames(changes, 2), 60)})` : title;
 }
 
-export function typeOf({ request, changes }: Work, headline: string): MemoryType {
-  for (const text of [request.headline, headline]) {
+export function typeOf({ request, reply, changes }: Work, headline: string): MemoryType {
+  for (const text of [request.headline, headline, reply.account[0]?.text ?? '']) {
     const type = TYPE_WORDS.find(([, words]) => words.test(text))?.[0];
     if (type) return type;
   }
