@@ -53,8 +53,12 @@ function troublesOf({ worker, status }: Condition): Trouble[] {
   if (paused)
     troubles.push({ key: `paused:${paused.cause}`, title: 'Cairn is paused', body: paused.reason, opens: 'activity' });
   if (health === 'failing' && troubles.length === 0) {
-    const opens = status.messages.failed > 0 ? 'failures' : 'activity';
-    troubles.push({ key: 'failing', title: 'Cairn is not storing memories', body: countsOf(status), opens });
+    troubles.push({
+      key: 'failed',
+      title: 'Cairn could not summarize some work',
+      body: countsOf(status),
+      opens: 'failures',
+    });
   }
   return troubles;
 }

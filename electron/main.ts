@@ -28,7 +28,7 @@ function run(paths: Paths): void {
   const savedKeys = new SavedKeys(app.getPath('userData'), log);
   const host = new WorkerHost({
     script: join(import.meta.dirname, 'thread.js'),
-    paths,
+    env: process.env,
     log,
     clock: systemClock,
     keys: () => savedKeys.keys,

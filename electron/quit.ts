@@ -7,7 +7,9 @@ function endProcess(): void {
 }
 
 export function relaunch(): void {
-  app.relaunch();
+  // An AppImage's own files are gone once it has exited.
+  const { APPIMAGE } = process.env;
+  app.relaunch(APPIMAGE && app.isPackaged ? { execPath: APPIMAGE, args: process.argv.slice(1) } : undefined);
   endProcess();
 }
 

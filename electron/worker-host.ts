@@ -5,7 +5,7 @@ import { reasonOf, type Requester } from '../worker/contract/rpc.ts';
 import { MINUTE, type Clock } from '../worker/core/clock.ts';
 import type { Keys } from '../worker/core/core.ts';
 import type { Log } from '../worker/core/log.ts';
-import type { Paths } from '../worker/core/paths.ts';
+import { pathsFor, type Env } from '../worker/core/paths.ts';
 import { withdrawEndpoint } from '../worker/plugin/endpoint.ts';
 import type { WorkerEvent } from './thread-messages.ts';
 import { WorkerThread, type ThreadEnd } from './worker-thread.ts';
@@ -17,8 +17,8 @@ const RESTART_DELAYS_MS = [250, 500, 1000, 2000, 4000];
 const STABLE_MS = 10 * MINUTE;
 
 export interface HostOptions {
-  script: string | URL;
-  paths: Paths;
+  script: string;
+  env: Env;
   clock: Clock;
   log: Log;
   keys(): Keys;
@@ -84,15 +84,16 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
   async #endThread(): Promise<boolean> {
     this.#cancelRestart?.();
     const ended = (await this.#thread?.close()) ?? true;
-    if (!ended) withdrawEndpoint(this.#options.paths);
+    if (!ended) withdrawEndpoint(pathsFor(this.#options.env));
     return ended;
   }
 
   #start(): void {
-    const { script, clock, paths } = this.#options;
+    const { script, clock, env } = this.#options;
     const startedAt = clock.now();
     this.#thread = new WorkerThread({
       script,
+      env,
       clock,
       keys: this.#options.keys(),
       onStarted: () => this.#become({ state: 'running' }),
@@ -100,7 +101,7 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
       onEnd: (end) => {
         this.#thread = undefined;
         // The process lives on, so hooks would otherwise keep posting to a port that anyone can take.
-        if (end.cause !== 'refused') withdrawEndpoint(paths);
+        if (end.cause !== 'refused') withdrawEndpoint(pathsFor(env));
         if (clock.now() - startedAt >= STABLE_MS) this.#crashes = 0;
         this.#ended(end);
       },

@@ -3,6 +3,7 @@ import type { RequestName } from '../worker/contract/requests.ts';
 import type { Reply } from '../worker/contract/rpc.ts';
 import { SECOND, type Clock } from '../worker/core/clock.ts';
 import type { Keys } from '../worker/core/core.ts';
+import type { Env } from '../worker/core/paths.ts';
 import type { FromThread, ToThread, WorkerEvent } from './thread-messages.ts';
 
 /** Together they keep Quit under six seconds. */
@@ -13,7 +14,8 @@ export type ThreadEnd =
   { cause: 'closed' } | { cause: 'refused'; locked: boolean; reason: string } | { cause: 'crashed'; error: unknown };
 
 export interface ThreadOptions {
-  script: string | URL;
+  script: string;
+  env: Env;
   keys: Keys;
   clock: Clock;
   onStarted(): void;
@@ -31,7 +33,7 @@ export class WorkerThread {
 
   constructor(options: ThreadOptions) {
     this.#clock = options.clock;
-    this.#thread = new Worker(options.script, { workerData: options.keys })
+    this.#thread = new Worker(options.script, { env: options.env, workerData: options.keys })
       .on('message', (message: FromThread) => this.#receive(message, options))
       .on('error', (error) => (this.#end ??= { cause: 'crashed', error }))
       .on('exit', (code) => {

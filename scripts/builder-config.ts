@@ -13,11 +13,11 @@ export const TARGETS: Partial<Record<NodeJS.Platform, string[]>> = {
   win32: ['nsis'],
 };
 
-export function builderConfig(staged: string, output: string): Configuration {
+export function builderConfig(output: string): Configuration {
   return {
     appId: APP_ID,
     artifactName: '${name}-${version}-${os}-${arch}.${ext}',
-    directories: { app: staged, output, buildResources: PACKAGING },
+    directories: { output, buildResources: PACKAGING },
     // The runtime that the tests ran on.
     electronDist: ELECTRON,
     electronVersion: readFileSync(join(ELECTRON, 'version'), 'utf8').trim().replace(/^v/, ''),

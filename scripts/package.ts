@@ -31,7 +31,7 @@ try {
       const files = await build({
         projectDir: staged,
         targets: Platform.current().createTarget(target),
-        config: builderConfig(staged, resolve(values.out)),
+        config: builderConfig(resolve(values.out)),
         publish: 'never',
       });
       report.push(`${target}: ${files.join(', ')}`);

@@ -18,21 +18,11 @@ const LIBRARY_FILES: Record<string, RegExp> = {
 export function stage(folder: string): void {
   mkdirSync(folder, { recursive: true });
   const { name, productName, desktopName, version, description, license, type, main } = manifest;
-  writeFileSync(
-    join(folder, 'package.json'),
-    JSON.stringify({
-      name,
-      productName,
-      desktopName,
-      version,
-      description,
-      license,
-      type,
-      main,
-      author: productName,
-      homepage: '',
-    }),
-  );
+  // A deb has to name a homepage.
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository } = process.env;
+  const homepage = server && repository ? `${server}/${repository}` : 'file:///opt/Cairn/';
+  const shipped = { name, productName, desktopName, version, description, license, type, main };
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...shipped, author: productName, homepage }));
   for (const part of ['dist', 'plugin']) {
     cpSync(part, join(folder, part), { recursive: true, filter: (path) => !path.endsWith('.test.ts') });
   }

@@ -45,9 +45,11 @@ export async function launchApp(sandbox: Sandbox, options: LaunchOptions = {}): 
   });
   sandbox.defer(() => app.close());
 
+  const window = await app.firstWindow();
+  await window.waitForURL('cairn://app/**');
   return {
     app,
-    window: await app.firstWindow(),
+    window,
     tray: () =>
       app.evaluate(() => ({
         labels: desktop.menu?.items.map(({ label }) => label).filter(Boolean) ?? [],
