@@ -8,7 +8,7 @@ import { Refusal } from '../contract/rpc.ts';
 import { hasCode } from '../core/files.ts';
 import { locate } from '../projects/projects.ts';
 import { withLink, type Context, type Link } from './link.ts';
-import { print, printJson } from './terminal.ts';
+import { EXIT, print, printJson, stopSignal } from './terminal.ts';
 import { count, size } from './wording.ts';
 
 export interface ExportOptions {
@@ -27,6 +27,8 @@ export async function exportTo(context: Context, file: string, options: ExportOp
   if (file !== '-' && !force && existsSync(path)) throw new Refusal(`${path} exists. Add --force to replace it.`);
 
   await withLink(context, 'read', async (link) => {
+    // Exit handlers remove what is half written, and a signal alone would not run them.
+    stopSignal().addEventListener('abort', () => process.exit(EXIT.interrupted));
     const projectId = project === undefined ? undefined : (await theProject(link, project)).id;
     const write: Write = (to) => link.ask('export', { path: to, format, projectId });
     if (file === '-') return toStandardOutput(write);
@@ -52,12 +54,11 @@ async function theProject({ ask }: Link, nameOrPath: string): Promise<Project> {
 /** The worker may be another process, so the export passes through a file. */
 async function toStandardOutput(write: Write): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'cairn-export-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   try {
     await write(join(folder, 'export'));
     await pipeline(createReadStream(join(folder, 'export')), process.stdout, { end: false });
   } catch (error) {
     if (!hasCode(error, 'EPIPE')) throw error;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
   }
 }

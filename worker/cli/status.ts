@@ -1,7 +1,7 @@
 import type { SemanticState } from '../contract/search.ts';
 import { withLink, type Context } from './link.ts';
 import { print, printJson } from './terminal.ts';
-import { count, number, size, time } from './wording.ts';
+import { count, number, size, localTime } from './wording.ts';
 
 export async function status(context: Context): Promise<void> {
   const now = await withLink(context, 'read', ({ ask }) => ask('status', {}));
@@ -19,12 +19,12 @@ export async function status(context: Context): Promise<void> {
   );
   row('Tool calls', `${number(now.toolCalls.paired)} paired, ${number(now.toolCalls.unpaired)} unpaired`);
   row('Memories', number(now.memories));
-  row('Last stored', now.lastStoredAt === null ? 'nothing yet' : time(now.lastStoredAt));
+  row('Last stored', now.lastStoredAt === null ? 'nothing yet' : localTime(now.lastStoredAt));
   row('Search', searchState(now.semantic, now.unindexed));
 
   const warnings = [
     ...(now.capturePaused ? ['Capture is paused.'] : []),
-    ...(now.paused ? [`The queue is paused until ${time(now.paused.retryAt)}: ${now.paused.reason}`] : []),
+    ...(now.paused ? [`The queue is paused until ${localTime(now.paused.retryAt)}: ${now.paused.reason}`] : []),
     ...now.problems.map(({ message }) => message),
   ];
   for (const text of warnings) print({ text, style: 'yellow' });

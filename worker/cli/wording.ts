@@ -13,7 +13,7 @@ export function size(bytes: number): string {
 }
 
 /** Local time, as `2026-03-14 09:26`. */
-export function time(at: number): string {
+export function localTime(at: number): string {
   const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
   return local.toISOString().slice(0, 16).replace('T', ' ');
 }
