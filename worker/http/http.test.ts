@@ -18,6 +18,7 @@ async function served(settings?: SettingsPatch) {
     const { port, token } = endpoint();
     const sent = request({
       host: '127.0.0.1',
+      agent: false,
       port,
       path,
       method: body ? 'POST' : 'GET',

@@ -52,10 +52,10 @@ export function auditTask(core: Core, finder: Finder, head: StoredJob): Task | u
 }
 
 function groupOf(core: Core, head: StoredJob): StoredJob[] {
-  if (head.auditAlone) return [head];
+  if (head.alone) return [head];
   const behind = jobsWhere(
     core.db,
-    `phase = 'waiting' AND run_at <= ? AND +project_id = ? AND id <> ? AND lane <> 'local' AND NOT audit_alone ORDER BY run_at LIMIT ${FULL_AUDIT}`,
+    `phase = 'waiting' AND run_at <= ? AND +project_id = ? AND id <> ? AND lane <> 'local' AND NOT alone ORDER BY run_at LIMIT ${FULL_AUDIT}`,
     core.clock.now(),
     head.projectId,
     head.id,

@@ -49,7 +49,9 @@ export function noteMaterial(db: Db, job: StoredJob): NoteMaterial {
 /** Every call is built afresh from stored rows. */
 export function promptFor(db: Db, job: StoredJob): Prompt {
   if (job.kind === 'notes') return notesPrompt(noteMaterial(db, job));
-  return (job.kind === 'summarize' ? summaryPrompt : extractPrompt)(turnMaterial(db, job));
+  const material = turnMaterial(db, job);
+  if (job.kind === 'summarize') return summaryPrompt(job.alone ? { ...material, calls: [] } : material);
+  return extractPrompt(job.alone ? { ...material, otherPrompts: [], earlierCalls: [], reply: null } : material);
 }
 
 /** The job's own messages of a kind, and the first of the turn's others. */

@@ -38,8 +38,8 @@ export function splitBatch(core: Core, job: StoredJob): boolean {
   const moved = messages.slice(messages.length >> 1);
   const share = { id: job.id, messages: moved.length, calls: moved.filter(({ kind }) => kind === 'tool_use').length };
   const sibling = db.insert(
-    `INSERT INTO jobs (kind, project_id, session_id, turn_id, import_id, lane, run_at, at, messages, calls, size)
-     SELECT kind, project_id, session_id, turn_id, import_id, lane, run_at, at, @messages, @calls, size / 2 FROM jobs WHERE id = @id`,
+    `INSERT INTO jobs (kind, project_id, session_id, turn_id, import_id, lane, alone, run_at, at, messages, calls, size)
+     SELECT kind, project_id, session_id, turn_id, import_id, lane, alone, run_at, at, @messages, @calls, size / 2 FROM jobs WHERE id = @id`,
     share,
   );
   db.sql('UPDATE jobs SET messages = messages - @messages, calls = calls - @calls, size = size / 2 WHERE id = @id').run(

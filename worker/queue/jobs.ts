@@ -15,7 +15,7 @@ export interface StoredJob {
   at: number;
   attempts: number;
   crashes: number;
-  auditAlone: number;
+  alone: number;
   observer: ObserverKind | null;
   candidates: string | null;
 }
@@ -25,7 +25,7 @@ export function jobsWhere(db: Db, clause: string, ...parameters: unknown[]): Sto
   return db
     .sql<StoredJob>(
       `SELECT id, kind, phase, lane, project_id AS projectId, session_id AS sessionId, turn_id AS turnId, at, attempts, crashes,
-              audit_alone AS auditAlone, observer, candidates
+              alone, observer, candidates
        FROM jobs WHERE ${clause}`,
     )
     .all(...parameters);
@@ -53,7 +53,7 @@ export interface JobChanges {
   run_at?: number;
   attempts?: number;
   crashes?: number;
-  audit_alone?: number;
+  alone?: number;
   claimed_by?: string;
   started_at?: number;
   observer?: ObserverKind;

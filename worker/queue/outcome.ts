@@ -13,8 +13,9 @@ export function settle(core: Core, task: Task, reply: ModelReply): boolean {
     for (const job of task.jobs.filter((held) => isUnchanged(core.db, held))) {
       // It goes to the back, so that the next probe tries another job.
       if (fault === 'provider') transition(core, job, restingPhase(job));
-      // Nobody knows whose fault a shared audit's failure was, so each gets an audit of its own first.
-      else if (task.jobs.length > 1) transition(core, job, 'waiting', { audit_alone: 1 });
+      // The fault may lie with another job, whose messages were this one's context or shared its audit.
+      else if (task.jobs.length > 1 || (fault === 'input' && !job.alone))
+        transition(core, job, restingPhase(job), { alone: 1 });
       else if (!(fault === 'input' && task.stage === 'extract' && splitBatch(core, job))) {
         markFailed(core, firstMessageOf(core.db, job.id), reason, reply.text);
       }

@@ -33,7 +33,8 @@ export class QueuePause {
   end(cause = this.current?.cause): void {
     if (!this.current || this.current.cause !== cause) return;
     this.current = null;
-    this.#wait = 0;
+    // A full disk is probed by going on, which proves nothing, so its waits keep growing.
+    if (cause !== 'storage') this.#wait = 0;
     this.#core.log.info('queue resumed');
     this.#core.changed('status');
   }

@@ -30,6 +30,7 @@ export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
     return rows.some(({ old }) => old);
   };
   if (rawDays > 0) await inSlices(db, ageOut, signal);
+  core.changed('activity');
 
   const shrink = (): boolean => {
     db.connection.pragma(`incremental_vacuum(${PAGES_A_STEP})`);

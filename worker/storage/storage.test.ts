@@ -82,7 +82,7 @@ test('only the raw output of old, summarized calls ages out, and the space comes
   const output = 'line of output\n'.repeat(2000);
   const outputs = () =>
     core.db.values(
-      "SELECT session_id FROM payloads JOIN pending_messages ON id = message_id WHERE kind = 'tool_result'",
+      "SELECT session_id FROM payloads JOIN pending_messages ON id = message_id WHERE kind = 'tool_result' ORDER BY id",
     );
   const pages = () => core.db.connection.pragma('page_count', { simple: true }) as number;
   turn({ sessionId: 'stopped', commands: ['make'], output });

@@ -76,7 +76,7 @@ CREATE TABLE jobs (
   size INTEGER NOT NULL DEFAULT 0,
   attempts INTEGER NOT NULL DEFAULT 0,
   crashes INTEGER NOT NULL DEFAULT 0,
-  audit_alone INTEGER NOT NULL DEFAULT 0,
+  alone INTEGER NOT NULL DEFAULT 0, -- sent without other jobs' messages, to see whether they were at fault
   claimed_by TEXT,
   started_at INTEGER,
   observer TEXT,
