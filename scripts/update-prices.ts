@@ -15,7 +15,7 @@ import type { Price, PricedModel, PriceTable } from '../worker/usage/prices.ts';
 const MAKERS = ['anthropic', 'openai', 'google', 'mistral', 'x-ai'];
 const FAMILIES = ['haiku', 'sonnet', 'opus', 'fable'];
 /** Not chat models, or open weights, which cost what their host asks and nothing at home. */
-const LEFT_OUT = /embed|image|audio|realtime|tts|transcribe|whisper|moderation|live|voxtral|ocr|gemma|oss|[.:]ft|^ft/;
+const LEFT_OUT = /embed|image|audio|realtime|tts|transcribe|whisper|moderation|live|voxtral|ocr|gemma|oss|\.ft|:/;
 
 const ROOT = join(import.meta.dirname, '..');
 const TARGET = join(ROOT, 'worker/usage/prices.json');

@@ -24,8 +24,12 @@ export interface ModelRequest {
 export type Answer =
   | string
   | Block[]
-  | { content: Block[]; stopReason?: string; usage?: Record<string, number>; hang?: boolean }
-  | { status: number; type: string; message: string };
+  /** `hang` and `drop` leave a stream open, or cut it, after its first text. */
+  | { content: Block[]; stopReason?: string; usage?: Record<string, number>; hang?: boolean; drop?: boolean }
+  | { status: number; type: string; message: string }
+  /** Sent as it is. */
+  | { status: number; raw: string };
+type Reply = Extract<Answer, { content: Block[] }>;
 export type Responder = (request: ModelRequest) => Answer | Promise<Answer>;
 
 export interface MockModel {
@@ -39,6 +43,11 @@ export interface MockModel {
 export const say = (text: string): Block => ({ type: 'text', text });
 export const useTool = (name: string, input: unknown): Block => ({ type: 'tool_use', name, input });
 export const never = (): Promise<never> => new Promise(() => {});
+
+const ROUTES = new Map([
+  ['/v1/messages', sendMessage],
+  ['/v1/chat/completions', sendCompletion],
+]);
 
 const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString('hex')}`;
 
@@ -73,18 +82,24 @@ export function scripted(scripts: Record<string, Block[][]>, observer: Responder
   };
 }
 
-/** A Messages API on loopback that the real Claude Code accepts. */
+/** A Messages API on loopback that the real Claude Code accepts. Under `${url}/v1` it is an OpenAI endpoint too. */
 export async function startMockModel(respond: Responder = scripted({})): Promise<MockModel> {
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const raw = await readText(incoming);
-    if (incoming.url?.split('?')[0] !== '/v1/messages') return sendError(response, 404, 'not_found_error', 'Not found');
+    const send = ROUTES.get(incoming.url?.split('?')[0] ?? '');
+    if (!send) return sendError(response, 404, 'not_found_error', 'Not found');
     const body = JSON.parse(raw) as ModelRequest['body'];
     const text = body.messages.flatMap(textsOf).find((said) => said.startsWith('<task kind="'));
     const request: ModelRequest = { headers: incoming.headers, raw, body, open: true };
     if (text) request.task = { kind: text.split('"')[1] ?? '', text };
     mock.requests.push(request);
     response.on('close', () => (request.open = false));
-    send(response, request, await mock.respond(request));
+    const answer = await mock.respond(request);
+    const reply =
+      typeof answer === 'string' ? { content: [say(answer)] } : Array.isArray(answer) ? { content: answer } : answer;
+    if ('raw' in reply) response.writeHead(reply.status).end(reply.raw);
+    else if ('status' in reply) sendError(response, reply.status, reply.type, reply.message);
+    else send(response, request, reply);
   }
 
   const server = createServer(
@@ -106,11 +121,20 @@ function sendError(response: ServerResponse, status: number, type: string, messa
     .end(JSON.stringify({ type: 'error', error: { type, message } }));
 }
 
-function send(response: ServerResponse, { raw, body }: ModelRequest, answer: Answer): void {
-  const reply =
-    typeof answer === 'string' ? { content: [say(answer)] } : Array.isArray(answer) ? { content: answer } : answer;
-  if ('status' in reply) return sendError(response, reply.status, reply.type, reply.message);
+function sendCompletion(response: ServerResponse, { raw, body }: ModelRequest, reply: Reply): void {
+  if (reply.drop) return void response.destroy();
+  if (reply.hang) return;
+  const content = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const finish_reason = reply.stopReason === 'max_tokens' ? 'length' : 'stop';
+  const completion = {
+    model: body.model,
+    choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason }],
+    usage: { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 25, ...reply.usage },
+  };
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(completion));
+}
 
+function sendMessage(response: ServerResponse, { raw, body }: ModelRequest, reply: Reply): void {
   const content = reply.content.map((block) => (block.type === 'tool_use' ? { id: newId('toolu'), ...block } : block));
   const usage = {
     input_tokens: Math.ceil(raw.length / 4),
@@ -145,6 +169,7 @@ function send(response: ServerResponse, { raw, body }: ModelRequest, answer: Ans
       ? { type: 'text_delta', text: block.text }
       : { type: 'input_json_delta', partial_json: JSON.stringify(block.input) };
     emit('content_block_delta', { index, delta });
+    if (reply.drop) return void response.end();
     if (reply.hang) return;
     emit('content_block_stop', { index });
   }

@@ -2,6 +2,7 @@ import { actionOf, field, filesOf, labelOf, type ToolCall } from '../calls/call.
 import { diffOf } from '../calls/diff.ts';
 import { errorLines } from '../calls/errors.ts';
 import { oneLine, trim } from '../core/text.ts';
+import { projectPath } from '../projects/projects.ts';
 import { element, type Markup } from './markup.ts';
 
 /** How many characters the model sees of an output, besides its error lines. */
@@ -23,12 +24,8 @@ export function outlineOf(call: ToolCall, root: string): Markup {
 }
 
 function attributesOf(call: ToolCall, root: string): Record<string, string | boolean> {
-  const path = filesOf(call).map((file) => (file.startsWith(root) ? shortened(file, root) : file));
+  const path = filesOf(call).map((file) => projectPath(root, file));
   return { tool: call.tool, path: path.join(', '), failed: call.isError, subagent: call.subagent };
-}
-
-function shortened(file: string, root: string): string {
-  return /^[\\/]/.test(file.slice(root.length)) ? file.slice(root.length + 1) : file;
 }
 
 function inputOf(call: ToolCall): string {

@@ -76,7 +76,7 @@ function boundedPrompts(prompts: string[], characters: number): Markup[] {
 function endingOf(reply: string | null): Markup {
   if (reply) return element('agent_reply', {}, trim(reply, CHARACTERS.reply));
   const state =
-    reply === null ? 'The turn goes on: what is unconfirmed here may yet prove wrong.' : 'It was cut short.';
+    reply === null ? 'The turn goes on: what is unconfirmed here may yet prove wrong.' : 'The turn was cut short.';
   return element('turn_state', {}, state);
 }
 

@@ -41,7 +41,7 @@ export async function loadPrices(): Promise<Prices> {
   return pricesOf(table.default);
 }
 
-export function pricesOf({ date, aliases, models }: PriceTable): Prices {
+function pricesOf({ date, aliases, models }: PriceTable): Prices {
   const found = new Map<string, PricedModel | undefined>();
   const search = (model: string): PricedModel | undefined => {
     const name = makersName(model);

@@ -23,7 +23,7 @@ const LEDGER = `
 const PAGE = 2000;
 
 /** What a job adds to its own input: its reply, and its share of an audit. */
-const TYPICAL = { output: 400, auditInput: 900, auditOutput: 20, outputShareOfBudget: 0.1 };
+const TYPICAL = { output: 400, auditInput: 1500, auditOutput: 20, outputShareOfBudget: 0.1 };
 
 /** The last `days` local days, today included. */
 export async function usageReport(

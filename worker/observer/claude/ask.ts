@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import { reasonOf } from '../../contract/rpc.ts';
 import type { Core } from '../../core/core.ts';
-import { quoted, turnedAway } from '../failure.ts';
+import { quoted, turnedAway, UNBILLED } from '../failure.ts';
 import { DEFAULT_CLAUDE_MODEL, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
 import { emptyFolder, observerEnv } from './environment.ts';
 import { Exchange } from './exchange.ts';
@@ -37,7 +37,7 @@ export async function askClaude(core: Core, prompt: Prompt, options: CallOptions
   if (auth === 'api-key' && !key)
     return turnedAway(options, 'There is no Anthropic API key. Save one in Settings, or set ANTHROPIC_API_KEY.');
 
-  const claude = await unlessAborted(findClaude(core), options.signal);
+  const claude = await beforeSending(findClaude(core), options);
   if (!claude.ok) return turnedAway(options, claude.reason);
   const outdated = tooOld(claude.value.version);
   if (outdated) return turnedAway(options, outdated);
@@ -47,7 +47,7 @@ export async function askClaude(core: Core, prompt: Prompt, options: CallOptions
     ...SETTINGS[auth],
     pathToClaudeCodeExecutable: claude.value.path,
     cwd: emptyFolder(core),
-    env: observerEnv(core, key),
+    env: observerEnv(core, claude.value.path, key),
     systemPrompt: prompt.system,
     model,
     effort: 'low',
@@ -59,8 +59,7 @@ export async function askClaude(core: Core, prompt: Prompt, options: CallOptions
 
 async function runChild(prompt: string, options: CallOptions, sdkOptions: Options): Promise<ModelReply> {
   const { signal } = options;
-  const { query } = await import('@anthropic-ai/claude-agent-sdk');
-  signal.throwIfAborted();
+  const { query } = await beforeSending(import('@anthropic-ai/claude-agent-sdk'), options);
 
   let group: ProcessGroup | undefined;
   let stderr = '';
@@ -91,9 +90,12 @@ async function runChild(prompt: string, options: CallOptions, sdkOptions: Option
   return exchange.started ? { ok: false, fault: 'reply', reason } : turnedAway(options, reason);
 }
 
-/** The search is shared between calls, so one call's abort leaves it running. */
-async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
+/** Waits for work that other calls share. An abort leaves it running, and ends this call with nothing spent. */
+async function beforeSending<Value>(work: Promise<Value>, { signal, onUsage }: CallOptions): Promise<Value> {
   const { promise: aborted, reject } = Promise.withResolvers<never>();
-  const onAbort = addAbortListener(signal, () => reject(signal.reason));
+  const onAbort = addAbortListener(signal, () => {
+    onUsage(UNBILLED);
+    reject(signal.reason);
+  });
   return Promise.race([work, aborted]).finally(() => onAbort[Symbol.dispose]());
 }

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Core } from '../../core/core.ts';
 import type { Env } from '../../core/paths.ts';
 import { MAX_OUTPUT_TOKENS } from '../types.ts';
@@ -10,7 +10,7 @@ function anyOf(...names: string[]): RegExp {
 
 /** What any program needs to run, to find its own files and to get through a company's network. */
 const SYSTEM = anyOf(
-  'PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|ZDOTDIR|DBUS_SESSION_BUS_ADDRESS',
+  'HOME|USER|LOGNAME|SHELL|LANG|LC_\\w+|TZ|TMPDIR|XDG_\\w+|ZDOTDIR|DBUS_SESSION_BUS_ADDRESS',
   'SystemRoot|SystemDrive|windir|ComSpec|PATHEXT|TEMP|TMP|USERNAME|USERPROFILE|HOMEDRIVE|HOMEPATH',
   '(?:LOCAL)?APPDATA|ProgramData|ProgramFiles.*',
   '(?:HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)',
@@ -30,18 +30,28 @@ function chosen(env: Env, names: RegExp): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.test(name)));
 }
 
+export function pathOf(env: Env): string[] {
+  return (env.PATH ?? env.Path ?? '').split(delimiter).filter(isAbsolute);
+}
+
 /** Only listed variables are passed on: no credential, no ELECTRON_RUN_AS_NODE, nothing of a surrounding Claude Code. */
-export function commandEnv({ env }: Core): Env {
-  return { ...chosen(env, SYSTEM), DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
+export function commandEnv({ env }: Core, program: string): Env {
+  return {
+    ...chosen(env, SYSTEM),
+    // A `claude` that is a script needs the `node` beside it, which a desktop icon's PATH lacks.
+    PATH: [...pathOf(env), dirname(program)].join(delimiter),
+    DISABLE_AUTOUPDATER: '1',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  };
 }
 
 /** Without a key, Claude Code signs in as it is set up to. */
-export function observerEnv(core: Core, key: string | undefined): Env {
+export function observerEnv(core: Core, program: string, key: string | undefined): Env {
   const { env } = core;
   // A token that comes with a gateway's address is that gateway's sign-in. Without one it is a stray key.
   const gateway = env.ANTHROPIC_BASE_URL ? chosen(env, anyOf('ANTHROPIC_AUTH_TOKEN')) : {};
   return {
-    ...commandEnv(core),
+    ...commandEnv(core, program),
     ...chosen(env, ENDPOINT),
     ...(key ? { ANTHROPIC_API_KEY: key } : { ...chosen(env, SIGN_IN), ...gateway }),
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',

@@ -1,5 +1,5 @@
 import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import { faultOfStatus, UNBILLED } from '../failure.ts';
+import { CUT_OFF, faultOfStatus, REFUSED, UNBILLED, type Failure } from '../failure.ts';
 import type { Fault, ModelReply, Usage } from '../types.ts';
 
 type ApiMessage = SDKAssistantMessage['message'];
@@ -9,9 +9,15 @@ interface Request {
   model: string;
   text: string;
   usage: ApiUsage;
-  /** Until then its output count is not final, and its text may be repeated by another request. */
-  finished: boolean;
+  /** Null while it streams, and for good if its stream is cut. Until then its output count is not final. */
+  stopReason: string | null;
 }
+
+/** What the structured fields do not tell apart. A spend limit and a closed account arrive as any other 400 does. */
+const ACCOUNT_ERROR = /usage limits|disabled organization|organization has been disabled/i;
+const FILTERED = /content filtering/i;
+/** The request may have been billed, unlike one that never got a connection. */
+const AFTER_SENDING = /dropped|timed out/i;
 
 /**
  * What one child said. The CLI may make several billed requests for it: it continues a reply that hit the output
@@ -41,7 +47,7 @@ export class Exchange {
     if (event.type === 'message_delta' && this.#streaming) {
       const counts = Object.entries(event.usage).filter(([, count]) => count !== null);
       Object.assign(this.#streaming.usage, Object.fromEntries(counts));
-      this.#streaming.finished = true;
+      this.#streaming.stopReason = event.delta.stop_reason;
       this.#report();
     }
     return undefined;
@@ -57,7 +63,7 @@ export class Exchange {
   #requestOf({ id, model, usage, stop_reason }: ApiMessage): Request {
     let request = this.#requests.get(id);
     if (!request) {
-      this.#requests.set(id, (request = { model, text: '', usage: { ...usage }, finished: Boolean(stop_reason) }));
+      this.#requests.set(id, (request = { model, text: '', usage: { ...usage }, stopReason: stop_reason }));
       this.#report();
     }
     return request;
@@ -72,7 +78,7 @@ export class Exchange {
     this.#onUsage({
       model: requests.at(-1)?.model ?? null,
       input: sum((usage) => usage.input_tokens),
-      output: requests.some(({ finished }) => finished) ? sum((usage) => usage.output_tokens) : null,
+      output: requests.some(({ stopReason }) => stopReason) ? sum((usage) => usage.output_tokens) : null,
       cacheRead: sum((usage) => usage.cache_read_input_tokens),
       cacheWrite: sum((usage) => usage.cache_creation_input_tokens),
       reasoning: sum((usage) => usage.output_tokens_details?.thinking_tokens),
@@ -80,26 +86,35 @@ export class Exchange {
   }
 
   #replyOf(result: SDKResultMessage): ModelReply {
-    const text = [...this.#requests.values()].map((request) => (request.finished ? request.text : '')).join('');
+    const requests = [...this.#requests.values()];
+    // After a refusal the CLI starts over. After any other stop it goes on from there.
+    const restart = requests.slice(0, -1).findLastIndex(({ stopReason }) => stopReason === 'refusal') + 1;
+    const text = requests
+      .slice(restart)
+      .map((request) => request.text)
+      .join('');
     if (!result.is_error && result.subtype === 'success') return { ok: true, text };
-    if (this.#requests.size === 0) this.#onUsage(UNBILLED);
+    const failure = this.#failureOf(result);
+    const answered = result.subtype === 'success' && result.api_error_status;
+    if (requests.length === 0 && (answered || !AFTER_SENDING.test(failure.reason))) this.#onUsage(UNBILLED);
+    return text ? { ...failure, text } : failure;
+  }
+
+  #failureOf(result: SDKResultMessage): Failure {
+    // The CLI's advice for these two is about its own sessions and variables.
+    if (result.stop_reason === 'refusal') return REFUSED;
+    if (this.#error === 'max_output_tokens') return CUT_OFF;
     const reason = result.subtype === 'success' ? result.result : result.errors.join(' ') || result.subtype;
-    return { ok: false, fault: this.#faultOf(result), reason, ...(text ? { text } : {}) };
+    return { ok: false, fault: this.#faultOf(result), reason };
   }
 
   #faultOf(result: SDKResultMessage): Fault {
-    if (result.stop_reason === 'refusal') return 'input';
     if (result.terminal_reason === 'prompt_too_long' || result.terminal_reason === 'blocking_limit') return 'input';
     if (result.subtype !== 'success') return result.startup_failure_reason || !this.started ? 'provider' : 'reply';
-    switch (this.#error) {
-      case 'max_output_tokens':
-        return 'reply';
-      case 'invalid_request':
-      case 'unknown':
-      case undefined:
-        return result.api_error_status ? faultOfStatus(result.api_error_status) : 'reply';
-      default:
-        return 'provider';
-    }
+    // Every other kind that the CLI names is one of login, billing, load or an unknown model.
+    if (this.#error && this.#error !== 'invalid_request' && this.#error !== 'unknown') return 'provider';
+    if (ACCOUNT_ERROR.test(result.result)) return 'provider';
+    if (FILTERED.test(result.result)) return 'input';
+    return result.api_error_status ? faultOfStatus(result.api_error_status) : 'reply';
   }
 }

@@ -60,6 +60,6 @@ async function identify(core: Core, path: string): Promise<Reply<Claude>> {
 }
 
 async function run(core: Core, command: string, args: string[], deadlineMs: number): Promise<Reply<string>> {
-  const ran = await runToEnd({ command, args, cwd: emptyFolder(core), env: commandEnv(core) }, deadlineMs);
+  const ran = await runToEnd({ command, args, cwd: emptyFolder(core), env: commandEnv(core, command) }, deadlineMs);
   return ran.ok ? ran : { ok: false, reason: `\`${[command, ...args].join(' ')}\` failed: ${quoted(ran.reason)}` };
 }

@@ -1,11 +1,11 @@
 import { userInfo } from 'node:os';
-import { delimiter, isAbsolute, join, resolve, sep } from 'node:path';
+import { delimiter, join, resolve, sep } from 'node:path';
 import which from 'which';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
 import { hasCode } from '../../core/files.ts';
 import { expandHome } from '../../core/paths.ts';
-import { commandEnv, emptyFolder } from './environment.ts';
+import { commandEnv, emptyFolder, pathOf } from './environment.ts';
 import { runToEnd } from './process-group.ts';
 
 const HOME_FOLDERS = [
@@ -29,17 +29,16 @@ const shellPaths = new WeakMap<Core, { until: number; folders: Promise<string[]>
  */
 export async function locate(core: Core, program: string): Promise<string | null> {
   const { env, paths } = core;
-  const search = (folders: string[], name = program): Promise<string | null> => {
-    const path = folders.filter(isAbsolute).join(delimiter);
-    return path ? which(name, { path, pathExt: env.PATHEXT, nothrow: true }) : Promise.resolve(null);
-  };
-  if (/[\\/]/.test(program)) return search([paths.home], resolve(paths.home, expandHome(program, paths)));
+  const options = { pathExt: env.PATHEXT, nothrow: true } as const;
+  if (/[\\/]/.test(program)) return which(resolve(paths.home, expandHome(program, paths)), options);
 
+  const search = async (folders: string[]): Promise<string | null> =>
+    folders.length > 0 ? which(program, { ...options, path: folders.join(delimiter) }) : null;
   // Whoever runs Cairn under a HOME of its own is keeping it apart from the machine, so guesses stay inside that.
   const guess = (folders: string[]): Promise<string | null> =>
     search(isAccountHome(paths.userHome) ? folders : folders.filter((path) => path.startsWith(paths.userHome + sep)));
   return (
-    (await search((env.PATH ?? env.Path ?? '').split(delimiter))) ??
+    (await search(pathOf(env))) ??
     (await guess([...HOME_FOLDERS.map((folder) => join(paths.userHome, folder)), ...SYSTEM_FOLDERS])) ??
     (await guess(await cachedShellPath(core)))
   );
@@ -69,7 +68,7 @@ async function shellPath(core: Core): Promise<string[]> {
   if (!command || process.platform === 'win32') return [];
   // `env` prints PATH the same way under every shell, and `echo` ends any greeting's last line.
   const args = ['-i', '-l', '-c', 'echo; /usr/bin/env'];
-  const ran = await runToEnd({ command, args, cwd: emptyFolder(core), env: commandEnv(core) }, SHELL_DEADLINE);
+  const ran = await runToEnd({ command, args, cwd: emptyFolder(core), env: commandEnv(core, command) }, SHELL_DEADLINE);
   if (!ran.ok) core.log.warn('the login shell did not tell its PATH');
-  return ran.ok ? (/^PATH=(.*)$/m.exec(ran.value)?.[1]?.split(delimiter) ?? []) : [];
+  return ran.ok ? pathOf({ PATH: /^PATH=(.*)$/m.exec(ran.value)?.[1] }) : [];
 }

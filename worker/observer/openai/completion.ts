@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { faultOfStatus } from '../failure.ts';
+import { CUT_OFF, faultOfStatus, REFUSED } from '../failure.ts';
 import type { Fault, ModelReply, Usage } from '../types.ts';
 
 const count = z.int().min(0).nullish();
@@ -27,13 +27,26 @@ const choiceSchema = z.object({
 });
 
 /** An answer or an error, as OpenAI, OpenRouter, Ollama, llama.cpp and vLLM write them. */
-export const bodySchema = errorSchema.extend({
+const bodySchema = errorSchema.extend({
   model: z.string().nullish(),
   choices: z.array(choiceSchema).nullish(),
-  usage: usageSchema.nullish(),
+  // Counts that make no sense are unknown, and no reason to lose the reply.
+  usage: usageSchema
+    .refine((usage) => usage.prompt_tokens || usage.completion_tokens)
+    .nullish()
+    .catch(null),
   error: z.union([z.string().transform((message) => errorSchema.parse({ message })), errorSchema]).nullish(),
 });
-export type Body = z.output<typeof bodySchema>;
+
+/** Empty if the text is not what the API sends. Gemini puts an error in a list. */
+export function bodyOf(text: string): z.output<typeof bodySchema> {
+  try {
+    return bodySchema.safeParse([JSON.parse(text)].flat()[0]).data ?? {};
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
+}
 
 /** OpenAI counts cached tokens inside the prompt's; the ledger keeps them apart. */
 export function usageOf(usage: z.output<typeof usageSchema>, model: string): Usage {
@@ -55,31 +68,30 @@ export function replyOf({ message, finish_reason: finish }: z.output<typeof choi
   const said = Array.isArray(content)
     ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
     : content;
-  if (refusal || finish === 'content_filter')
-    return { ok: false, fault: 'input', reason: 'The model refused this input.', text: refusal ?? said ?? '' };
+  if (refusal || finish === 'content_filter') return { ...REFUSED, text: refusal ?? said ?? '' };
   const text = withoutThinking(said ?? '');
   if (finish !== 'length') return { ok: true, text };
   // Even XML that parses would lack whatever came after the cut.
   const reason = text.trim()
-    ? 'The reply was cut off at the output limit.'
-    : 'The model used up its output limit on reasoning. Choose one that reasons less.';
-  return { ok: false, fault: 'reply', reason, text: said ?? '' };
+    ? CUT_OFF.reason
+    : 'The model spent its output limit on reasoning. Choose one that reasons less.';
+  return { ...CUT_OFF, reason, text: said ?? '' };
 }
 
 /** Local reasoning models think aloud first. Some chat templates put the opening tag into the prompt. */
 function withoutThinking(text: string): string {
-  if (/^\s*(?:```|<(?!think(?:ing)?>))/.test(text)) return text;
+  if (/^\s*(?:```|<(?!\/?think(?:ing)?>))/.test(text)) return text;
   const end = /<\/think(?:ing)?>/.exec(text);
   if (end) return text.slice(end.index + end[0].length).trimStart();
   return text.trimStart().startsWith('<think') ? '' : text;
 }
 
 /** Only OpenAI and llama.cpp have codes for these; other servers say it in words. */
-const INPUT_ERROR = /context[ _](?:length|size|window)|too (?:long|many tokens)|content_(?:filter|policy)|flagged/i;
+const INPUT_ERROR = /context[ _](?:length|size|window)|is too (?:long|large)|content_(?:filter|policy)|flagged/i;
 const SET_UP_ERROR = /model_not_found|invalid[ _]model|not a valid model|api[ _]key|quota|billing|unsupported_/i;
 
 export function faultOf(status: number, { code, type, message }: z.output<typeof errorSchema>): Fault {
   const said = [code, type, message].join(' ');
-  if (status !== 401 && status !== 429 && INPUT_ERROR.test(said)) return 'input';
+  if (status !== 429 && INPUT_ERROR.test(said)) return 'input';
   return SET_UP_ERROR.test(said) ? 'provider' : faultOfStatus(status);
 }

@@ -1,0 +1,145 @@
+import { expect, test } from 'vitest';
+import { askModel } from '../../../e2e/support/ask-model.ts';
+import { never, type Answer } from '../../../e2e/support/mock-model.ts';
+import { testCore } from '../../../e2e/support/test-core.ts';
+import { UNBILLED } from '../failure.ts';
+
+const KEY = 'dummy-openai-key';
+
+async function endpoint(answer: Answer = '<audit/>') {
+  const { core, sandbox } = await testCore();
+  const mock = sandbox.model;
+  core.updateSettings({ observer: { kind: 'openai', baseUrl: `${mock.url}/v1`, model: 'small' } });
+  core.env.OPENAI_API_KEY = KEY;
+  mock.respond = () => answer;
+  return { core, mock };
+}
+const json = (body: unknown, status = 200): Answer => ({ status, raw: JSON.stringify(body) });
+const completion = (message: object, finish_reason = 'stop', rest = {}) =>
+  json({ choices: [{ message, finish_reason }], ...rest });
+
+test('it sends one bounded request, with the saved key, the environment’s or none', async () => {
+  const { core, mock } = await endpoint();
+  core.keys = { openai: 'saved-key\n' };
+  expect(await askModel(core).reply).toEqual({ ok: true, text: '<audit/>' });
+  core.keys = {};
+  core.updateSettings({ observer: { baseUrl: `${mock.url}/v1/` } });
+  await askModel(core).reply;
+  delete core.env.OPENAI_API_KEY;
+  core.updateSettings({ observer: { baseUrl: `${mock.url}/v1/chat/completions?api-version=1` } });
+  await askModel(core).reply;
+
+  const sent = mock.requests.map(({ headers }) => headers.authorization);
+  expect(sent).toEqual(['Bearer saved-key', `Bearer ${KEY}`, undefined]);
+  expect(mock.requests[0]).toMatchObject({ task: { kind: 'notes' }, body: { model: 'small', max_tokens: 4000 } });
+});
+
+test('a model that refuses max_tokens is asked with max_completion_tokens', async () => {
+  const { core, mock } = await endpoint();
+  const message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
+  mock.respond = ({ body }) => ('max_tokens' in body ? json({ error: { message } }, 400) : '<audit/>');
+  expect(await askModel(core).reply).toEqual({ ok: true, text: '<audit/>' });
+  expect(mock.requests[1]?.body).toMatchObject({ max_completion_tokens: 4000 });
+});
+
+test.each([
+  [
+    {
+      prompt_tokens: 100,
+      completion_tokens: 50,
+      prompt_tokens_details: { cached_tokens: 60 },
+      completion_tokens_details: { reasoning_tokens: 30 },
+    },
+    { model: 'small-2026', input: 40, output: 50, cacheRead: 60, cacheWrite: null, reasoning: 30 },
+  ],
+  [
+    { prompt_tokens: 100, completion_tokens: 10, total_tokens: 140, prompt_tokens_details: null },
+    { model: 'small-2026', input: 100, output: 40, cacheRead: null, cacheWrite: null, reasoning: null },
+  ],
+  [undefined, undefined],
+  [{ prompt_tokens: -1 }, undefined],
+  [{ prompt_tokens: 0, completion_tokens: 0 }, undefined],
+])('usage %j', async (usage, expected) => {
+  const { core } = await endpoint(completion({ content: 'Hi' }, 'stop', { model: 'small-2026', usage }));
+  const asked = askModel(core);
+  expect(await asked.reply).toEqual({ ok: true, text: 'Hi' });
+  expect(asked.usage()).toEqual(expected);
+});
+
+test.each([
+  ['<think>Is it <audit>?</think>\n<audit/>', '<audit/>'],
+  ['Let me see.</think><audit/>', '<audit/>'],
+  ['<summary>It strips </think> now</summary>', '<summary>It strips </think> now</summary>'],
+  [[{ type: 'thinking' }, { type: 'text', text: '<audit/>' }], '<audit/>'],
+  [null, ''],
+])('the content %j is the text %j', async (content, text) => {
+  const { core } = await endpoint(completion({ content, reasoning_content: 'Hmm' }));
+  expect(await askModel(core).reply).toEqual({ ok: true, text });
+});
+
+test.each<[string, Answer, string]>([
+  ['on reasoning', completion({ content: '<think>First' }, 'length'), 'reply'],
+  ['cut off', completion({ content: '<audit/>' }, 'length'), 'reply'],
+  ['refused', completion({ content: null, refusal: 'No' }), 'input'],
+  ['not a chat completion', { status: 200, raw: `{"echo": "${KEY}", "choi` }, 'reply'],
+  ['larger than 8 MB', { status: 200, raw: ' '.repeat(8_000_001) }, 'reply'],
+  ['502 Upstream failed', json({ error: { code: 502, message: 'Upstream failed' } }), 'provider'],
+  ['connection was lost', { content: [], drop: true }, 'provider'],
+])('"%s" fails, and what it cost stays unknown', async (reason, answer, fault) => {
+  const asked = askModel((await endpoint(answer)).core);
+  expect(await asked.reply).toMatchObject({ fault, reason: expect.stringContaining(reason) });
+  expect(JSON.stringify(await asked.reply)).not.toContain(KEY);
+  expect(asked.usage()).toBeUndefined();
+});
+
+test.each<[string, Answer, string]>([
+  [
+    '401 The API key is missing or not accepted.',
+    json({ error: { message: 'Wrong key: dummy-***-key' } }, 401),
+    'provider',
+  ],
+  ['403 [key] is blocked', json({ error: { message: `${KEY} is blocked` } }, 403), 'provider'],
+  ['429 Too many tokens a minute', json({ error: { message: 'Too many tokens a minute' } }, 429), 'provider'],
+  ['404 model "small" not found', json({ error: 'model "small" not found' }, 404), 'provider'],
+  ['400 small is not a valid model', json({ error: { message: 'small is not a valid model' } }, 400), 'provider'],
+  ['400 API key not valid', json([{ error: { code: 400, message: 'API key not valid' } }], 400), 'provider'],
+  ['503 Loading', { status: 503, raw: 'Loading' }, 'provider'],
+  ['504 It took too long', { status: 504, raw: 'It took too long' }, 'provider'],
+  ['307', { status: 307, raw: '' }, 'provider'],
+  ['Check observer.baseUrl.', { status: 200, raw: '<!doctype html>' }, 'provider'],
+  ['400 Shorten it', json({ error: { code: 'context_length_exceeded', message: 'Shorten it' } }, 400), 'input'],
+  ['400 Over the context length', json({ object: 'error', message: 'Over the context length' }, 400), 'input'],
+  ['400 Odd', json({ error: { message: 'Odd' } }, 400), 'reply'],
+])('"%s" fails, and costs nothing', async (reason, answer, fault) => {
+  const asked = askModel((await endpoint(answer)).core);
+  expect(await asked.reply).toEqual({ ok: false, fault, reason: expect.stringContaining(reason) });
+  expect(asked.usage()).toEqual(UNBILLED);
+});
+
+test('a server that is down, or a setting that is missing, is named', async () => {
+  const { core, mock } = await endpoint();
+  mock.close();
+  const expectReason = async (reason: string) => {
+    const asked = askModel(core);
+    expect(await asked.reply).toMatchObject({ fault: 'provider', reason: expect.stringContaining(reason) });
+    expect(asked.usage()).toEqual(UNBILLED);
+  };
+  await expectReason('cannot be reached (connect ECONNREFUSED');
+  core.updateSettings({ observer: { baseUrl: mock.url.replace('//', '//me:secret@') } });
+  await expectReason('no password');
+  core.updateSettings({ observer: { model: null } });
+  await expectReason('observer.model');
+  core.updateSettings({ observer: { baseUrl: null } });
+  await expectReason('observer.baseUrl');
+});
+
+test('an abort closes the request', async () => {
+  const { core, mock } = await endpoint();
+  mock.respond = never;
+  const asked = askModel(core);
+  await expect.poll(() => mock.requests).toHaveLength(1);
+  asked.abort();
+  await expect(asked.reply).rejects.toThrow('aborted');
+  await expect.poll(() => mock.requests[0]?.open).toBe(false);
+  expect(asked.usage()).toBeUndefined();
+});
