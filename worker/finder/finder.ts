@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
+import { byConversation, diversified } from '../search/arrange.ts';
 import { compaction } from '../search/documents.ts';
+import { Postings } from '../search/postings.ts';
 import { parseQuery } from '../search/query.ts';
-import { rank, shortlistSize } from '../search/rank.ts';
+import { rank } from '../search/rank.ts';
 import { countUnembedded } from '../search/vectors.ts';
 import { backlogSize, checkStamp, hasBacklog, indexNewest, indexOldest } from './backlog.ts';
 import { Chore } from './chore.ts';
@@ -35,15 +37,18 @@ const SHORT_BACKLOG = 10_000;
 export function createFinder(core: Core, { background }: { background: boolean }): Finder {
   const { db } = core;
   const closing = new AbortController();
+  const postings = new Postings(db);
   let choice: ModelChoice | undefined;
   let semantic: Semantic | undefined;
   let replaced = Promise.resolve();
 
   const vectorIndex = new Chore(core, 'semantic index', async () => {
+    do await catchUp();
     while (await semantic?.embedBatch());
   });
   const keywordIndex = new Chore(core, 'search index', async () => {
     await catchUp();
+    postings.refresh();
     if (!semantic) return;
     core.changed('status');
     vectorIndex.wake();
@@ -71,12 +76,12 @@ export function createFinder(core: Core, { background }: { background: boolean }
     if (background && backlogSize(db) > SHORT_BACKLOG) indexNewest(db, { evidence: true });
     else await catchUp();
     const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now() });
-    const ask = { query, filter: filterOf(core, request), limit: request.limit, grouped: request.group !== undefined };
-    const meaning = query.hasWords
-      ? await currentSemantic()?.meaningOf(request.q, ask.filter, shortlistSize(ask))
-      : undefined;
-    const { hits, lanes } = rank(db, { ...ask, meaning });
-    return { results: resultsOf(core, hits, query, request), lanes, semantic: semanticState() };
+    const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
+    const grouped = request.group !== undefined;
+    const filter = filterOf(core, request);
+    const { hits, terms, lanes } = rank(db, postings, { query, filter, limit: request.limit, grouped, meaning });
+    const ranked = grouped ? byConversation(hits, terms) : diversified(hits);
+    return { results: resultsOf(core, ranked, query, request), lanes, semantic: semanticState() };
   }
 
   function semanticState(): SemanticState {
@@ -91,11 +96,12 @@ export function createFinder(core: Core, { background }: { background: boolean }
 
   return {
     search,
-    match: (text, options) => match(core, text, options),
+    match: (text, options) => match(core, postings, text, options),
     status: () => ({ semantic: semanticState(), unindexed: semantic ? countUnembedded(db) + backlogSize(db) : 0 }),
     catchUp,
     async purge() {
       await catchUp();
+      postings.forget();
       semantic?.neighbours.forget();
       await inSlices(db, compaction(db), closing.signal);
     },

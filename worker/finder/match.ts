@@ -3,9 +3,10 @@ import type { Core } from '../core/core.ts';
 import { trim } from '../core/text.ts';
 import { byScore } from '../search/arrange.ts';
 import { hasFacet } from '../search/filter.ts';
-import { shortlist } from '../search/lanes.ts';
+import type { Postings } from '../search/postings.ts';
 import { parseQuery } from '../search/query.ts';
-import { rowsOf, scoreRows, totalWeight } from '../search/score.ts';
+import { rank } from '../search/rank.ts';
+import { totalWeight } from '../search/score.ts';
 import { indexNewest, isWaiting } from './backlog.ts';
 import { entryOf, kindFacet } from './entries.ts';
 import { filterOf, isConversationExcluded } from './filters.ts';
@@ -31,13 +32,18 @@ export interface MatchOptions {
 const MAX_TEXT = 4000;
 
 /** The rows of a project that share most with a text. It is quick enough for a hook, and quotes mean nothing in it. */
-export function match(core: Core, text: string, { projectId, kinds, limit }: MatchOptions): Match[] {
+export function match(
+  core: Core,
+  postings: Postings,
+  text: string,
+  { projectId, kinds, limit }: MatchOptions,
+): Match[] {
   const { db } = core;
   indexNewest(db, { evidence: EVIDENCE_KINDS.some((kind) => kinds.includes(kind)) });
   const query = { ...parseQuery(trim(text, MAX_TEXT)), phrases: [] };
-  const { terms, ids } = shortlist(db, query, filterOf(core, { projectId, kinds }), 20 + limit * 2);
+  const { hits, terms } = rank(db, postings, { query, filter: filterOf(core, { projectId, kinds }), limit });
   const wanted = totalWeight(terms.filter(({ whole }) => !whole)) || 1;
-  return scoreRows(rowsOf(db, ids), terms)
+  return hits
     .sort(byScore)
     .filter(({ row }) => !isConversationExcluded(core, row.conversation))
     .filter(({ row }) => !isWaiting(db, row.key) || entryOf(db, row.key))

@@ -5,11 +5,11 @@ import { EMBEDDER_SCRIPT } from '../core/install.ts';
 import { expandHome } from '../core/paths.ts';
 import { downloadModel, missingFile, MODEL_BYTES } from '../search/download.ts';
 import { EmbedderProcess } from '../search/embedder-process.ts';
-import type { Filter } from '../search/filter.ts';
+
 import { MODEL, ModelFailure } from '../search/model.ts';
 import { Neighbours } from '../search/neighbours.ts';
 import { passagesOf } from '../search/passages.ts';
-import type { Request } from '../search/rank.ts';
+import type { Meaning } from '../search/rank.ts';
 import { adoptModel, isCurrentModel, nextUnembedded, putVectors } from '../search/vectors.ts';
 import { entryOf } from './entries.ts';
 
@@ -65,12 +65,13 @@ export class Semantic {
   }
 
   /** Undefined unless the model works, and made the stored vectors. */
-  async meaningOf(text: string, filter: Filter, count: number): Promise<Request['meaning']> {
+  async meaningOf(text: string): Promise<Meaning | undefined> {
     if (this.state.state !== 'ready') return undefined;
     return this.#guarded(async () => {
       const { vector, fingerprint } = await this.#embedder.embed(text.slice(0, MAX_QUERY));
       if (!isCurrentModel(this.#core.db, fingerprint)) return undefined;
-      return { vector, neighbours: await this.neighbours.nearest(vector, filter, count) };
+      await this.neighbours.load();
+      return { vector, neighbours: this.neighbours };
     });
   }
 
@@ -80,8 +81,8 @@ export class Semantic {
     await this.#prepared;
     const embedded = await this.#guarded(async () => {
       const batch = new Map<number, Float32Array[]>();
-      for (const { id, key } of nextUnembedded(db, BATCH)) {
-        const entry = entryOf(db, key);
+      const entries = nextUnembedded(db, BATCH).map(({ id, key }) => ({ id, entry: entryOf(db, key) }));
+      for (const { id, entry } of entries) {
         const vectors: Float32Array[] = [];
         // One passage at a time, so that a query never waits behind more.
         for (const passage of entry ? passagesOf(entry) : []) vectors.push(await this.#embed(passage));

@@ -28,16 +28,16 @@ interface Indexed {
   facets: string;
 }
 
-/** The facet of every document. */
-export const EVERY = '§';
+/** The facet of the documents that are not minor. */
+export const MAJOR = '§';
 
 /** A facet as one FTS token, which no word can be. */
 export function facetToken(facet: string): string {
-  return EVERY + facet.replace(/[^\p{L}\p{N}]/gu, '·').toLowerCase();
+  return `§${facet.replace(/[^\p{L}\p{N}]/gu, '·').toLowerCase()}`;
 }
 
 export function scopeToken(scope: number): string {
-  return `${EVERY}s${scope}`;
+  return `§s${scope}`;
 }
 
 /** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
@@ -82,7 +82,7 @@ export function putDocuments(store: Store, documents: [key: number, document: Do
 }
 
 /** Every term has a space on both sides, so that a plain search for a string finds it. */
-export function tokensOf({ title, text, scope, facets, at }: Document): Omit<Indexed, 'id'> {
+export function tokensOf({ title, text, scope, facets, minor, at }: Document): Omit<Indexed, 'id'> {
   let wholes = ' ';
   const lineOf = (source: string): string => {
     let line = ' ';
@@ -95,7 +95,7 @@ export function tokensOf({ title, text, scope, facets, at }: Document): Omit<Ind
   };
   return {
     terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} `,
-    facets: ` ${EVERY} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
+    facets: `${minor ? '' : MAJOR} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
   };
 }
 

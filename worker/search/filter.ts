@@ -1,4 +1,5 @@
 import { facetToken, scopeToken } from './documents.ts';
+import { hasBit, type Postings } from './postings.ts';
 
 export interface Filter {
   /** Only these scopes. Unset means all. */
@@ -10,31 +11,21 @@ export interface Filter {
   until?: number;
 }
 
-/** An FTS5 query for any of these tokens. Tokens hold no quotes, and the empty string matches nothing. */
-export function anyOf(tokens: string[]): string {
-  return `("${tokens.join('" OR "')}")`;
-}
-
-/** Narrows an FTS5 query by all of a filter but its dates. */
-export function narrowed(match: string, { scopes, hiddenScopes = [], facets = [] }: Filter): string {
-  const required = [...(scopes ? [scopes.map(scopeToken)] : []), ...facets.map((list) => list.map(facetToken))];
-  const wanted = [match, ...required.map(anyOf)].join(' AND ');
-  return hiddenScopes.length > 0 ? `(${wanted}) NOT ${anyOf(hiddenScopes.map(scopeToken))}` : wanted;
-}
-
-export function admitsScope({ scopes, hiddenScopes }: Filter, scope: number): boolean {
-  return (scopes?.includes(scope) ?? true) && !hiddenScopes?.includes(scope);
-}
-
-/** The same test for a document that was found without FTS5. */
-export function admits(filter: Filter, row: { scope: number; at: number; facets: string }): boolean {
-  const { facets = [], since = -Infinity, until = Infinity } = filter;
-  return (
-    admitsScope(filter, row.scope) &&
-    row.at >= since &&
-    row.at <= until &&
-    facets.every((list) => list.some((facet) => hasFacet(row, facet)))
-  );
+/** Tells by its id whether a document passes a filter, and has each of these tokens. */
+export function admission(postings: Postings, filter: Filter, tokens: string[]): (id: number) => boolean {
+  const { scopes, hiddenScopes = [], facets = [], since, until } = filter;
+  const lists = [
+    ...(scopes ? [scopes.map(scopeToken)] : []),
+    ...facets.map((list) => list.map(facetToken)),
+    ...tokens.map((token) => [token]),
+  ].map((anyOf) => postings.having(anyOf));
+  if ((since ?? until) !== undefined) lists.push(postings.dated(since ?? -Infinity, until ?? Infinity));
+  const required = lists.map(({ bits }) => bits);
+  const hidden = hiddenScopes.length > 0 ? postings.having(hiddenScopes.map(scopeToken)).bits : undefined;
+  return (id) => {
+    for (const bits of required) if (!hasBit(bits, id)) return false;
+    return !hidden || !hasBit(hidden, id);
+  };
 }
 
 export function hasFacet(row: { facets: string }, facet: string): boolean {

@@ -2,6 +2,7 @@ import type { Statement } from 'better-sqlite3';
 
 /** A SQLite connection that holds the tables below, and prepares each statement once. */
 export interface Store {
+  readonly connection: { inTransaction: boolean };
   sql<Row = never>(text: string): Statement<unknown[], Row>;
   value<Value>(text: string, ...parameters: unknown[]): Value | undefined;
   values<Value>(text: string, ...parameters: unknown[]): Value[];
@@ -21,6 +22,7 @@ CREATE TABLE search_documents (
   facets TEXT NOT NULL,
   terms TEXT NOT NULL  -- the title's, the text's, and the whole identifiers with the date, a line each
 ) STRICT;
+CREATE INDEX search_documents_by_time ON search_documents (at);
 
 -- It only says which documents have a term. Counts and positions are read from the few that are ranked.
 CREATE VIRTUAL TABLE search_terms USING fts5 (
@@ -34,7 +36,6 @@ CREATE TABLE search_vectors (id INTEGER PRIMARY KEY, vectors BLOB NOT NULL) STRI
 CREATE TABLE search_signs (
   position INTEGER PRIMARY KEY AUTOINCREMENT,
   id INTEGER NOT NULL UNIQUE,
-  scope INTEGER NOT NULL,
   signs BLOB NOT NULL
 ) STRICT;
 CREATE TABLE search_model (fingerprint TEXT NOT NULL) STRICT;

@@ -41,7 +41,9 @@ function marksIn(text: string, terms: Term[]): Mark[] {
   const termFor = (tokens: string[]): Term | undefined =>
     terms.find((term) => tokens.some((token) => isFormOf(term, token)));
   const marks: Mark[] = [];
+  const hint = hintOf(terms);
   for (const { 0: spelling, index } of spellingsWithOffsets(text)) {
+    if (!hint.test(spelling)) continue;
     const { parts, wholes, allParts } = wordOf(spelling);
     const term = termFor(parts) ?? termFor(wholes);
     if (!term) continue;
@@ -50,6 +52,20 @@ function marksIn(text: string, terms: Term[]): Mark[] {
     if (marks.length >= MAX_MARKS) break;
   }
   return marks;
+}
+
+const hints = new WeakMap<Term[], RegExp>();
+
+/** Spares most words the tokenizer: stemming changes only a word's end, so a match in ASCII has the start of its term. */
+function hintOf(terms: Term[]): RegExp {
+  let hint = hints.get(terms);
+  if (!hint) {
+    const starts = terms
+      .flatMap(({ forms, prefix = [] }) => [forms, prefix].flat())
+      .flatMap((form) => /^\w{1,3}(?=.)|^\w/.exec(form)?.[0] ?? []);
+    hints.set(terms, (hint = new RegExp(['[^ -~]', ...new Set(starts)].join('|'), 'i')));
+  }
+  return hint;
 }
 
 /** The pieces of an identifier, or the characters of a run without spaces, that match. */

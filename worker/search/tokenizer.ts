@@ -101,5 +101,5 @@ function bigrams(characters: string[]): string[] {
 
 function stem(folded: string): string {
   if (folded.length > MAX_TERM) return folded.slice(-MAX_TERM).replace(/^[\udc00-\udfff]/, '');
-  return /^[a-z]{4,}$/.test(folded) ? stemmer(folded) : folded;
+  return /^[a-z]+$/.test(folded) ? stemmer(folded) : folded;
 }

@@ -32,9 +32,7 @@ export function putVectors(store: Store, id: number, vectors: Float32Array[]): v
   const blobOf = (arrays: (Int8Array | Int32Array)[]): Buffer =>
     Buffer.concat(arrays.map(({ buffer }) => new Uint8Array(buffer)));
   store.sql('INSERT INTO search_vectors (id, vectors) VALUES (?, ?)').run(id, blobOf(bytes));
-  store
-    .sql('INSERT INTO search_signs (id, scope, signs) SELECT id, scope, ? FROM search_documents WHERE id = ?')
-    .run(blobOf(vectors.map(signsOf)), id);
+  store.sql('INSERT INTO search_signs (signs, id) VALUES (?, ?)').run(blobOf(vectors.map(signsOf)), id);
 }
 
 export function isCurrentModel(store: Store, fingerprint: string): boolean {

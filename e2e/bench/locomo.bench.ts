@@ -1,0 +1,85 @@
+import Database from 'better-sqlite3';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SearchAnswer } from '../../worker/contract/search.ts';
+import { STOP_WORDS } from '../../worker/search/stop-words.ts';
+import { api, cairn, serve, status } from '../support/cairn.ts';
+import { embeddingModel } from '../support/embedding-model.ts';
+import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';
+import { atLeast, type Benchmark, type Figure } from './figures.ts';
+import { readLocomo, transcriptOf, type Dialogue } from './locomo.ts';
+
+/** The session ids that best answer a question, best first. */
+type Ranker = (dialogue: Dialogue, question: string) => string[] | Promise<string[]>;
+type HitRates = [atOne: number, atFive: number];
+
+/** Each dialogue is a project. It is imported with the local observer, and each question is asked as it is written. */
+const benchmark: Benchmark = async (size) => {
+  if (!CORPUS) return [];
+  const dialogues = readLocomo(join(CORPUS, 'locomo')).slice(0, size === 'small' ? 1 : undefined);
+  const floor = await hitRates(dialogues, plainFts(dialogues));
+  const figures = (name: string, rates: HitRates, targets: HitRates): Figure[] => [
+    atLeast(`LoCoMo hit@1, ${name}`, rates[0], '%', targets[0], floor[0]),
+    atLeast(`LoCoMo hit@5, ${name}`, rates[1], '%', targets[1], floor[1]),
+  ];
+
+  const sandbox = await createSandbox();
+  try {
+    for (const { name, parts } of dialogues) {
+      for (const part of parts)
+        sandbox.write(`history/${name}/${part.sessionId}.jsonl`, transcriptOf(part, join(sandbox.home, name)));
+    }
+    const imported = await cairn(sandbox, ['import', join(sandbox.home, 'history')]);
+    if (imported.code !== 0) throw new Error(`The import failed: ${imported.stderr}`);
+    const keyword = figures('keywords', await served(sandbox, dialogues), [74, 93]);
+
+    const modelDir = await embeddingModel();
+    if (!modelDir) return keyword;
+    writeFileSync(join(sandbox.data, 'settings.json'), JSON.stringify({ port: 0, search: { modelDir } }));
+    return [...keyword, ...figures('with vectors', await served(sandbox, dialogues), [78, 95])];
+  } finally {
+    await sandbox.close();
+  }
+};
+export default benchmark;
+
+async function served(sandbox: Sandbox, dialogues: Dialogue[]): Promise<HitRates> {
+  const worker = await serve(sandbox);
+  for (let now; (now = await status(sandbox)).unindexed > 0; await sleep(500)) {
+    if (now.semantic.state === 'broken') throw new Error(now.semantic.reason);
+  }
+  const rates = await hitRates(dialogues, async ({ name }, q) => {
+    const parameters = new URLSearchParams({ q, project: name, group: 'session', limit: '5' });
+    const { results } = (await (await api(sandbox, `/api/search?${parameters}`)).json()) as SearchAnswer;
+    return results.map(({ sessionId }) => sessionId ?? '');
+  });
+  await worker.stop();
+  return rates;
+}
+
+async function hitRates(dialogues: Dialogue[], ranker: Ranker): Promise<HitRates> {
+  const ranks: number[] = [];
+  for (const dialogue of dialogues) {
+    for (const { text, sessionIds } of dialogue.questions) {
+      ranks.push((await ranker(dialogue, text)).findIndex((sessionId) => sessionIds.includes(sessionId)));
+    }
+  }
+  const within = (top: number): number => (100 * ranks.filter((rank) => rank >= 0 && rank < top).length) / ranks.length;
+  return [within(1), within(5)];
+}
+
+/** The floor: stock FTS5 with a row for each part, and the question's words joined by OR. */
+function plainFts(dialogues: Dialogue[]): Ranker {
+  const db = new Database(':memory:');
+  db.exec('CREATE VIRTUAL TABLE parts USING fts5 (name UNINDEXED, session UNINDEXED, text, tokenize = porter)');
+  const insert = db.prepare('INSERT INTO parts VALUES (?, ?, ?)');
+  for (const { name, parts } of dialogues) {
+    for (const { sessionId, turns } of parts) insert.run(name, sessionId, turns.map(({ text }) => text).join('\n'));
+  }
+  const select = db.prepare('SELECT session FROM parts(?) WHERE name = ? ORDER BY rank LIMIT 5').pluck();
+  return ({ name }, question) => {
+    const words = (question.toLowerCase().match(/\w+/g) ?? []).filter((word) => !STOP_WORDS.has(word));
+    return select.all(`"${words.join('" OR "')}"`, name) as string[];
+  };
+}

@@ -1,0 +1,111 @@
+import Database from 'better-sqlite3';
+import { writeFileSync } from 'node:fs';
+import { Agent, get, type IncomingMessage } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { once } from 'node:events';
+import type { SearchAnswer } from '../../worker/contract/search.ts';
+import { Core } from '../../worker/core/core.ts';
+import { createFinder } from '../../worker/finder/finder.ts';
+import { readLiveEndpoint } from '../../worker/plugin/endpoint.ts';
+import { DIMENSIONS, MODEL_FILES } from '../../worker/search/model.ts';
+import { STOP_WORDS } from '../../worker/search/stop-words.ts';
+import { adoptModel, nextUnembedded, putVectors } from '../../worker/search/vectors.ts';
+import { serve } from '../support/cairn.ts';
+import { embeddingModel } from '../support/embedding-model.ts';
+import { seeded } from '../support/random.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
+import { seededQuery, seedMemories } from './seed.ts';
+
+const MEMORIES = { small: 1000, usual: 100_000, large: 1_000_000 };
+const WARM_UP = 100;
+const RUNS = 400;
+
+const random = seeded(2);
+const QUERIES = Array.from({ length: WARM_UP + RUNS }, () => seededQuery(random));
+
+/** Twenty results with their snippets through the port, from a store of seeded memories. */
+const benchmark: Benchmark = async (size) => {
+  const count = MEMORIES[size];
+  const sandbox = await createSandbox();
+  const core = new Core({ env: sandbox.env, lock: false });
+  sandbox.defer(() => core.close());
+  try {
+    seedMemories(core, count);
+    const finder = createFinder(core, { background: false });
+    const indexing = await timed(() => finder.catchUp());
+    await finder.close();
+    const floor = await plainFts(core, join(sandbox.home, 'floor.db'));
+    const p95 = (name: string, samples: number[], limit: number): Figure =>
+      atMost(`${name}, p95`, percentile(samples, 0.95), 'ms', size === 'large' ? 100 : limit, percentile(floor, 0.95));
+
+    const worker = await serve(sandbox);
+    const keyword = await timeSearches(core, (q) => ({ q }));
+    const median = atMost('Keyword search, p50', percentile(keyword, 0.5), 'ms', 4, percentile(floor, 0.5));
+    const figures = [
+      { name: 'Keyword indexing', value: (1000 * count) / indexing, unit: 'memories/s' },
+      size === 'large' ? { ...median, target: undefined } : median,
+      p95('Keyword search', keyword, 15),
+      p95('Keyword search in one project', await timeSearches(core, (q) => ({ q, project: 'demo' })), 15),
+      p95('Search as you type', await timeSearches(core, (q) => ({ q: q.slice(0, -3), typing: 'true' })), 15),
+      p95('Search by conversation', await timeSearches(core, (q) => ({ q, group: 'session' })), 15),
+    ];
+    await worker.stop();
+
+    if (!(await turnOnVectors(core))) return figures;
+    await serve(sandbox);
+    return [...figures, p95('Search with vectors', await timeSearches(core, (q) => ({ q }), 'neighbours'), 30)];
+  } finally {
+    await sandbox.close();
+  }
+};
+export default benchmark;
+
+async function timeSearches(
+  core: Core,
+  parametersOf: (query: string) => Record<string, string>,
+  lane: SearchAnswer['lanes'][number] = 'any-term',
+): Promise<number[]> {
+  const { port, token } = readLiveEndpoint(core.paths) ?? {};
+  const agent = new Agent({ keepAlive: true });
+  const samples = await sample(QUERIES.length, async (run) => {
+    const path = `/api/search?${new URLSearchParams(parametersOf(QUERIES[run] ?? ''))}`;
+    const request = get({ host: '127.0.0.1', port, path, agent, headers: { authorization: `Bearer ${token}` } });
+    const [response] = (await once(request, 'response')) as [IncomingMessage];
+    const { lanes } = (await json(response)) as SearchAnswer;
+    if (!lanes.includes(lane)) throw new Error(`The ${lane} lane did not run.`);
+  });
+  agent.destroy();
+  return samples.slice(WARM_UP);
+}
+
+/** The real model embeds each query. The stored vectors are random: they cost a search the same, and take no hours to make. */
+async function turnOnVectors({ db, paths }: Core): Promise<boolean> {
+  const modelDir = await embeddingModel();
+  if (!modelDir) return false;
+  adoptModel(db, MODEL_FILES.weights.sha256);
+  const noise = Float32Array.from({ length: 1_000_000 }, () => (random.next() - 0.5) * Math.sqrt(12 / DIMENSIONS));
+  const vector = (start = random.int(0, noise.length - DIMENSIONS)): Float32Array =>
+    noise.subarray(start, start + DIMENSIONS);
+  for (let batch; (batch = nextUnembedded(db, 20_000)).length > 0;) {
+    db.transaction(() => batch.forEach(({ id }) => putVectors(db, id, id % 4 ? [vector()] : [vector(), vector()])));
+  }
+  writeFileSync(paths.settings, JSON.stringify({ port: 0, search: { modelDir } }));
+  return true;
+}
+
+/** The floor: stock FTS5 in this process, the same words joined by OR, and no snippets. */
+async function plainFts({ paths }: Core, path: string): Promise<number[]> {
+  const db = new Database(path);
+  db.prepare('ATTACH ? AS store').run(paths.database);
+  db.exec(`CREATE VIRTUAL TABLE rows USING fts5 (title, narrative, facts, content = '', tokenize = porter);
+           INSERT INTO rows (rowid, title, narrative, facts) SELECT id, title, narrative, facts FROM store.memories`);
+  const select = db.prepare('SELECT rowid FROM rows(?) ORDER BY rank LIMIT 20');
+  const samples = await sample(RUNS, (run) => {
+    const words = (QUERIES[WARM_UP + run]?.match(/\w+/g) ?? []).filter((word) => !STOP_WORDS.has(word));
+    select.all(`"${words.join('" OR "')}"`);
+  });
+  db.close();
+  return samples;
+}
