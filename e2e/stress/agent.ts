@@ -54,6 +54,15 @@ export class Agent {
     ]);
   }
 
+  /** Closes a turn whose Stop was not acknowledged, which would otherwise wait out its quiet spell. */
+  async end(): Promise<void> {
+    await acknowledges(this.#sandbox, {
+      hook_event_name: 'SessionEnd',
+      session_id: this.#sessionId,
+      cwd: this.#sandbox.project,
+    });
+  }
+
   async #send(promptId: string, make: (marker: string) => [hook: object, ...lines: object[]]): Promise<void> {
     const marker = `${this.#sessionId} event ${++this.#count}`;
     const [hook, ...lines] = make(marker);

@@ -67,7 +67,11 @@ try {
   const agents = ROUTES.map((routes, n) => new Agent(sandbox, stream(2 + n), routes, '.claude/projects/-demo'));
   const done = new AbortController();
   const working = agents.map(async (agent, n) => {
-    for (const pauses = stream(50 + n); !done.signal.aborted; await sleep(pauses.int(1000, 9000))) await agent.turn();
+    const pauses = stream(50 + n);
+    while (!done.signal.aborted) {
+      await agent.turn();
+      await sleep(pauses.int(1000, 7000));
+    }
   });
   for (let kill = 0; kill < kills; kill++) worker = await disturb(worker);
   done.abort();
@@ -77,6 +81,7 @@ try {
   await worker.stop();
   worker = await serve(sandbox);
   await Promise.all(working);
+  for (const agent of agents) await agent.end();
   await api(sandbox, '/api/request/imports.wait', { id });
   const promised = [...history, ...agents].flatMap((agent) => [...agent.promised]);
   await until(

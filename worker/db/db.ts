@@ -1,5 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Refusal } from '../contract/rpc.ts';
 
 /** A hook takes this many turns of the event loop: to be accepted, read and committed. */
 const TURNS_FOR_A_HOOK = 3;
@@ -93,7 +94,11 @@ export class Db {
     } finally {
       this.connection.pragma('temp_store = MEMORY');
     }
-    this.connection.pragma('wal_checkpoint(TRUNCATE)');
+    if (this.connection.pragma('wal_checkpoint(TRUNCATE)', { simple: true })) {
+      throw new Refusal(
+        'It is removed, but an export or another program is reading the database. Traces stay on disk until Cairn restarts.',
+      );
+    }
   }
 
   close(): void {

@@ -6,7 +6,7 @@ import { wasCapturePaused } from './capture-pause.ts';
 import { cleanText } from './clean.ts';
 import { admit } from './conversations.ts';
 import type { Ingested, Origin } from './origin.ts';
-import { insertRow, markRoute, occurrenceOf, rowOfLine } from './rows.ts';
+import { adoptUnnumbered, insertRow, markRoute, occurrenceOf, rowOfLine } from './rows.ts';
 import { stripTags } from './strip-tags.ts';
 import { linkOpeningLine, makePrivate, openTurn, type StoredTurn } from './turns.ts';
 
@@ -30,6 +30,7 @@ export function ingestPrompt(core: Core, event: Origin & { text: string }): Inge
     if (typeof conversation === 'string') return { ok: false, reason: conversation };
 
     const text = cleanText(core.settings, event.text).trim();
+    adoptUnnumbered(db, event, text);
     const occurrence = occurrenceOf(db, 'prompt', event, text);
     if (occurrence.twin) {
       markRoute(db, occurrence.twin.id, event);

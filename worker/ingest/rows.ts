@@ -93,3 +93,16 @@ export function occurrenceOf(
     .get(...range);
   return { twin, key };
 }
+
+/** A prompt from claude-mem has no prompt id. It and its turn gain one from its transcript line, which is then its twin. */
+export function adoptUnnumbered(db: Db, origin: Origin, text: string): void {
+  if (!origin.line || !origin.promptId) return;
+  const { twin } = occurrenceOf(db, 'prompt', { ...origin, promptId: undefined }, text);
+  const own = twin && occurrenceOf(db, 'prompt', origin, text);
+  if (!own || own.twin) return;
+  db.sql('UPDATE pending_messages SET tool_use_id = ? WHERE id = ?').run(own.key, twin.id);
+  db.sql('UPDATE OR IGNORE turns SET prompt_id = ? WHERE id = ? AND prompt_id IS NULL').run(
+    origin.promptId,
+    twin.turnId,
+  );
+}
