@@ -1,23 +1,16 @@
-import { test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import { expect, type ElectronApplication, type Page } from '@playwright/test';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { ask, launchApp, replyTo } from './support/app.ts';
 import { serve, status } from './support/cairn.ts';
-import { never, scripted } from './support/mock-model.ts';
+import { filesHolding } from './support/files-holding.ts';
+import { never } from './support/mock-model.ts';
 import { run } from './support/run.ts';
-import { createSandbox, REPOSITORY, type Sandbox } from './support/sandbox.ts';
-
-const test = base.extend<{ sandbox: Sandbox }>({
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  async sandbox({}, provide) {
-    const sandbox = await createSandbox({ app: { onboarded: true } });
-    await provide(sandbox);
-    await sandbox.close();
-  },
-});
+import { REPOSITORY } from './support/sandbox.ts';
+import { test } from './support/sandboxed-test.ts';
 
 const notifications = (app: ElectronApplication) =>
   app.evaluate(() => desktop.notifications.map(({ title, body }) => ({ title, body })));
@@ -196,7 +189,6 @@ test('a data folder that cannot be used is shown with its cause', async ({ sandb
 test('a key is saved only under a keychain, reaches the model, and is in no file as it is', async ({ sandbox }) => {
   test.skip(process.platform !== 'linux', 'It would use the real keychain.');
   const key = 'dummy-key-saved-in-the-app';
-  sandbox.model.respond = scripted({});
   const { app, window } = await launchApp(sandbox, { env: { ANTHROPIC_API_KEY: '' } });
 
   expect(await replyTo(window, 'host.saveKey', { provider: 'anthropic', key })).toEqual({
@@ -217,9 +209,8 @@ test('a key is saved only under a keychain, reaches the model, and is in no file
   expect((await ask(window, 'host.info', {})).keys).toEqual({ anthropic: 'saved', openai: null });
   await app.close();
 
-  const files = readdirSync(sandbox.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  expect(files.map(({ name }) => name)).toContain('anthropic.key');
-  expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(key))).toEqual([]);
+  expect(existsSync(join(sandbox.data, 'app/anthropic.key'))).toBe(true);
+  expect(filesHolding(sandbox.home, key)).toEqual([]);
 
   const locked = await launchApp(sandbox);
   expect(await notifications(locked.app)).toMatchObject([{ title: 'Cairn could not read its saved key' }]);

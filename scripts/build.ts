@@ -12,28 +12,15 @@ const shared: BuildOptions = {
   outdir: 'dist',
   external: Object.keys(manifest.dependencies),
   logLevel: 'warning',
-  plugins: [
-    {
-      name: 'unwritten',
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
-          existsSync(`${resolveDir}/${path}`)
-            ? undefined
-            : { external: true, warnings: [{ text: `${path} is missing` }] },
-        ),
-    },
-  ],
 };
 
-const entryPoints = Object.entries({
+const entryPoints = {
   cairn: 'scripts/cairn.ts',
   cli: 'worker/cli/main.ts',
   main: 'electron/main.ts',
   thread: 'electron/thread.ts',
   embedder: 'worker/search/embedder.ts',
-})
-  .filter(([, path]) => existsSync(path))
-  .map(([out, path]) => ({ out, in: path }));
+};
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([

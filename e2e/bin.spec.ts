@@ -1,0 +1,69 @@
+import { expect } from '@playwright/test';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathsFor } from '../worker/core/paths.ts';
+import { readLiveEndpoint } from '../worker/plugin/endpoint.ts';
+import { serve } from './support/cairn.ts';
+import { run } from './support/run.ts';
+import { REPOSITORY, type Sandbox } from './support/sandbox.ts';
+import { test } from './support/sandboxed-test.ts';
+
+const BIN = join(REPOSITORY, 'dist/cairn.js');
+
+/** The bin on the host's Node, once its worker listens. */
+async function start(sandbox: Sandbox, args: string[], env: Record<string, string> = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], { env: { ...sandbox.env, ...env }, cwd: sandbox.home });
+  const exited = once(child, 'exit');
+  sandbox.defer(() => (child.kill(), exited));
+  let said = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (said += chunk));
+  const live = () => readLiveEndpoint(pathsFor(sandbox.env));
+  await expect.poll(live).toBeDefined();
+  return { child, exited, live, said: () => said };
+}
+
+test('commands work on this Node, with or without a worker, and pass their exit code on', async ({ sandbox }) => {
+  const bin = (...args: string[]) => run(sandbox, process.execPath, [BIN, ...args]);
+
+  expect(await bin('--help')).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage: cairn') });
+  expect(await bin('--hiden')).toMatchObject({ code: 2, stderr: expect.stringContaining('--hiden') });
+  expect(JSON.parse((await bin('status', '--json')).stdout)).toMatchObject({ port: null, memories: 0 });
+  expect(await bin('import', 'missing.md')).toMatchObject({ code: 1 });
+
+  const { port } = await serve(sandbox);
+  expect(JSON.parse((await bin('status', '--json')).stdout)).toMatchObject({ port });
+  expect(await bin('serve')).toMatchObject({ code: 1, stderr: expect.stringContaining('already running') });
+});
+
+test('with no display it serves, says so, and stops in order on a signal', async ({ sandbox }) => {
+  test.skip(process.platform !== 'linux', 'Other systems always have a display.');
+  const { child, exited, said } = await start(sandbox, [], { DISPLAY: '' });
+  await expect.poll(said).toMatch(/no display[^]*listening/);
+
+  child.kill('SIGINT');
+
+  expect(await exited).toEqual([0, null]);
+  expect(existsSync(join(sandbox.data, 'endpoint.json'))).toBe(false);
+});
+
+for (const args of [['serve'], ['--hidden']]) {
+  test(`killing \`cairn ${args[0]}\` leaves no worker behind`, async ({ sandbox }) => {
+    const { child, live } = await start(sandbox, args);
+
+    child.kill('SIGKILL');
+
+    await expect.poll(live).toBeUndefined();
+  });
+}
+
+test('a signal quits the app in order', async ({ sandbox }) => {
+  test.skip(process.platform === 'win32', 'Windows has no signals.');
+  const { child, exited } = await start(sandbox, []);
+
+  child.kill('SIGTERM');
+
+  expect(await exited).toEqual([0, null]);
+  expect(existsSync(join(sandbox.data, 'endpoint.json'))).toBe(false);
+});

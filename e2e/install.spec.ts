@@ -1,0 +1,125 @@
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { expect, type Page } from '@playwright/test';
+import { execFile } from 'node:child_process';
+import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { ask, launchApp } from './support/app.ts';
+import { status } from './support/cairn.ts';
+import { embeddingModel } from './support/embedding-model.ts';
+import { observerReply, say, scripted, useTool } from './support/mock-model.ts';
+import { run, runClaude } from './support/run.ts';
+import { REPOSITORY, type Sandbox } from './support/sandbox.ts';
+import { test } from './support/sandboxed-test.ts';
+
+test.skip(process.platform !== 'linux', 'It installs the Linux package, and uses POSIX paths.');
+test.describe.configure({ timeout: 600_000 });
+
+const MEMORY = 'The automobile engine overheats without coolant';
+
+/** Build tools keep this machine's environment, which knows the way to the registry. */
+const tool = (cwd: string, command: string, args: string[], env = {}) =>
+  promisify(execFile)(command, args, { cwd, env: { ...process.env, ...env } });
+
+/** Claude Code works, an SDK child distils it, and both the next conversation and a search by meaning get it. */
+async function expectMainJob(sandbox: Sandbox, cairn: string, window: Page) {
+  const script = [[useTool('Bash', { command: 'echo coolant > tank.txt' })], [say('The tank is full.')]];
+  sandbox.model.respond = scripted({ 'Fill the tank': script }, (request) => observerReply(request, MEMORY));
+  const modelDir = await embeddingModel();
+  await ask(window, 'settings.update', { patch: { observer: { kind: 'claude' }, search: { modelDir } } });
+  expect(await run(sandbox, cairn, ['connect'])).toMatchObject({ code: 0 });
+
+  expect(await runClaude(sandbox, 'Fill the tank')).toMatchObject({ code: 0 });
+  await expect
+    .poll(() => status(sandbox), { timeout: 90_000 })
+    .toMatchObject({ messages: { pending: 0, failed: 0, summarized: 3 }, unindexed: 0 });
+  await expectRecall(sandbox);
+
+  if (!modelDir) return;
+  const found = await run(sandbox, cairn, ['search', '--json', '--kind', 'observation', 'car', 'motor', 'too', 'hot']);
+  expect(JSON.parse(found.stdout)).toMatchObject({ semantic: { state: 'ready' }, results: [{ title: MEMORY }] });
+}
+
+async function expectRecall(sandbox: Sandbox) {
+  const before = sandbox.model.requests.length;
+  await runClaude(sandbox, 'Where were we?');
+  expect(sandbox.model.requests.slice(before).some(({ task, raw }) => !task && raw.includes(MEMORY))).toBe(true);
+}
+
+test('the tar.gz runs the main job with no Node, and still does after it is moved', async ({ sandbox }) => {
+  const built = join(sandbox.home, 'Downloads');
+  await tool(REPOSITORY, process.execPath, ['--import', 'tsx', 'scripts/package.ts', '--out', built, 'tar.gz'], {
+    ELECTRON_BUILDER_COMPRESSION_LEVEL: '1',
+  });
+  const folder = join(sandbox.home, 'Cairn app');
+  mkdirSync(folder);
+  const archive = readdirSync(built).find((name) => name.endsWith('.tar.gz'))!;
+  const { stdout: listed } = await tool(built, 'tar', ['-xvzf', archive, '--strip-components=1', '-C', folder]);
+  expect(listed.match(/[^/\n]+\.node$/gm)!.sort()).toEqual([`linux-${process.arch}.node`, 'onnxruntime_binding.node']);
+  expect(listed).not.toMatch(/claude/);
+  const fuses = await getCurrentFuseWire(join(folder, 'cairn-app'));
+  const [off, on] = ['0', '1'].map((state) => state.charCodeAt(0));
+  expect(fuses).toMatchObject({
+    [FuseV1Options.OnlyLoadAppFromAsar]: on,
+    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: off,
+  });
+
+  const stubs = dirname(sandbox.write('stubs/.keep', ''));
+  for (const runtime of ['node', 'bun', 'python3']) symlinkSync('/bin/false', join(stubs, runtime));
+  sandbox.env.PATH = `${stubs}:${sandbox.env.PATH}`;
+  const { app, window } = await launchApp(sandbox, { executable: join(folder, 'cairn') });
+  expect(await app.evaluate(({ app }) => [app.isPackaged, process.env.ELECTRON_RUN_AS_NODE])).toEqual([
+    true,
+    undefined,
+  ]);
+  expect(await ask(window, 'host.info', {})).toMatchObject({ command: 'available' });
+  const { path: cairn } = await ask(window, 'host.installCommand', {});
+  expect(cairn).toBe(join(sandbox.home, '.local/bin/cairn'));
+
+  await expectMainJob(sandbox, cairn, window);
+
+  await app.close();
+  const moved = join(sandbox.home, "Zoë's apps");
+  renameSync(folder, moved);
+  await ask((await launchApp(sandbox, { executable: join(moved, 'cairn') })).window, 'status', {});
+  expect(await run(sandbox, cairn, ['status'])).toMatchObject({ code: 0 });
+  await expectRecall(sandbox);
+});
+
+test.describe('npm', () => {
+  test.skip(
+    !process.env.CAIRN_TEST_NPM_INSTALLS,
+    'Each takes minutes and the registry: set CAIRN_TEST_NPM_INSTALLS=1.',
+  );
+
+  async function expectInstall(sandbox: Sandbox, spec: string) {
+    const prefix = join(sandbox.home, 'npm global');
+    await tool(sandbox.home, 'npm', ['install', '--global', '--prefix', prefix, spec]);
+
+    // The runtime that the checkout has fetched saves a download.
+    const electron = join(prefix, 'lib/node_modules/cairn/node_modules/electron');
+    symlinkSync(join(REPOSITORY, 'node_modules/electron/dist'), join(electron, 'dist'));
+    writeFileSync(join(electron, 'path.txt'), 'electron');
+
+    sandbox.env.PATH = `${dirname(process.execPath)}:${sandbox.env.PATH}`;
+    const cairn = join(prefix, 'bin/cairn');
+    await expectMainJob(sandbox, cairn, (await launchApp(sandbox, { executable: cairn })).window);
+  }
+
+  test("a fresh clone's tarball runs the main job", async ({ sandbox }) => {
+    const clone = join(sandbox.home, 'clone');
+    await tool(sandbox.home, 'git', ['clone', REPOSITORY, clone]);
+    await tool(clone, 'npm', ['ci']);
+    await tool(clone, 'npm', ['pack']);
+    await expectInstall(
+      sandbox,
+      join(
+        clone,
+        readdirSync(clone).find((name) => name.endsWith('.tgz'))!,
+      ),
+    );
+  });
+
+  test('a git URL runs the main job', ({ sandbox }) => expectInstall(sandbox, `git+${pathToFileURL(REPOSITORY).href}`));
+});
