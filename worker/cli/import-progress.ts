@@ -1,5 +1,6 @@
 import type { Import } from '../contract/imports.ts';
 import type { Pause } from '../contract/status.ts';
+import type { Jobs } from './import-model.ts';
 import type { Link } from './link.ts';
 import { showProgress } from './terminal.ts';
 import { count, number, size } from './wording.ts';
@@ -11,30 +12,41 @@ export async function untilRead(link: Link, id: number, stop: AbortSignal): Prom
   const watched = follow(link, stop, ended, async () => {
     if (over) return true;
     if (stop.aborted) await link.ask('imports.stop', { id });
-    else if (process.stderr.isTTY) showProgress(progressOf(await current(link, [id])));
+    else if (process.stderr.isTTY)
+      for (const one of await link.ask('imports.list', {})) if (one.id === id) showProgress(progressOf(one));
     return stop.aborted;
   });
   const [result] = await Promise.all([ended.finally(() => (over = true)), watched]);
   return result;
 }
 
-/** Waits for the model's jobs of these imports, until they have ended or the queue pauses. */
+/** Waits until the model has done these jobs, or the queue pauses. `failed` counts the messages that failed meanwhile. */
 export async function untilDistilled(
   link: Link,
   id: number,
-  forModel: number[],
+  forModel: Jobs[],
   stop: AbortSignal,
-): Promise<{ result: Import; pause: Pause | null }> {
-  let pause: Pause | null = null;
+): Promise<{ result: Import; pause: Pause | null; failed: number }> {
+  const before = await link.ask('status', {});
+  const left = [...forModel];
+  let now = before;
   await follow(link, stop, undefined, async () => {
-    const waiting = (await current(link, forModel)).filter(({ messages }) => messages.pending > 0);
-    if (stop.aborted) for (const one of waiting) await link.ask('imports.stop', { id: one.id });
-    if (stop.aborted || waiting.length === 0) return true;
-    showProgress(progressOf(waiting));
-    pause = (await link.ask('status', {})).paused;
-    return pause !== null;
+    while (left[0] && !(await hasPending(link, left[0]))) left.shift();
+    now = await link.ask('status', {});
+    showProgress(`With the model: ${count(now.messages.pending, 'message')} to go`);
+    if (stop.aborted) await link.ask('imports.stop', { id });
+    return stop.aborted || left.length === 0 || now.paused !== null;
   });
-  return { result: await link.ask('imports.wait', { id }), pause };
+  return {
+    result: await link.ask('imports.wait', { id }),
+    pause: left.length > 0 ? now.paused : null,
+    failed: Math.max(0, now.messages.failed - before.messages.failed),
+  };
+}
+
+/** An open batch belongs to a conversation that is going on, and may stay open for minutes. */
+async function hasPending(link: Link, jobs: Jobs): Promise<boolean> {
+  return (await link.ask('jobs.list', { ...jobs, status: 'pending', limit: 20 })).items.some(({ open }) => !open);
 }
 
 /** Calls `look` now, and again after each change, Ctrl-C or the end of `also`, until it answers true. */
@@ -56,14 +68,8 @@ async function follow(
   }
 }
 
-async function current(link: Link, ids: number[]): Promise<Import[]> {
-  return (await link.ask('imports.list', {})).filter(({ id }) => ids.includes(id));
-}
-
-function progressOf(imports: Import[]): string {
-  const reading = imports.find(({ files }) => files.done < files.total);
-  const pending = imports.reduce((sum, { messages }) => sum + messages.pending, 0);
-  if (!reading) return pending > 0 ? `Summarizing: ${count(pending, 'message')} to go` : 'Indexing';
-  const { files, bytes } = reading;
-  return `Reading: ${size(bytes.done)} of ${size(bytes.total)}, ${number(files.done)} of ${count(files.total, 'file')}`;
+function progressOf({ files, bytes, messages }: Import): string {
+  if (files.done < files.total)
+    return `Reading: ${size(bytes.done)} of ${size(bytes.total)}, ${number(files.done)} of ${count(files.total, 'file')}`;
+  return messages.pending > 0 ? `Summarizing: ${count(messages.pending, 'message')} to go` : 'Indexing';
 }

@@ -22,7 +22,7 @@ export interface Line {
 
 export interface Link extends Pick<Line, 'onChange'> {
   /** The answer, or a refusal thrown. */
-  ask<Name extends RequestName>(name: Name, args: Args<Name>): Promise<Result<Name>>;
+  ask: <Name extends RequestName>(name: Name, args: Args<Name>) => Promise<Result<Name>>;
 }
 
 type Mode = 'read' | 'import' | 'distil';

@@ -39,7 +39,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   job: [
     `'id', id, 'turn', turn_id, 'kind', kind, 'status', status, 'observer', observer, 'at', at, 'endedAt', run_at,
      'attempts', attempts, 'failedReason', failed_reason, 'rawReply', raw_reply,
-     'messages', (SELECT json_group_array(${MESSAGE}) FROM ${MESSAGES} WHERE job_id = jobs.id)`,
+     'messages', json((SELECT json_group_array(${MESSAGE}) FROM ${MESSAGES} WHERE job_id = jobs.id))`,
     `jobs WHERE ${inScope('project_id')} ORDER BY id`,
   ],
   halfCall: [
@@ -51,10 +51,11 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,
      'branch', branch, 'at', at, 'pinned', ${flag('pinned')}, 'edited', ${flag('edited')}, 'retiredAt', retired_at,
      'title', title, 'narrative', narrative, 'facts', json(facts), 'sections', json(sections),
-     'files', (SELECT json_group_array(json_object('path', path, 'state', state)) FROM memory_files WHERE memory_id = memories.id),
-     'concepts', (SELECT json_group_array(concept) FROM memory_concepts WHERE memory_id = memories.id),
-     'jobs', (SELECT json_group_array(job_id) FROM memory_sources CROSS JOIN jobs ON jobs.id = job_id
-              WHERE memory_id = memories.id AND ${inScope('jobs.project_id')})`,
+     'files', json((SELECT json_group_array(json_object('path', path, 'state', state)) FROM memory_files
+                    WHERE memory_id = memories.id)),
+     'concepts', json((SELECT json_group_array(concept) FROM memory_concepts WHERE memory_id = memories.id)),
+     'jobs', json((SELECT json_group_array(job_id) FROM memory_sources CROSS JOIN jobs ON jobs.id = job_id
+              WHERE memory_id = memories.id AND ${inScope('jobs.project_id')}))`,
     `memories WHERE deleted_at IS NULL AND ${inScope('project_id')} ORDER BY id`,
   ],
   superseded: [
@@ -74,10 +75,10 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   // A receipt goes only where all that it quotes goes, since forgetting any of that must erase it.
   receipt: [
     `'sessionId', session_id, 'moment', moment, 'at', at, 'text', text,
-     'items', (SELECT json_group_array(json_object('memory', memory_id, 'why', why, 'message', json((
+     'items', json((SELECT json_group_array(json_object('memory', memory_id, 'why', why, 'message', json((
                  SELECT json_object('sessionId', session_id, 'kind', kind, 'key', tool_use_id, 'line', line_id)
                  FROM pending_messages WHERE id = message_id))))
-               FROM receipt_items WHERE receipt_id = receipts.id)`,
+               FROM receipt_items WHERE receipt_id = receipts.id))`,
     `receipts CROSS JOIN conversations USING (session_id) WHERE ${inScope('conversations.project_id')} AND NOT EXISTS (
        SELECT 1 FROM receipt_items JOIN memories ON memories.id = memory_id
        WHERE receipt_id = receipts.id AND (deleted_at IS NOT NULL OR NOT ${inScope('memories.project_id')}))

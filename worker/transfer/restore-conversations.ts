@@ -25,13 +25,13 @@ function matchOf({ core: { db }, earlier }: Restoring, identity: ProjectIdentity
 }
 
 /** This store's id for a project of the export, or null if it is excluded. One that was forgotten never gets a row. */
-export function projectIdOf({ core: { db }, projects }: Restoring, exported: number): number | null {
-  const project = projects.of(exported);
+export function projectIdOf(restoring: Restoring, exported: number): number | null {
+  const project = restoring.projects.of(exported);
   if (!project) return null;
-  project.id ??= db.insert(
-    `INSERT INTO projects (path, name, remote)
-     VALUES (iif(EXISTS (SELECT 1 FROM projects WHERE path = @path), NULL, @path), @name, @remote)`,
-    project,
+  project.id ??= restoring.core.db.insert(
+    `INSERT INTO projects (id, path, name, remote)
+     VALUES (@id, iif(EXISTS (SELECT 1 FROM projects WHERE path = @path), NULL, @path), @name, @remote)`,
+    { ...project, id: restoring.keepsId('projects', exported) ? exported : null },
   );
   return project.id;
 }

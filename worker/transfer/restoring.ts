@@ -82,7 +82,7 @@ export class Restoring {
   }
 
   /** A store that was empty takes the export's own ids, which people and agents cite. */
-  keepsId(table: 'pending_messages' | 'memories', id: number): boolean {
+  keepsId(table: 'projects' | 'pending_messages' | 'memories', id: number): boolean {
     return (
       this.earlier[table].last === 0 &&
       id < MAX_KEPT_ID &&
