@@ -6,5 +6,12 @@ export default defineConfig({
   base: './',
   logLevel: 'warn',
   plugins: [react()],
-  build: { outDir: '../dist/renderer', emptyOutDir: true, target: 'esnext', assetsInlineLimit: 0 },
+  build: {
+    outDir: '../dist/renderer',
+    emptyOutDir: true,
+    target: 'esnext',
+    assetsInlineLimit: 0,
+    // The page is read from disk, not from a network.
+    chunkSizeWarningLimit: 700,
+  },
 });

@@ -1,0 +1,100 @@
+import { CircleCheck } from 'lucide-react';
+import { useEffect, useMemo, type ReactNode } from 'react';
+import type { Conversation, Job, MessageStatus, Page } from '../../worker/contract/activity.ts';
+import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
+import { useProject } from '../shell/navigation.ts';
+import { Await, Empty } from '../ui/states.tsx';
+import { VirtualList, type Row } from '../ui/virtual-list.tsx';
+import { ConversationRow, JobRow, MessageLine } from './rows.tsx';
+import { selectMessage, useActivity, type Tab } from './store.ts';
+
+/** A job carries all of its messages, so a page of them is kept short. */
+const JOBS_PER_PAGE = 20;
+
+const NOTHING: Record<Tab, [title: string, text: string]> = {
+  all: ['Nothing to show', 'Prompts, tool calls and replies appear here as the agent works.'],
+  pending: ['Nothing is waiting', 'Everything that was captured has been dealt with.'],
+  failed: ['Nothing has failed', 'A message that cannot be summarized is kept here, with the reason.'],
+  summarized: ['Nothing is summarized yet', 'Messages move here once the observer has read them.'],
+  cancelled: ['Nothing was cancelled', 'Work that you stop or dismiss is kept here, and can be resumed.'],
+};
+
+export function JobList(): ReactNode {
+  const { tab, reason, messageId } = useActivity();
+  const projectId = useProject()?.id;
+  const args = (status: MessageStatus): Parameters<typeof usePages<'jobs.list'>>[1] =>
+    tab === status || (tab === 'all' && status !== 'cancelled')
+      ? { projectId, status, reason, limit: JOBS_PER_PAGE }
+      : null;
+  const lists: Record<MessageStatus, Loaded<Page<Job>>> = {
+    pending: usePages('jobs.list', args('pending')),
+    failed: usePages('jobs.list', args('failed')),
+    summarized: usePages('jobs.list', args('summarized')),
+    cancelled: usePages('jobs.list', args('cancelled')),
+  };
+  const status = tab === 'all' ? undefined : tab;
+  const conversations = useRequest('conversations.list', { projectId, status, limit: 100 }).value?.items;
+
+  // "All" runs through the lists in turn: one begins where the one before it has ended.
+  const chain = tab === 'all' ? [lists.pending, lists.failed, lists.summarized] : [lists[tab]];
+  const unfinished = chain.findIndex(({ value }) => value?.next !== null);
+  const reached = unfinished < 0 ? chain : chain.slice(0, unfinished + 1);
+  const last = reached.at(-1) ?? lists.pending;
+  const [first, second, third] = reached.map(({ value }) => value?.items);
+  const rows = useMemo(
+    () =>
+      rowsOf(
+        [first, second, third].flatMap((jobs) => jobs ?? []),
+        conversations,
+        tab,
+      ),
+    [first, second, third, conversations, tab],
+  );
+
+  const reasonIsGone = reason !== undefined && last.settled && rows.length === 0;
+  useEffect(() => {
+    if (reasonIsGone) useActivity.setState({ reason: undefined });
+  }, [reasonIsGone]);
+
+  if (rows.length === 0 || last.error)
+    return (
+      <Await loaded={last}>{() => <Empty icon={CircleCheck} title={NOTHING[tab][0]} text={NOTHING[tab][1]} />}</Await>
+    );
+  return (
+    <VirtualList
+      label="Messages"
+      rows={rows}
+      selected={`message ${messageId}`}
+      onNearEnd={last.value?.next ? last.more : undefined}
+      onKeyDown={({ key }) => key === 'Escape' && selectMessage(null)}
+    />
+  );
+}
+
+function rowsOf(jobs: Job[], conversations: Conversation[] | undefined, tab: Tab): Row[] {
+  const known = new Map(conversations?.map((conversation) => [conversation.sessionId, conversation]));
+  // The lists answer one after another, so a job that has just moved can be in two of them.
+  const distinct = new Map(jobs.map((job) => [job.id, job])).values();
+  return [...Map.groupBy(distinct, (job) => job.sessionId)].flatMap(([sessionId, group]): Row[] => [
+    {
+      key: `conversation ${sessionId}`,
+      height: 38,
+      render: () => (
+        <ConversationRow sessionId={sessionId} title={group[0]?.conversation} known={known.get(sessionId)} tab={tab} />
+      ),
+    },
+    ...group.flatMap((job): Row[] => [
+      { key: `job ${job.id}`, height: 30, render: () => <JobRow job={job} /> },
+      ...job.messages.map((message) => ({
+        key: `message ${message.id}`,
+        height: 26,
+        select: () => selectMessage(message.id),
+        render: () => (
+          <div className="message-row">
+            <MessageLine message={message} />
+          </div>
+        ),
+      })),
+    ]),
+  ]);
+}

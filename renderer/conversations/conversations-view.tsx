@@ -1,0 +1,91 @@
+import './conversations.css';
+import { Database, Eye, FileText, MessagesSquare, SquareTerminal, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Agent, Conversation } from '../../worker/contract/activity.ts';
+import { usePages } from '../bridge/use-request.ts';
+import { runCommand } from '../shell/commands.ts';
+import { useProject } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { count, plural } from '../ui/format.ts';
+import { Await, Empty } from '../ui/states.tsx';
+import { Line, Time } from '../ui/text.tsx';
+import { ViewFrame } from '../ui/view.tsx';
+import { VirtualList } from '../ui/virtual-list.tsx';
+import { ConversationPane } from './conversation-pane.tsx';
+import { openRecallPreview } from './recall-preview.tsx';
+import { openConversation, titleOf, useConversations } from './store.ts';
+
+const AGENT_ICONS: Record<Agent, LucideIcon> = {
+  claude: MessagesSquare,
+  codex: SquareTerminal,
+  notes: FileText,
+  'claude-mem': Database,
+};
+
+export default function ConversationsView(): ReactNode {
+  const list = usePages('conversations.list', { projectId: useProject()?.id, limit: 100 });
+  const selected = useConversations().sessionId ?? list.value?.items[0]?.sessionId ?? null;
+  return (
+    <ViewFrame
+      title="Conversations"
+      bar={
+        <Button className="end" icon={Eye} onClick={openRecallPreview}>
+          Preview recall
+        </Button>
+      }
+    >
+      <Await loaded={list}>
+        {({ items, next }) =>
+          items.length === 0 ? (
+            <Empty
+              icon={MessagesSquare}
+              title="No conversations yet"
+              text="Each one gets a timeline of what was asked, learned and recalled."
+            >
+              <Button look="primary" onClick={() => runCommand('import-history')}>
+                Import history…
+              </Button>
+            </Empty>
+          ) : (
+            <div className="split">
+              <div className="pane master">
+                <VirtualList
+                  label="Conversations"
+                  selected={selected}
+                  onNearEnd={next ? list.more : undefined}
+                  rows={items.map((conversation) => ({
+                    key: conversation.sessionId,
+                    height: 56,
+                    select: () => openConversation(conversation.sessionId),
+                    render: () => <ConversationEntry conversation={conversation} />,
+                  }))}
+                />
+              </div>
+              {selected !== null && <ConversationPane sessionId={selected} />}
+            </div>
+          )
+        }
+      </Await>
+    </ViewFrame>
+  );
+}
+
+function ConversationEntry({ conversation }: { conversation: Conversation }): ReactNode {
+  const { agent, title, project, lastAt, messages } = conversation;
+  const Icon = AGENT_ICONS[agent];
+  const total = Object.values(messages).reduce((sum, value) => sum + value);
+  return (
+    <div className="entry">
+      <Icon className="muted" />
+      <div className="inline">
+        <Line className="grow" text={titleOf(title)} />
+        <Time at={lastAt} />
+      </div>
+      <div className="inline tally">
+        <Line className="grow" text={project} />
+        {messages.failed > 0 && <span className="bad">{count(messages.failed)} failed</span>}
+        <span>{messages.pending > 0 ? `${count(messages.pending)} pending` : plural(total, 'message')}</span>
+      </div>
+    </div>
+  );
+}

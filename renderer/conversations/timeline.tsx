@@ -1,0 +1,132 @@
+import { BookOpenCheck, ChevronRight, MessageSquare, Send, type LucideIcon } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Turn } from '../../worker/contract/activity.ts';
+import type { Moment, Receipt, Receipts } from '../../worker/contract/recall.ts';
+import { usePages, useRequest } from '../bridge/use-request.ts';
+import { MemoryLinks } from '../memory/memory-links.tsx';
+import { openMemory } from '../memory/store.ts';
+import { Button } from '../ui/button.tsx';
+import { count, plural } from '../ui/format.ts';
+import { Await, Notice } from '../ui/states.tsx';
+import { Line, Time, Verbatim } from '../ui/text.tsx';
+import { InjectionBody } from './injection.tsx';
+
+const MOMENTS: Record<Moment, string> = {
+  start: 'at the start',
+  prompt: 'for a prompt',
+  file: 'about a file',
+  error: 'after an error',
+  compaction: 'after compaction',
+};
+
+interface Step {
+  key: string;
+  at: number;
+  icon: LucideIcon;
+  recalled?: boolean;
+  body: ReactNode;
+}
+
+function stepsOf(turns: Turn[], { injected, opened }: Receipts): Step[] {
+  return [
+    ...turns.map((turn) => ({
+      key: `turn ${turn.id}`,
+      at: turn.startedAt,
+      icon: MessageSquare,
+      body: <TurnStep turn={turn} />,
+    })),
+    ...injected.map((receipt) => ({
+      key: `receipt ${receipt.id}`,
+      at: receipt.at,
+      icon: Send,
+      recalled: true,
+      body: <ReceiptStep receipt={receipt} />,
+    })),
+    ...opened.map(({ id, title, at }) => ({
+      key: `opened ${id} ${at}`,
+      at,
+      icon: BookOpenCheck,
+      recalled: true,
+      body: (
+        <button type="button" className="jump" onClick={() => openMemory(id)}>
+          <span className="muted tally">The agent opened</span>
+          <Line className="grow" text={title} />
+          <Time at={at} />
+        </button>
+      ),
+    })),
+  ].sort((a, b) => a.at - b.at);
+}
+
+export function Timeline({ sessionId }: { sessionId: string }): ReactNode {
+  const turns = usePages('conversations.turns', { sessionId, limit: 25 });
+  const receipts = useRequest('recall.receipts', { sessionId });
+  return (
+    <Await loaded={turns}>
+      {({ items, next }) => {
+        const until = next === null ? Infinity : (items.at(-1)?.startedAt ?? 0);
+        const steps = stepsOf(items, receipts.value ?? { injected: [], opened: [] }).filter(({ at }) => at <= until);
+        return (
+          <>
+            {receipts.error && <Notice tone="bad" title="The receipts could not be loaded." text={receipts.error} />}
+            <ol className="timeline" aria-label="Timeline">
+              {steps.map(({ key, icon: Icon, recalled, body }) => (
+                <li key={key}>
+                  <span className={recalled ? 'stop recalled' : 'stop'}>
+                    <Icon />
+                  </span>
+                  <div className="jumps">{body}</div>
+                </li>
+              ))}
+            </ol>
+            {next !== null && <Button onClick={turns.more}>Show later turns</Button>}
+          </>
+        );
+      }}
+    </Await>
+  );
+}
+
+function TurnStep({ turn: { prompts, calls, memories, startedAt } }: { turn: Turn }): ReactNode {
+  const summaries = memories.filter(({ kind }) => kind === 'summary');
+  return (
+    <div className="stack">
+      {prompts.map(({ id, text, label }) => (
+        <div key={id} className="prompt stack">
+          <Verbatim text={text ?? label} prose />
+        </div>
+      ))}
+      <div className="meta">
+        <Time at={startedAt} full />
+        {calls > 0 && <span>{plural(calls, 'tool call')}</span>}
+      </div>
+      <MemoryLinks memories={memories.filter(({ kind }) => kind !== 'summary')} />
+      {summaries.map(({ id, preview, title }) => (
+        <button key={id} type="button" className="outcome" onClick={() => openMemory(id)}>
+          <span className="muted small">Summary</span>
+          <span className="clamped wrap" dir="auto">
+            {preview || title}
+          </span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function ReceiptStep({ receipt }: { receipt: Receipt }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { moment, memories, tokens, at } = receipt;
+  return (
+    <>
+      <button type="button" className="jump" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <span className="line">Told the agent {MOMENTS[moment]}</span>
+        <ChevronRight className="muted chevron" />
+        <span className="grow line muted small">
+          {plural(memories.length, 'memory', 'memories')}, {count(tokens)} tokens
+        </span>
+        <Time at={at} />
+      </button>
+      {open && <InjectionBody injection={receipt} />}
+    </>
+  );
+}

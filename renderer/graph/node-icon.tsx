@@ -1,0 +1,12 @@
+import { File, MessagesSquare, Tag } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { GraphNode } from '../../worker/contract/memory.ts';
+import { KindIcon } from '../memory/kinds.tsx';
+
+const ICONS = { file: File, concept: Tag, source: MessagesSquare };
+
+export function NodeIcon({ node: { kind, type } }: { node: GraphNode }): ReactNode {
+  if (kind === 'memory') return <KindIcon of={{ kind: 'summary', type }} />;
+  const Icon = ICONS[kind];
+  return <Icon className="muted" />;
+}

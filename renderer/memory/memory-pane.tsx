@@ -1,0 +1,256 @@
+import {
+  ChevronRight,
+  Copy,
+  Eraser,
+  File,
+  ListFilter,
+  MessagesSquare,
+  Pencil,
+  Pin,
+  Tag,
+  Trash2,
+  Waypoints,
+} from 'lucide-react';
+import { memo, useState, type ReactNode } from 'react';
+import type { Evidence } from '../../worker/contract/activity.ts';
+import type { Freshness, MemoryAuthor, MemoryDetail, SummarySections } from '../../worker/contract/memory.ts';
+import { EvidenceBody } from '../activity/evidence.tsx';
+import { MessageLine } from '../activity/rows.tsx';
+import { act, copy } from '../bridge/request.ts';
+import { useRequest } from '../bridge/use-request.ts';
+import { openConversation, titleOf } from '../conversations/store.ts';
+import { openGraph } from '../graph/store.ts';
+import { IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { plural } from '../ui/format.ts';
+import { Markdown } from '../ui/markdown.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { Await, Empty, Notice } from '../ui/states.tsx';
+import { Line, Section, Time } from '../ui/text.tsx';
+import { Scroller } from '../ui/view.tsx';
+import { openForget } from './forget-dialog.tsx';
+import { KindIcon, kindName } from './kinds.tsx';
+import { MemoryEditor } from './memory-editor.tsx';
+import { MemoryLinks } from './memory-links.tsx';
+import { filterMemories, useMemory } from './store.ts';
+
+const AUTHORS: Record<MemoryAuthor, string> = {
+  local: 'By the local observer',
+  claude: 'By Claude',
+  openai: 'By an OpenAI-compatible model',
+  user: 'By you',
+  agent: 'By the agent',
+  'claude-mem': 'From claude-mem',
+};
+
+const SECTIONS: [keyof SummarySections, string][] = [
+  ['nextSteps', 'Next steps'],
+  ['learned', 'Learned'],
+  ['investigated', 'Investigated'],
+  ['notes', 'Notes'],
+];
+
+export function MemoryPane({ id, remove }: { id: number; remove: (id: number) => unknown }): ReactNode {
+  const loaded = useRequest('memories.get', { id });
+  return (
+    <div className="pane">
+      <Await loaded={loaded}>
+        {(memory) =>
+          memory ? (
+            <>
+              <Toolbar memory={memory} remove={() => remove(memory.id)} />
+              <Detail key={memory.id} memory={memory} />
+            </>
+          ) : (
+            <Empty icon={Eraser} title="This memory is gone" text="It was deleted or forgotten." />
+          )
+        }
+      </Await>
+    </div>
+  );
+}
+
+function Toolbar({ memory, remove }: { memory: MemoryDetail; remove: () => unknown }): ReactNode {
+  const { id, projectId, pinned, title, narrative, facts } = memory;
+  const onForgotten = (): void => useMemory.setState({ selected: null });
+  return (
+    <div className="bar slim">
+      <div className="inline grow small">
+        <KindIcon of={memory} />
+        <strong>{kindName(memory)}</strong>
+        <span className="muted">#{id}</span>
+      </div>
+      <IconButton
+        icon={Pin}
+        label="Pin"
+        aria-pressed={pinned}
+        onClick={() => act('memories.pin', { id, pinned: !pinned })}
+      />
+      <IconButton icon={Pencil} label="Edit" onClick={() => openDialog(<MemoryEditor memory={memory} />)} />
+      <IconButton
+        icon={Waypoints}
+        label="Show in graph"
+        onClick={() => openGraph({ kind: 'memory', key: String(id), projectId })}
+      />
+      <IconButton icon={Trash2} label="Delete" onClick={remove} />
+      <Menu
+        label="Memory actions"
+        items={[
+          { label: 'Copy as text', icon: Copy, run: () => copy([title, narrative, ...facts].join('\n')) },
+          {
+            label: 'Forget…',
+            icon: Eraser,
+            danger: true,
+            run: () => openForget({ what: 'memory', name: title, target: { memoryId: id }, onForgotten }),
+          },
+        ]}
+      />
+    </div>
+  );
+}
+
+const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): ReactNode {
+  const { projectId, facts, concepts, sections, replacement, supersedes, sources, evidence, freshness } = memory;
+  return (
+    <Scroller label="Memory">
+      <div className="stack">
+        <h2 className="title" dir="auto">
+          {memory.title}
+        </h2>
+        <div className="meta">
+          <Line text={memory.project} />
+          {memory.branch && <Line text={`on ${memory.branch}`} />}
+          <Time at={memory.at} full />
+          <span>
+            {AUTHORS[memory.author]}
+            {memory.edited && memory.author !== 'user' && ', edited by you'}
+          </span>
+        </div>
+      </div>
+      {!memory.current && (
+        <Notice tone="warn" title="No longer current." text="It is kept as history and is not recalled." />
+      )}
+      {memory.current && <Staleness freshness={freshness} />}
+      {replacement && (
+        <Section title="Superseded by">
+          <MemoryLinks memories={[replacement]} />
+        </Section>
+      )}
+      <Markdown text={memory.narrative} />
+      {SECTIONS.map(
+        ([key, title]) =>
+          sections?.[key] && (
+            <Section key={key} title={title}>
+              <Markdown text={sections[key]} />
+            </Section>
+          ),
+      )}
+      {facts.length > 0 && (
+        <Section title="Facts">
+          <ul className="facts">
+            {facts.map((fact, index) => (
+              <li key={index} dir="auto">
+                {fact}
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      {memory.files.length > 0 && <Files memory={memory} />}
+      {concepts.length > 0 && (
+        <Section title="Concepts">
+          <div className="cluster">
+            {concepts.map((key) => (
+              <button
+                key={key}
+                type="button"
+                className="chip"
+                onClick={() => openGraph({ kind: 'concept', key, projectId })}
+              >
+                <Tag />
+                <Line text={key} />
+              </button>
+            ))}
+          </div>
+        </Section>
+      )}
+      {supersedes.length > 0 && (
+        <Section title="Supersedes">
+          <MemoryLinks memories={supersedes} />
+        </Section>
+      )}
+      {sources.length > 0 && (
+        <Section title="Sources">
+          <div className="jumps">
+            {sources.map(({ sessionId, title }) => (
+              <button key={sessionId} type="button" className="jump" onClick={() => openConversation(sessionId)}>
+                <MessagesSquare className="muted" />
+                <Line text={titleOf(title)} />
+              </button>
+            ))}
+          </div>
+        </Section>
+      )}
+      {evidence.length > 0 && (
+        <Section title="Evidence">
+          <div className="jumps">
+            {evidence.map((item) => (
+              <EvidenceItem key={item.id} evidence={item} first={item === evidence.find(({ diff }) => diff)} />
+            ))}
+          </div>
+        </Section>
+      )}
+    </Scroller>
+  );
+});
+
+function Staleness({ freshness: { changed, gone, unmergedBranch } }: { freshness: Freshness }): ReactNode {
+  const causes = [
+    changed.length > 0 && `${plural(changed.length, 'file has', 'files have')} changed since.`,
+    gone.length > 0 && `${plural(gone.length, 'file is', 'files are')} gone.`,
+    unmergedBranch && `The branch ${unmergedBranch} is not merged.`,
+  ].filter(Boolean);
+  return causes.length > 0 && <Notice tone="warn" title="May be out of date." text={causes.join(' ')} />;
+}
+
+function Files({ memory: { files, freshness, projectId } }: { memory: MemoryDetail }): ReactNode {
+  return (
+    <Section title="Files">
+      <div className="jumps">
+        {files.map((file) => (
+          <div key={file} className="inline">
+            <button
+              type="button"
+              className="jump grow"
+              onClick={() => openGraph({ kind: 'file', key: file, projectId })}
+            >
+              <File className="muted" />
+              <Line className="mono" text={file} />
+              {freshness.changed.includes(file) && <span className="warn small">changed</span>}
+              {freshness.gone.includes(file) && <span className="bad small">gone</span>}
+            </button>
+            <IconButton icon={ListFilter} label={`Filter by ${file}`} onClick={() => filterMemories({ file })} />
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+/** The first diff starts open. */
+function EvidenceItem({ evidence, first }: { evidence: Evidence; first: boolean }): ReactNode {
+  const [open, setOpen] = useState(first);
+  return (
+    <>
+      <button type="button" className="jump" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight className="muted chevron" />
+        <MessageLine message={evidence} />
+      </button>
+      {open && (
+        <div className="stack unfolded">
+          <EvidenceBody evidence={evidence} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,138 @@
+import './memory.css';
+import { BookOpen, Download, FileText, History, Pin, Plus, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { MessagePane } from '../activity/message-pane.tsx';
+import { runCommand } from '../shell/commands.ts';
+import { useProject } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { Await, Empty } from '../ui/states.tsx';
+import { Line, Time } from '../ui/text.tsx';
+import { ViewFrame } from '../ui/view.tsx';
+import { moveSelection, VirtualList, type Row } from '../ui/virtual-list.tsx';
+import { deleteMemory } from './actions.ts';
+import { KindIcon, MEMORY_ONLY } from './kinds.tsx';
+import { MemoryPane } from './memory-pane.tsx';
+import { FilterBar, SearchField, SearchFooter } from './search-controls.tsx';
+import { NO_FILTERS, useMemory, type Selection } from './store.ts';
+import { useResults, type Found } from './use-results.ts';
+
+const selectionOf = ({ id, kind }: Found): Selection => ({
+  of: MEMORY_ONLY.some((memory) => memory === kind) ? 'memory' : 'message',
+  id,
+});
+const keyOf = ({ of, id }: Selection): string => `${of} ${id}`;
+
+export default function MemoryView(): ReactNode {
+  const { q, filters, selected: chosen } = useMemory();
+  const allProjects = !useProject();
+  const results = useResults();
+  const found = results.value ?? [];
+  const selected = chosen ?? (found[0] ? selectionOf(found[0]) : null);
+  const selectedKey = selected && keyOf(selected);
+  const rows = found.map((item): Row => ({
+    key: keyOf(selectionOf(item)),
+    height: 56,
+    select: () => useMemory.setState({ selected: selectionOf(item) }),
+    render: () => <ResultRow item={item} withProject={allProjects} />,
+  }));
+
+  function remove(id: number): Promise<void> {
+    const index = rows.findIndex(({ key }) => key === selectedKey);
+    const next = found[index + 1] ?? found[index - 1];
+    return deleteMemory(id, next ? selectionOf(next) : null);
+  }
+
+  return (
+    <ViewFrame
+      title="Memory"
+      bar={
+        <>
+          <SearchField onArrow={(key) => moveSelection(rows, selectedKey, key)} />
+          <span className="end" />
+          <Button icon={Plus} onClick={() => runCommand('new-memory')}>
+            New memory
+          </Button>
+          <Menu
+            label="Import and export"
+            items={[
+              { label: 'Import notes…', icon: FileText, run: () => runCommand('import-notes') },
+              { label: 'Import history…', icon: History, run: () => runCommand('import-history') },
+              { label: 'Export…', icon: Download, run: () => runCommand('export') },
+            ]}
+          />
+        </>
+      }
+    >
+      <div className="split">
+        <div className={selected ? 'pane master' : 'pane'}>
+          <FilterBar />
+          <Await loaded={results}>
+            {() =>
+              rows.length === 0 ? (
+                <NoResults narrowed={q.trim() !== '' || JSON.stringify(filters) !== JSON.stringify(NO_FILTERS)} />
+              ) : (
+                <VirtualList
+                  key={JSON.stringify([q, filters])}
+                  label="Memories"
+                  rows={rows}
+                  selected={selectedKey}
+                  onNearEnd={results.hasMore ? results.more : undefined}
+                  onKeyDown={({ key }) => {
+                    if ((key === 'Delete' || key === 'Backspace') && selected?.of === 'memory')
+                      void remove(selected.id);
+                  }}
+                />
+              )
+            }
+          </Await>
+          {results.answer && <SearchFooter answer={results.answer} />}
+        </div>
+        {selected?.of === 'memory' && <MemoryPane id={selected.id} remove={remove} />}
+        {selected?.of === 'message' && <MessagePane id={selected.id} />}
+      </div>
+    </ViewFrame>
+  );
+}
+
+function ResultRow({ item, withProject }: { item: Found; withProject: boolean }): ReactNode {
+  return (
+    <div className="entry">
+      <KindIcon of={item} />
+      <div className="inline">
+        <Line
+          className={item.current === false ? 'grow muted' : 'grow'}
+          text={item.title}
+          marks={item.highlights?.title}
+        />
+        {item.pinned && <Pin className="good" aria-label="Pinned" />}
+        <Time at={item.at} />
+      </div>
+      <div className="inline">
+        <Line className="grow" text={item.snippet} marks={item.highlights?.snippet} />
+        {item.current === false ? (
+          <span>superseded</span>
+        ) : (
+          withProject && <Line className="aside" text={item.project} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function NoResults({ narrowed }: { narrowed: boolean }): ReactNode {
+  if (narrowed)
+    return (
+      <Empty icon={SearchX} title="Nothing matches" text="Try other words, fewer filters or another project.">
+        <Button onClick={() => useMemory.setState({ q: '', filters: NO_FILTERS })}>Clear search and filters</Button>
+      </Empty>
+    );
+  return (
+    <Empty icon={BookOpen} title="No memories yet" text="They gather as the agent works. You can also bring them in.">
+      <Button look="primary" onClick={() => runCommand('import-history')}>
+        Import history…
+      </Button>
+      <Button onClick={() => runCommand('import-notes')}>Import notes…</Button>
+    </Empty>
+  );
+}

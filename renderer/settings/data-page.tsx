@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react';
+import { useHost } from '../bridge/host.ts';
+import { copy } from '../bridge/request.ts';
+import { useWorker } from '../bridge/worker.ts';
+import { openForget } from '../memory/forget-dialog.tsx';
+import { runCommand } from '../shell/commands.ts';
+import { Button } from '../ui/button.tsx';
+import { plural } from '../ui/format.ts';
+import { Field, Group, NumberField } from './fields.tsx';
+
+export function DataPage(): ReactNode {
+  const { rawDays } = useWorker(({ settings }) => settings.retention);
+  const projects = useWorker((known) => known.projects);
+  const folder = useHost((host) => host?.dataFolder ?? '');
+  return (
+    <>
+      <Group title="Moving in and out">
+        <Field label="History" hint="Transcripts of Claude Code and Codex, claude-mem’s database, or an export.">
+          <Button onClick={() => runCommand('import-history')}>Import history…</Button>
+        </Field>
+        <Field label="Notes" hint="Markdown and text, such as CLAUDE.md or decision records.">
+          <Button onClick={() => runCommand('import-notes')}>Import notes…</Button>
+        </Field>
+        <Field label="Export" hint="JSON Lines to restore or merge elsewhere, or Markdown to read.">
+          <Button onClick={() => runCommand('export')}>Export…</Button>
+        </Field>
+      </Group>
+      <Group title="Storage">
+        <Field label="Data folder" hint={folder}>
+          <Button onClick={() => copy(folder)}>Copy path</Button>
+        </Field>
+        <NumberField
+          label="Days to keep raw output"
+          hint="Of tool calls that are summarized. Memories and prompts stay. 0 keeps it for ever."
+          value={rawDays}
+          patch={(days) => ({ retention: { rawDays: days } })}
+        />
+      </Group>
+      {projects.length > 0 && (
+        <Group title="Projects">
+          {projects.map(({ id, name, path, memories }) => (
+            <Field
+              key={id}
+              label={name}
+              hint={[plural(memories, 'memory', 'memories'), path].filter(Boolean).join(' · ')}
+            >
+              <Button
+                aria-label={`Forget ${name}`}
+                onClick={() => openForget({ what: 'project', name, target: { projectId: id } })}
+              >
+                Forget…
+              </Button>
+            </Field>
+          ))}
+        </Group>
+      )}
+    </>
+  );
+}

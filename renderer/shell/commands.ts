@@ -1,0 +1,44 @@
+import { createElement } from 'react';
+import type { Command } from '../../worker/contract/host.ts';
+import { openActivity } from '../activity/store.ts';
+import { MemoryEditor } from '../memory/memory-editor.tsx';
+import { focusSearch } from '../memory/store.ts';
+import { ExportDialog } from '../transfer/export-dialog.tsx';
+import { ImportDialog } from '../transfer/import-dialog.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { go } from './navigation.ts';
+import { Palette } from './palette.tsx';
+
+export function runCommand(command: Command): void {
+  switch (command) {
+    case 'failures':
+      return openActivity('failed');
+    case 'palette':
+      return openDialog(createElement(Palette, { run: runCommand }));
+    case 'find':
+      return focusSearch();
+    case 'new-memory':
+      return openDialog(createElement(MemoryEditor));
+    case 'import-history':
+      return openDialog(createElement(ImportDialog, { key: command, what: 'history' }));
+    case 'import-notes':
+      return openDialog(createElement(ImportDialog, { key: command, what: 'notes' }));
+    case 'export':
+      return openDialog(createElement(ExportDialog));
+    default:
+      return go(command);
+  }
+}
+
+/** The app menu owns the other shortcuts, and sends them as commands. */
+export function listenForCommands(): void {
+  window.cairn.on('command', runCommand);
+  window.addEventListener('keydown', (event) => {
+    if (event.target instanceof Element && event.target.closest('[role=dialog]')) return;
+    const typing = event.target instanceof Element && event.target.matches('input, textarea, select');
+    if (event.key === 'k' && (event.metaKey || event.ctrlKey)) runCommand('palette');
+    else if (event.key === '/' && !typing) runCommand('find');
+    else return;
+    event.preventDefault();
+  });
+}

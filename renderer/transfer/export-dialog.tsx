@@ -1,0 +1,44 @@
+import { useState, type ReactNode } from 'react';
+import { act, type Args } from '../bridge/request.ts';
+import { useProject } from '../shell/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { Segmented } from '../ui/choice.tsx';
+import { closeDialog, Dialog, DialogButtons } from '../ui/dialog.tsx';
+import { plural } from '../ui/format.ts';
+import { toast } from '../ui/toast-store.ts';
+
+type Format = Args<'host.export'>['format'];
+
+const PURPOSES: Record<Format, string> = {
+  jsonl: 'Everything, to restore here or to merge into Cairn on another computer.',
+  markdown: 'The memories, for reading.',
+};
+
+export function ExportDialog(): ReactNode {
+  const project = useProject();
+  const [format, setFormat] = useState<Format>('jsonl');
+  const save = (): Promise<void> =>
+    act('host.export', { format, projectId: project?.id }, (saved) => {
+      if (!saved) return;
+      closeDialog();
+      toast({ text: `Exported ${plural(saved.memories, 'memory', 'memories')} to ${saved.path}` });
+    });
+  return (
+    <Dialog title={`Export ${project?.name ?? 'all projects'}`}>
+      <div>
+        <Segmented<Format>
+          label="Format"
+          value={format}
+          onChange={setFormat}
+          options={{ jsonl: 'JSON Lines', markdown: 'Markdown' }}
+        />
+      </div>
+      <p className="muted">{PURPOSES[format]}</p>
+      <DialogButtons>
+        <Button look="primary" onClick={save}>
+          Save as…
+        </Button>
+      </DialogButtons>
+    </Dialog>
+  );
+}

@@ -1,0 +1,99 @@
+import './welcome.css';
+import { useEffect, useState, type ReactNode } from 'react';
+import { create } from 'zustand';
+import { changeSettings, useWorker } from '../bridge/worker.ts';
+import { ConnectionFields } from '../settings/connection.tsx';
+import { Group } from '../settings/fields.tsx';
+import { ObserverChoice } from '../settings/observer.tsx';
+import { go, useStoreIsEmpty } from '../shell/navigation.ts';
+import { IMPORT_TEXTS } from '../transfer/import-dialog.tsx';
+import { ImportPanel } from '../transfer/import-panel.tsx';
+import { Button } from '../ui/button.tsx';
+import { Logo } from '../ui/logo.tsx';
+import { Scroller } from '../ui/view.tsx';
+import { SampleField } from './getting-started.tsx';
+
+const useImporting = create<boolean>(() => false);
+
+/** It gives way when messages arrive, unless they come from its own import. */
+export function useFirstRun(): boolean {
+  const onboarded = useWorker(({ settings }) => settings.app.onboarded);
+  const empty = useStoreIsEmpty();
+  const importing = useImporting();
+  return !onboarded && (empty || importing);
+}
+
+const finish = (): Promise<void> => changeSettings({ app: { onboarded: true } });
+
+function land(): void {
+  go('memory');
+  void finish();
+}
+
+const STEPS = [
+  {
+    name: 'Connect',
+    title: 'Give Claude Code a memory',
+    text: 'Cairn records what happens while the agent works, keeps what will matter later, and hands it back when it does.',
+    body: (
+      <Group>
+        <ConnectionFields />
+      </Group>
+    ),
+  },
+  {
+    name: 'Observer',
+    title: 'Choose who writes the memories',
+    text: 'A model writes better ones. Secrets and anything inside <private> tags are removed first. You can change this later.',
+    body: <ObserverChoice />,
+  },
+  {
+    name: 'History',
+    title: 'Start with what you have already done',
+    text: IMPORT_TEXTS.history,
+    body: (
+      <>
+        <ImportPanel what="history" onStart={() => useImporting.setState(true, true)} onDone={land} />
+        <Group>
+          <SampleField onAdded={() => void finish()} />
+        </Group>
+      </>
+    ),
+  },
+] as const;
+
+export function FirstRun(): ReactNode {
+  const [index, setIndex] = useState(0);
+  const { title, text, body } = STEPS[index] ?? STEPS[0];
+  useEffect(() => () => useImporting.setState(false, true), []);
+  const last = index === STEPS.length - 1;
+  return (
+    <div className="view">
+      <Scroller label="First run" className="page first-run">
+        <div className="inline">
+          <Logo />
+          <ol className="steps" aria-label="Steps">
+            {STEPS.map(({ name }, step) => (
+              <li key={name} aria-current={step === index ? 'step' : undefined}>
+                {name}
+              </li>
+            ))}
+          </ol>
+        </div>
+        <div>
+          <h1>{title}</h1>
+          <p className="muted">{text}</p>
+        </div>
+        <div className="stack">{body}</div>
+        <div className="inline">
+          <Button look="quiet" onClick={finish}>
+            Skip setup
+          </Button>
+          <span className="grow" />
+          {index > 0 && <Button onClick={() => setIndex(index - 1)}>Back</Button>}
+          <Button onClick={last ? finish : () => setIndex(index + 1)}>{last ? 'Finish' : 'Continue'}</Button>
+        </div>
+      </Scroller>
+    </div>
+  );
+}

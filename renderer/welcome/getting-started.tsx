@@ -1,0 +1,40 @@
+import type { ReactNode } from 'react';
+import { act } from '../bridge/request.ts';
+import { ConnectionFields } from '../settings/connection.tsx';
+import { Field, Group } from '../settings/fields.tsx';
+import { ObserverChoice } from '../settings/observer.tsx';
+import { ImportDialog } from '../transfer/import-dialog.tsx';
+import { Button } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Scroller } from '../ui/view.tsx';
+
+/** Activity, while the store is empty. */
+export function GettingStarted(): ReactNode {
+  return (
+    <Scroller label="Getting started">
+      <div>
+        <h2 className="title">Nothing captured yet</h2>
+        <p className="muted">Prompts, tool calls and replies appear here as the agent works.</p>
+      </div>
+      <Group>
+        <ConnectionFields />
+        <Field label="History" hint="Start with what Claude Code, Codex or claude-mem already has.">
+          <Button onClick={() => openDialog(<ImportDialog what="history" />)}>Import history…</Button>
+        </Field>
+        <SampleField />
+      </Group>
+      <div className="stack">
+        <h2>Observer</h2>
+        <ObserverChoice />
+      </div>
+    </Scroller>
+  );
+}
+
+export function SampleField({ onAdded }: { onAdded?: () => void }): ReactNode {
+  return (
+    <Field label="A sample" hint="A short made-up conversation goes through the observer, like a real one.">
+      <Button onClick={() => act('sample.add', {}, onAdded)}>Try a sample</Button>
+    </Field>
+  );
+}
