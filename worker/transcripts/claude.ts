@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { field } from '../calls/call.ts';
 import { parse } from '../contract/rpc.ts';
 import { isRecord } from '../ingest/clean.ts';
 import { isMachineWritten } from '../ingest/prompt.ts';
@@ -34,6 +35,7 @@ const lineSchema = z.object({
 });
 const userSchema = lineSchema.extend({
   message: z.object({ content: contentSchema }),
+  parentUuid: id,
   promptId: id,
   turnPromptId: id,
   isMeta: flag,
@@ -79,8 +81,8 @@ export const claude: Adapter = {
       const line = parse(queuedSchema, record);
       const lineId = enter(line);
       if (!line.isSidechain) recorder.interject(lineId, typedText(line.attachment.prompt));
-    } else if (record.type === 'system' && record.subtype === 'stop_hook_summary' && !record.isSidechain) {
-      recorder.end();
+    } else if (record.type === 'system' && !record.isSidechain) {
+      readSystem(record, recorder);
     }
   },
 };
@@ -100,7 +102,9 @@ function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: R
 
   // A fork overwrites `promptId` in the history that it copies.
   const promptId = line.turnPromptId || line.promptId || undefined;
-  if (line.isCompactSummary || (line.isMeta && !line.turnPromptId)) return;
+  // The brief of a skill that runs as a subagent is a meta line, and so is a scheduled prompt.
+  const starts = line.isSidechain ? !line.parentUuid : line.turnPromptId;
+  if (line.isCompactSummary || (line.isMeta && !starts)) return;
   const text = line.isMeta ? '' : typedText(blocks);
   if (line.isSidechain) recorder.delegate(promptId);
   else if (text.startsWith('[Request interrupted')) recorder.cutShort();
@@ -120,6 +124,16 @@ function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, r
   for (const [index, { type, id: toolUseId, name: tool, input }] of content.entries())
     if (type === 'tool_use' && toolUseId && tool)
       recorder.call(blockId(lineId, index), toolUseId, { use: { tool, input } });
+}
+
+function readSystem(line: Record<string, unknown>, recorder: Recorder): void {
+  if (line.subtype === 'stop_hook_summary') recorder.end();
+  // A skill that runs as a subagent answers its prompt with a command's output.
+  if (line.subtype === 'local_command' && line.parentUuid && line.parentUuid === recorder.context.turn) {
+    const text = between(field(line, 'content'), '<local-command-stdout>', '</local-command-stdout>');
+    recorder.locate({ timestamp: line.timestamp });
+    recorder.reply({ id: `${field(line, 'parentUuid')}:output`, text, final: true });
+  }
 }
 
 function blockId(lineId: string, index: number): string {
