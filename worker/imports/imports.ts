@@ -3,12 +3,12 @@ import type { Handlers } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { storageFault } from '../db/errors.ts';
-import { notesWork } from '../notes/importer.ts';
+import { notesWork, retireMissingNotes } from '../notes/importer.ts';
 import { resumeJobs, stopJobs } from '../queue/control.ts';
 import { estimateOf } from '../usage/report.ts';
 import { pacer } from './pacer.ts';
 import { readSources, type Run } from './read-sources.ts';
-import { findSources } from './sources.ts';
+import { findSources, foldersAmong } from './sources.ts';
 import {
   beginImport,
   hasLocalJobs,
@@ -70,6 +70,8 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
     core.report(key, null);
     try {
       await readSources(core, run);
+      if (!run.signal.aborted)
+        for (const folder of foldersAmong(core, get(run.id).paths)) await retireMissingNotes(core, folder);
       await localJobsDone(core, run);
       if (!run.signal.aborted) await searchable();
       if (!run.signal.aborted) setState(db, run.id, 'done');

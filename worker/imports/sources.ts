@@ -75,13 +75,21 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
 
   if (paths.length === 0)
     for (const path of [...historyFolders(core.paths), claudeMemDatabase(core.paths)]) await visit(path);
-  for (const path of new Set(paths.map((named) => resolve(expandHome(named, core.paths))))) {
+  for (const path of resolved(core, paths)) {
     const before = recognised + refused.length;
     await visit(path);
     const foundEarlier = (): boolean => [...found.keys()].some((file) => file.startsWith(join(path, '/')));
     if (recognised + refused.length === before && !foundEarlier()) refused.push({ path, reason: whyNothing(path) });
   }
   return { sources: [...found.values()].sort((a, b) => (a.order < b.order ? -1 : Number(a.order > b.order))), refused };
+}
+
+export function foldersAmong(core: Core, paths: string[]): string[] {
+  return resolved(core, paths).filter((path) => statIfAny(path)?.isDirectory());
+}
+
+function resolved(core: Core, paths: string[]): string[] {
+  return [...new Set(paths.map((path) => resolve(expandHome(path, core.paths))))];
 }
 
 /** Transcripts say where a project is, which claude-mem's database does not, so they go before it. */

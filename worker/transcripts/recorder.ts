@@ -136,6 +136,7 @@ export class Recorder {
       this.#reply = undefined;
       context.state = 'open';
     }
+    if (!context.subagent) context.workedAt = context.at;
     if (!this.skipping)
       ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });
   }
