@@ -2,6 +2,7 @@ import { expect, test as base } from '@playwright/test';
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { api, cairn, serve, status } from './support/cairn.ts';
+import { filesHolding } from './support/files-holding.ts';
 import { say, scripted, useTool } from './support/mock-model.ts';
 import { runClaude } from './support/run.ts';
 import { createSandbox, type Sandbox } from './support/sandbox.ts';
@@ -19,7 +20,7 @@ const test = base.extend<{ sandbox: Sandbox }>({
 const SESSION = '11111111-1111-4111-8111-111111111111';
 const agent = (prompt: string) => useTool('Agent', { description: 'Look', prompt, run_in_background: false });
 
-/** Six prompts, six calls and six turn ends that are to be kept, and a private turn with a subagent. */
+/** Six turns with six calls between them, and a private turn with a subagent. */
 async function work(sandbox: Sandbox) {
   const file = sandbox.write('demo/math.js', 'export const add = (a, b) => a - b;\n');
   sandbox.write('.claude/commands/check.md', 'Check the topic $ARGUMENTS');
@@ -64,7 +65,7 @@ async function expectEverythingOnce(sandbox: Sandbox) {
   expect(await status(sandbox)).toMatchObject(once);
   const { results } = await (await api(sandbox, '/api/search?q=zeppelin')).json();
   expect(results[0].sessionId).not.toBe(SESSION);
-  expect(filesIn(sandbox.data).some((bytes) => bytes.includes('CANARY'))).toBe(false);
+  expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
 }
 
 test('work done while Cairn was closed is there at the next launch, and the transcripts are unchanged', async ({

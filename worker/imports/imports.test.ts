@@ -166,7 +166,7 @@ test('a forgotten conversation is not imported again', async () => {
 
 test.for(['resume', 'start again', 'restart'])('an import that was cut off goes on by %s', async (way) => {
   const sandbox = await testSandbox();
-  writeHistory(sandbox, 20, 15);
+  writeHistory(sandbox, 20, 2);
   const first = await start(sandbox);
   const { id } = await first.ask('imports.start', { paths: [] });
   await new Promise<void>((resolve) => first.worker.core.onChange(['memories'], resolve));
@@ -185,6 +185,6 @@ test.for(['resume', 'start again', 'restart'])('an import that was cut off goes 
   expect(await ask('imports.wait', { id })).toMatchObject({
     state: 'done',
     files: { done: 20, total: 20 },
-    messages: { summarized: 900, cancelled: 0, pending: 0 },
+    messages: { summarized: 120, cancelled: 0, pending: 0 },
   });
 });

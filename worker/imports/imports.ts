@@ -134,7 +134,7 @@ async function plan(core: Core, paths: string[]): Promise<ImportPlan> {
   const { sources, refused } = await findSources(core, paths);
   const files = { transcript: 0, notes: 0, 'claude-mem': 0, export: 0 };
   const work = { jobs: 0, inputTokens: 0 };
-  const pace = pacer();
+  const pace = pacer(core.db);
   let bytes = 0;
   for (const source of sources) {
     try {

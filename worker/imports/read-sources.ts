@@ -1,9 +1,10 @@
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { storageFault } from '../db/errors.ts';
+import { sealBatches } from '../queue/batches.ts';
 import { pacer } from './pacer.ts';
 import { IMPORTERS, type Source } from './sources.ts';
-import { refuse, saveProgress, sourceAt, type Progress } from './store.ts';
+import { conversationsWithOpenBatches, refuse, saveProgress, sourceAt, type Progress } from './store.ts';
 
 export interface Run {
   id: number;
@@ -19,7 +20,7 @@ const SAVE_EVERY_MS = 250;
 export async function readSources(core: Core, run: Run): Promise<void> {
   const { db } = core;
   const { id, progress, signal } = run;
-  const pace = pacer();
+  const pace = pacer(db);
   let savedAt = performance.now();
   for (let source; !signal.aborted && (source = sourceAt(db, id, progress.files));) {
     const before = { ...progress };
@@ -33,7 +34,11 @@ export async function readSources(core: Core, run: Run): Promise<void> {
     core.changed('imports');
     await pace();
   }
-  saveProgress(db, id, progress);
+  db.transaction(() => {
+    saveProgress(db, id, progress);
+    // A conversation that is still running leaves a batch open, and the import should not sit out its quiet spell.
+    for (const sessionId of conversationsWithOpenBatches(db, id)) sealBatches(core, sessionId);
+  });
 }
 
 async function readSource(core: Core, { id, local, progress, signal }: Run, source: Source): Promise<void> {

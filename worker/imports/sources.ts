@@ -41,7 +41,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
   const refused: Refused[] = [];
   const entered = new Set([realpathSync(core.paths.home)]);
   const locked = lockedFiles(core.paths);
-  const pace = pacer();
+  const pace = pacer(core.db);
   let files = 0;
   let recognised = 0;
 

@@ -81,6 +81,10 @@ export function interruptedImports(db: Db): number[] {
   return db.values<number>("SELECT id FROM imports WHERE state = 'running' ORDER BY id");
 }
 
+export function conversationsWithOpenBatches(db: Db, id: number): string[] {
+  return db.values<string>('SELECT DISTINCT session_id FROM jobs WHERE open AND +import_id = ?', id);
+}
+
 export function hasLocalJobs(db: Db, id: number, anyLane: boolean): boolean {
   return Boolean(
     db.value(

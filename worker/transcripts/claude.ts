@@ -119,8 +119,11 @@ function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, r
   if (model === '<synthetic>') return;
 
   const text = content.flatMap((block) => (block.type === 'text' ? (block.text ?? []) : [])).join('\n');
-  if (text && !line.isSidechain && stop !== 'tool_use')
-    recorder.reply({ id: lineId, text, final: FINAL_STOPS.has(stop ?? '') });
+  if (text && stop !== 'tool_use') {
+    const final = FINAL_STOPS.has(stop ?? '');
+    if (!line.isSidechain) recorder.reply({ id: lineId, text, final });
+    else if (final) recorder.handBack();
+  }
   for (const [index, { type, id: toolUseId, name: tool, input }] of content.entries())
     if (type === 'tool_use' && toolUseId && tool)
       recorder.call(blockId(lineId, index), toolUseId, { use: { tool, input } });

@@ -115,6 +115,7 @@ function readEvent(event: Fields, recorder: Recorder): void {
       return;
     case 'task_complete':
     case 'turn_aborted':
+      if (recorder.context.subagent) return recorder.handBack();
       reply(field(event, 'last_agent_message'), undefined, recorder);
       state.task = state.unanswered = undefined;
       return event.type === 'task_complete' ? recorder.end() : recorder.cutShort();

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Refusal } from '../contract/rpc.ts';
 import { HOUR } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
@@ -61,8 +60,10 @@ export async function readTranscript(core: Core, file: Transcript, reading: Read
       reading.onSlice(pass.position, settled);
       return more;
     };
-    while (!reading.signal.aborted && core.db.transaction(slice)) await nextTurn();
-    if (reading.signal.aborted) return;
+    do {
+      await core.db.nextSlice();
+      if (reading.signal.aborted) return;
+    } while (core.db.transaction(slice));
   }
 }
 

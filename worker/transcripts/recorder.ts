@@ -128,6 +128,16 @@ export class Recorder {
     context.turn = turn ?? undefined;
   }
 
+  /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
+  handBack(): void {
+    const { sessionId } = this.context;
+    const endedTurns = this.#core.db.values<number>(
+      'SELECT turn_id FROM jobs JOIN turns ON turns.id = turn_id WHERE open AND jobs.session_id = ? AND ended',
+      sessionId,
+    );
+    for (const turnId of endedTurns) sealBatches(this.#core, sessionId, turnId);
+  }
+
   call(id: string, toolUseId: string, half: Pick<Observation, 'use' | 'result'>): void {
     const { context } = this;
     if (half.use && !context.subagent) {

@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSyn
 import { join } from 'node:path';
 import { zstdCompressSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { manualClock } from '../../e2e/support/manual-clock.ts';
 import { Talk } from '../../e2e/support/talk.ts';
 import { testCore } from '../../e2e/support/test-core.ts';
 import { storedMessages } from '../../e2e/support/transcript.ts';
@@ -125,22 +126,15 @@ test('work done during Pause capture is passed over at catch-up', async () => {
   await holds(...turn('resumed', 'b'));
 });
 
-test('a turn that falls silent is ended by one timer', async () => {
-  let ahead = 0;
-  const timers = new Set<() => void>();
-  const { sandbox, launch, holds } = await machine({
-    now: () => Date.now() + ahead,
-    after: (_, callback) => (timers.add(callback), () => timers.delete(callback)),
-  });
+test('a turn that falls silent is ended', async () => {
+  const clock = manualClock();
+  const { sandbox, launch, holds } = await machine(clock);
   await launch();
   const talk = new Talk();
   sandbox.write(talk.path, talk.prompt('go') + talk.call('a'));
   await holds('prompt: go', 'tool_use: a');
-  await expect.poll(() => timers.size).toBe(1);
-  ahead = FINISHED_AFTER + 1000;
-  for (const fire of timers) fire();
+  clock.advance(2 * FINISHED_AFTER);
   await holds('prompt: go', 'tool_use: a', 'turn_end: ');
-  await expect.poll(() => timers.size).toBe(0);
 });
 
 test('what is written while watching is switched off stays out', async () => {

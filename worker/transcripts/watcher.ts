@@ -145,7 +145,7 @@ class Follower {
 
   /** A file that cannot be read is shown, costs no other file, and is tried again at its next change or scan. */
   async #forEach(paths: string[], work: (path: string) => unknown): Promise<void> {
-    const pace = pacer();
+    const pace = pacer(this.#core.db);
     for (const path of paths) {
       if (this.#closing.signal.aborted) return;
       try {
