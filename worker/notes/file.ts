@@ -1,20 +1,30 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { decode } from '../core/files.ts';
 import { keyOf } from '../core/text.ts';
 import { cleanText } from '../ingest/clean.ts';
+import { isExcluded } from '../projects/exclusion.ts';
 import { realPath } from '../projects/git.ts';
-import { resolve } from 'node:path';
+import { locate } from '../projects/projects.ts';
 import { chunksOf } from './chunks.ts';
+import { folderOf } from './folder.ts';
 
 const MAX_MEGABYTES = 2;
 const MAX_CHUNKS = 5000;
 
+export const KEPT_OUT = {
+  excluded: 'Its project is excluded.',
+  forgotten: 'It was forgotten, and has not changed since.',
+};
+
 export interface NotesFile {
   /** With links resolved, so that a file is one source however it was named. */
   path: string;
+  /** The folder whose project it belongs to. */
+  folder: string;
   sessionId: string;
   bytes: number;
   /** When it was last written. */
@@ -25,6 +35,8 @@ export interface NotesFile {
 
 export function readNotes(core: Core, given: string): NotesFile {
   const path = realPath(resolve(given));
+  const folder = folderOf(core, path);
+  if (isExcluded(core, locate(folder), folder, path)) throw new Refusal(KEPT_OUT.excluded);
   const { size, mtimeMs } = statSync(path);
   if (size > MAX_MEGABYTES * 1024 * 1024)
     throw new Refusal(`It is larger than ${MAX_MEGABYTES} MB, the limit for a notes file.`);
@@ -36,6 +48,7 @@ export function readNotes(core: Core, given: string): NotesFile {
     throw new Refusal(`It has more than ${MAX_CHUNKS} sections, the limit for a notes file.`);
   return {
     path,
+    folder,
     sessionId: `notes-${keyOf(path)}`,
     bytes: size,
     at: Math.min(Math.round(mtimeMs), core.clock.now()),

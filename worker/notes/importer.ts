@@ -10,19 +10,11 @@ import type { Origin } from '../ingest/origin.ts';
 import { insertRow } from '../ingest/rows.ts';
 import { insertTurn, type StoredTurn } from '../ingest/turns.ts';
 import { retireMemory } from '../memory/store.ts';
-import { isExcluded } from '../projects/exclusion.ts';
 import { realPath, statIfAny } from '../projects/git.ts';
-import { locate } from '../projects/projects.ts';
 import { insertJob } from '../queue/batches.ts';
-import { readNotes, type NotesFile } from './file.ts';
-import { folderOf } from './folder.ts';
+import { KEPT_OUT, readNotes, type NotesFile } from './file.ts';
 
 const NOTES_NAME = /(?:\.(?:md|markdown|mdx|mdc|txt|text|rst|adoc|org|cursorrules)|[\\/](?:readme|notes|todo))$/i;
-
-const KEPT_OUT = {
-  excluded: 'Its project is excluded.',
-  forgotten: 'It was forgotten, and has not changed since.',
-};
 
 export const notesImporter: Importer = {
   format: 'notes',
@@ -33,8 +25,6 @@ export const notesImporter: Importer = {
 /** What importing a file now would hand to an observer. It refuses the files that the import would. */
 export function notesWork(core: Core, path: string): { jobs: number; inputTokens: number } {
   const file = readNotes(core, path);
-  const folder = folderOf(core, file.path);
-  if (isExcluded(core, locate(folder), folder, file.path)) throw new Refusal(KEPT_OUT.excluded);
   const { added } = differenceOf(core.db, file);
   return { jobs: added.length, inputTokens: added.reduce((sum, [, text]) => sum + estimateTokens(text), 0) };
 }
@@ -57,15 +47,6 @@ async function importNotes(path: string, { core, importId, local, signal, progre
   const file = readNotes(core, path);
   const { sessionId, at } = file;
   const { added, removed } = differenceOf(db, file);
-  // A note is not tied to the branch that happens to be checked out.
-  const origin: Origin = {
-    sessionId,
-    agent: 'notes',
-    cwd: file.path,
-    startFolder: folderOf(core, file.path),
-    branch: 'HEAD',
-  };
-
   await forEachInSlices(db, removed, (jobId) => removeChunk(core, jobId), signal);
   let turn: StoredTurn | undefined;
   const addChunk = ([key, body]: [string, string]): void => {
@@ -78,7 +59,7 @@ async function importNotes(path: string, { core, importId, local, signal, progre
       )
     )
       return;
-    turn ??= openRevision(core, origin, file);
+    turn ??= openRevision(core, file);
     const jobId = insertJob(core, turn, { importId }, { kind: 'notes', at, lane: local ? 'local' : 'background' });
     insertRow(core, turn, {}, { kind: 'note', key, body, label: oneLine(body, 160), at, jobId });
   };
@@ -86,8 +67,10 @@ async function importNotes(path: string, { core, importId, local, signal, progre
   if (!signal.aborted) progress({ bytes: file.bytes });
 }
 
-function openRevision(core: Core, origin: Origin, { path, sessionId, at }: NotesFile): StoredTurn {
+function openRevision(core: Core, { path, folder, sessionId, at }: NotesFile): StoredTurn {
   const { db } = core;
+  // A note is not tied to the branch that happens to be checked out.
+  const origin: Origin = { sessionId, agent: 'notes', cwd: path, startFolder: folder, branch: 'HEAD' };
   const conversation = admit(core, origin, at);
   if (typeof conversation === 'string') throw new Refusal(KEPT_OUT[conversation]);
   db.sql('UPDATE conversations SET title = ? WHERE session_id = ?').run(path, sessionId);
