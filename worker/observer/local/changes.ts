@@ -8,12 +8,14 @@ import { listOf } from './prose.ts';
 /** The edits that a file kept. */
 export interface Change {
   path: string;
-  /** It was written whole before any other edit. */
+  /** It was written whole in this turn. */
   written: boolean;
   diffs: string[];
 }
 
 const SCRATCH_FILE = /^(?:\/private)?\/(?:tmp|var\/folders)\/|\/AppData\/Local\/Temp\/|\/\.claude\/plans\//;
+const EDITS_BY_SHELL =
+  /\bcat (?:<< ?\S+ )?> ?["']?([\w./-]+\.\w+)|\bsed -i[^\n]*? ["']?([\w./-]+\.\w+)["']?(?: &&|;|\n|$)/;
 const DISCARDED = /(?:^|&& |; )(?:rm|git (?:restore|checkout(?: HEAD)? --)) (?!--staged)[^;&|\n]+/g;
 /** A file that was written whole is described by its start. */
 const WRITTEN_START = 2000;
@@ -23,25 +25,40 @@ export function changesOf(calls: ToolCall[], root: string): Change[] {
   const changes = new Map<string, Change>();
   for (const call of calls) {
     if (call.isError) continue;
-    const action = actionOf(call.tool);
-    if (action === 'command' && changes.size > 0) for (const path of discardedBy(call, root)) changes.delete(path);
-    if (action !== 'edit') continue;
-    const diff = call.tool === 'Write' ? diffOf(startOf(call)) : diffOf(call);
-    const diffs = call.tool === 'apply_patch' ? diff.split(/^\*\*\* (?:Add|Update|Delete) File: .+/m).slice(1) : [diff];
-    for (const [index, file] of filesOf(call).entries()) {
-      const path = projectPath(root, head(file, 1000));
+    for (const { file, written, diff } of editsOf(call)) {
+      const path = projectPath(root, head(file, 400));
       if (SCRATCH_FILE.test(path) && !SCRATCH_FILE.test(`${root}/`)) continue;
-      const change = changes.get(path) ?? {
-        path,
-        written: call.tool === 'Write' || diff.includes(`Add File: ${file}`),
-        diffs: [],
-      };
-      if (call.tool === 'Write') change.diffs = [];
-      change.diffs.push(diffs[index] ?? '');
-      changes.set(path, change);
+      const earlier = changes.get(path);
+      if (earlier && !written) earlier.diffs.push(diff);
+      else changes.set(path, { path, written, diffs: [diff] });
     }
+    if (changes.size > 0) for (const path of discardedBy(call, root)) changes.delete(path);
   }
   return [...changes.values()].filter((change) => !wasUndone(change));
+}
+
+function editsOf(call: ToolCall): { file: string; written: boolean; diff: string }[] {
+  const { tool, input } = call;
+  if (actionOf(tool) === 'command') {
+    const [, written, edited] = EDITS_BY_SHELL.exec(head(field(input, 'command'), 600)) ?? [];
+    const file = written ?? edited;
+    return file ? [{ file, written: Boolean(written), diff: '' }] : [];
+  }
+  if (actionOf(tool) !== 'edit') return [];
+  const files = filesOf(call);
+  if (tool === 'Write') {
+    const diff = diffOf({ tool, input: { content: head(field(input, 'content'), WRITTEN_START) } });
+    return files.map((file) => ({ file, written: true, diff }));
+  }
+  if (tool !== 'apply_patch') return files.map((file) => ({ file, written: false, diff: diffOf(call) }));
+  const diffs = diffOf(call)
+    .split(/^(?=\*\*\* (?:Add|Update|Delete) File: .)/m)
+    .slice(-files.length);
+  return files.map((file, index) => ({
+    file,
+    written: Boolean(diffs[index]?.startsWith('*** Add')),
+    diff: diffs[index] ?? '',
+  }));
 }
 
 function discardedBy({ input }: ToolCall, root: string): string[] {
@@ -49,12 +66,8 @@ function discardedBy({ input }: ToolCall, root: string): string[] {
   return targets.flatMap((list) => list.split(' ')).map((target) => projectPath(root, target.replace(/["']/g, '')));
 }
 
-function startOf(write: ToolCall): ToolCall {
-  return { ...write, input: { content: head(field(write.input, 'content'), WRITTEN_START) } };
-}
-
 function wasUndone(change: Change): boolean {
-  if (change.diffs.length < 2) return false;
+  if (change.diffs.length < 2 || change.diffs.includes('')) return false;
   const { added, removed } = netLines(change);
   return added.length + removed.length === 0;
 }

@@ -8,8 +8,8 @@ export interface Choice {
 
 const KIND = '(?:library|lib|package|framework|module|crate|gem|client|database)';
 const NO_NAME =
-  '(?:the|an?(?= (?!with|for|to|in|as|instead|over|and|because)\\w)|it|its|this|that|these|those|them|one|my|our|your|some|all|both|what|whatever|which|here|there|option|of|to|in|for|with)(?![\\w.@/-]*\\w)';
-const NAME = `(?:(?:the )?${KIND} |the (?=\\S+ ${KIND}))?(?!${NO_NAME})[\`"']?([\\w@][\\w@/.+#-]*(?<!\\.)(?: (?:query|router|toolkit|native|actions|compose|css|\\d+))?)[\`"']?(?: ${KIND})?`;
+  '(?:the|an?(?= (?!with|for|to|in|as|instead|over|and|because)\\w)|it|its|this|that|these|those|them|one|my|our|your|some|all|both|what|whatever|which|here|there|option|main|master|branch|\\d+|of|to|in|for|with)(?![\\w.@/-]*\\w)';
+const NAME = `(?:(?:the )?${KIND} |the (?=\\S+ ${KIND}))?(?!${NO_NAME})[\`"']?([\\w@][\\w@/.+#-]{0,60}(?<!\\.)(?: (?:query|router|toolkit|native|actions|compose|css|\\d+))?)[\`"']?(?: ${KIND})?`;
 const ENDS =
   '(?=$|[,;:!)]|\\.(?: |$)| (?:[-–—(]|(?:for|in|as|to|on|when|because|since|so|instead|rather|over|not|and|from|with|everywhere|here|now|only|again|any ?more|going|across|throughout)\\b))';
 const OPENS =
@@ -35,14 +35,14 @@ const PICKS = [
   pattern(
     `^(?:verwende|benutze|nutze|usa|utiliza|utilise|используй) (?:immer |siempre |toujours )?${NAME}(?=$|[.,]| (?:für|para|pour|для|statt|en vez|au lieu|вместо))`,
   ),
-  /^(?:请|我们)?使用 ?([\w@/.-]*\w)|([\w@/.-]{1,40}) ?を使(?:って|う|い)/,
+  /^(?:请|我们)?使用 ?([\w@/.-]{0,40}\w)|([\w@/.-]{1,40}) ?を使(?:って|う|い)/,
 ];
 const RIVAL = pattern(
   `(?:instead of|rather than|\\bover|, not|and not|, never|\\bstatt|en vez de|au lieu de|вместо) (?:using )?${NAME}`,
 );
 const BAN = pattern(`${OPENS}(?:(?:don['’]?t|do not|never|no longer) use|stop using|avoid(?: using)?) ${NAME}${ENDS}`);
 const PURPOSE =
-  /\b(?:for|as) (?:the |our |all |an? )?(?!now\b|this\b|that\b)([\w-]+(?: (?!because|since|instead|rather|in\b|from|so\b|and\b|over\b|not\b)[\w-]+)?)/i;
+  /\b(?:for|as) (?:the |our |all |an? )?(?!now\b|this\b|that\b)([\w-]{1,40}(?: (?!because|since|instead|rather|in\b|from|so\b|and\b|over\b|not\b)[\w-]{1,40})?)/i;
 const CUE =
   /us[ea]|using|with|cho|pick|adopt|prefer|opted|decided|settled|standardi|switch|migrat|replac|swap|drop|move|avoid|ersetz|empla|ubstit|ustit|verwend|nutze|utili|[^ -\u024f]/i;
 /** Telling the agent how to look something up settles nothing about the project. */

@@ -28,7 +28,7 @@ const LOOKS =
 /** A script written for the occasion fails for reasons of its own. */
 const SCRATCH =
   /^[^"'\n]*(?:\b(?:python[\d.]*|node|ruby|perl|php|tsx|bun) (?:\S+ )?(?:-[cepr] |- |<<)|\b(?:cat|tee)\b[^\n]*<<)/;
-const PART = /(?:"[^"]*"|'[^']*'|[^;&|\n"']|&(?!&))+(?:\|(?!\|)(?:"[^"]*"|'[^']*'|[^;&\n"'])*)?/g;
+const PART = /(?:"[^"]*"|'[^']*'|[^;&|\n"']|(?<!&)&(?!&))+(?:\|(?!\|)(?:"[^"]*"|'[^']*'|[^;&\n"'])*)?/g;
 const WRAPPERS =
   /^(?:\w+=\S* |sudo |time |env |timeout \S+ |npx (?:-y )?|bunx |(?:uv|poetry|pipenv) run |(?:bundle|pnpm) exec |python[\d.]* -m )*/;
 const NEVER_RAN =
@@ -48,7 +48,7 @@ export function commandsOf(calls: ToolCall[], root: string): Command[] {
       .filter((part) => !LOOKS.test(part));
     const last = parts.at(-1);
     if (!last) continue;
-    const [program = ''] = /^\S+(?: run)?(?: [a-z][\w:-]*(?= |$))?/.exec(last.replace(WRAPPERS, '')) ?? [];
+    const [program = ''] = /^[!-~]{1,80}(?: run)?(?: [a-z][\w:-]{0,40}(?= |$))?/.exec(last.replace(WRAPPERS, '')) ?? [];
     const purpose = PURPOSES.find(([, words]) => words.test(program))?.[0];
     const failed = call.isError || (purpose !== undefined && REPORTS_FAILURE.test(call.output.slice(-500)));
     commands.push({ index, call, line: parts.join(' && '), program, purpose, failed });

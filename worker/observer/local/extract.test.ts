@@ -43,6 +43,17 @@ describe('changes', () => {
     ]);
   });
 
+  test('an edit made through the shell counts', () => {
+    const calls = [
+      fails('npm test', FAILED_TEST),
+      passes("sed -i 's/a/b/' src/cart.ts && git diff"),
+      passes('npm test'),
+    ];
+    expect(extractLocally(turn('Fix the cart total', calls))).toMatchObject([
+      { type: 'bugfix', files: ['src/cart.ts'] },
+    ]);
+  });
+
   test('a guess that the turn disproved, and the edit made for it, are no facts', () => {
     const calls = [edit('src/cache.ts', 'ttl = 60', 'ttl = 0'), edit('src/cache.ts', 'ttl = 0', 'ttl = 60'), FIX];
     const reply = 'At first I suspected the cache, but the real cause was a division by zero.';
@@ -210,6 +221,16 @@ describe('summaries', () => {
     });
   });
 
+  test('a commit is named', () => {
+    const commit = passes(
+      'git add -A && git commit -m "Guard the average"',
+      '[main 1a2b3c4] Guard the average\n 1 file changed',
+    );
+    expect(summarizeLocally(turn('Commit the cart work', [commit], 'It is in.'))).toMatchObject({
+      completed: 'It is in.\nCommitted 1a2b3c4: Guard the average',
+    });
+  });
+
   test('a request that means nothing alone is named by its outcome', () => {
     expect(summarizeLocally(turn('yes, go ahead', [FIX], 'I guarded the division in average().'))).toMatchObject({
       request: 'Guarded the division in average()',
@@ -219,6 +240,7 @@ describe('summaries', () => {
   test.each([
     turn('hi', [], 'Hello! How can I help you today?'),
     turn('thanks!', [], "You're welcome! Let me know if you need more."),
+    turn('Use library A', [], "Understood, I'll use library A."),
     turn('Install the packages', [fails('npm ci', REJECTED)], ''),
   ])('a turn that says nothing is skipped: $prompts', (material) => {
     expect(summarizeLocally(material).skipped).toBe(true);

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
-import { actionOf } from '../../calls/call.ts';
+
 import type { ParsedObservation, TurnMaterial } from '../types.ts';
-import { fileNames, type Change } from './changes.ts';
+import { changesOf, fileNames, type Change } from './changes.ts';
+import { choiceOf, conceptsOf } from './choice.ts';
 import type { Failure } from './failures.ts';
 import { gistOf } from './gist.ts';
 import { passageOf, quoted, titleOf } from './prose.ts';
@@ -16,13 +17,15 @@ const ASKS_WHY =
   /\b(?:why|cause|debug|investigate|diagnose|wrong|fail\w*|broken|crash\w*|warum|por qué|pourquoi)|почему|为什么|なぜ|原因|왜/i;
 const CHANGES_PROJECT =
   /\b(?:(?:npm|pnpm|yarn|bun|uv|cargo|poetry) (?:add|remove|uninstall|install|i)(?: -\S+)* [a-z@]|go get |git (?:mv|rm|revert) )/;
+const MANIFEST =
+  /(?:package\.json|pyproject\.toml|requirements\.txt|Cargo\.toml|go\.mod|Gemfile|pom\.xml|composer\.json)$/;
 const TEST_FILE = /(?:^|[/._-])(?:tests?|specs?)[/._-]/;
 const NO_CONCEPT = /^(?:(?:index|main|mod|utils?|package|readme)$|__|\.|test)/i;
 const MAX_FILES = 50;
 const MAX_GISTS = 8;
 
 export function extractLocally(material: TurnMaterial): ParsedObservation[] {
-  const { prompts, otherPrompts, calls, earlierCalls, reply } = material;
+  const { root, prompts, otherPrompts, calls, earlierCalls, reply } = material;
   const work = workOf(material, [...otherPrompts, ...prompts], [...earlierCalls, ...calls]);
   const isOwn = (index: number): boolean => index >= earlierCalls.length;
   const rulings = [
@@ -32,7 +35,7 @@ export function extractLocally(material: TurnMaterial): ParsedObservation[] {
   ];
   const mended = work.failures.filter(({ fix }) => fix && isOwn(fix.worked.index));
   const changed =
-    (work.changes.length > 0 && (Boolean(reply) || calls.some(({ tool }) => actionOf(tool) === 'edit'))) ||
+    (work.changes.length > 0 && (Boolean(reply) || changesOf(calls, root).length > 0)) ||
     work.commands.some(
       ({ index, failed, line }) => isOwn(index) && !failed && CHANGES_PROJECT.test(line) && mended.length === 0,
     );
@@ -49,9 +52,10 @@ export function extractLocally(material: TurnMaterial): ParsedObservation[] {
 
   // Work that only carries out a decision goes out of date with it, so the two are one memory.
   const decision = rulings.find(({ type, title }) => type === 'decision' && title === titleOf(work.request.headline));
-  if (!decision) return [...rulings, main, ...lessons];
-  const carriedOut = { ...main, type: decision.type, title: decision.title, concepts: decision.concepts };
-  return [...rulings.filter((ruling) => ruling !== decision), carriedOut, ...lessons];
+  const swap = work.changes.some(({ path }) => MANIFEST.test(path)) ? choiceOf(main.title) : undefined;
+  if (decision) Object.assign(main, { type: 'decision', title: decision.title, concepts: decision.concepts });
+  else if (swap?.dropped) Object.assign(main, { type: 'decision', concepts: conceptsOf(swap) });
+  return [...rulings.filter((ruling) => ruling !== decision), main, ...lessons];
 }
 
 function changeOf(work: Work): ParsedObservation {
@@ -80,7 +84,9 @@ function changeOf(work: Work): ParsedObservation {
 function evidenceOf(changes: Change[]): Pick<ParsedObservation, 'facts' | 'concepts' | 'files'> {
   const gists = changes.slice(0, MAX_GISTS).map(gistOf);
   const modules = changes.slice(0, 2).map(({ path }) => posix.parse(path).name);
-  const names = [...modules, ...gists.flatMap((gist) => gist.names)].filter((name) => !NO_CONCEPT.test(name));
+  const names = [...modules, ...gists.flatMap((gist) => gist.names)].filter(
+    (name) => name.length <= 60 && !NO_CONCEPT.test(name),
+  );
   return {
     facts: gists.map(({ text }) => text),
     concepts: [...new Set(names)].slice(0, 4),
@@ -99,7 +105,7 @@ function lessonOf(failure: Failure): ParsedObservation[] {
     );
     return [{ type: 'bugfix', title, narrative, ...evidenceOf(fix.changes) }];
   }
-  const step = fix.steps.at(-1);
+  const step = fix.steps.find(({ purpose }) => purpose === 'install') ?? fix.steps.at(-1);
   const remedy =
     fix.worked.line !== command.line
       ? `; ${quoted(fix.worked.line, 60)} works`

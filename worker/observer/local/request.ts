@@ -20,7 +20,7 @@ const GUESS =
 const TASK =
   /^(?:add|build|change|check|clean|convert|create|debug|delete|document|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
 const FILLER =
-  /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?)\b/gi;
+  /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|implement|following|plan|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?)\b/gi;
 
 export interface Request {
   /** What the user typed, as opposed to what they pasted, without greetings and guesses. */

@@ -29,13 +29,17 @@ const FOR_ONCE =
   /\b(?:yet|for now|right now|this time|today|anything|worry|bother|know|understand|think|see|care|need)\b|\b(?:it|this|that|these|those|them)\W*$/i;
 const NO_RULE = /[?？:]$|\b(?:falla|fehl|échoue)|падает|失败|报错|失敗|エラーに/i;
 const BRIEF_SENTENCES = 6;
+/** A plan this long names a choice at every step, and only those with a reason are worth keeping. */
+const PLAN_SENTENCES = 20;
 const MAX_RULES = 10;
 
 const REASON =
   /^(?:because|since|it(?:['’]s| is| has| was)?|they|that|this|otherwise|the reason|we (?:need|want|have))\b/i;
 const DECIDED =
   /\b(?:i|we)(?:['’]ve| have)? (?:chose|decided|opted|went with|settled on|picked)\b|^(?:decision:|chose |decided |went with |opted )/i;
-const REASONED = /\b(?:because|since|so that|to avoid|instead of|rather than|over|as it)\b|[:;] /i;
+const DIRECTED =
+  /^(?:use|store|keep|we(?:['’]ll| will| must|(?: are|['’]re) going to)) (?!it |this |that |going |trying ).*\b(?:because|instead of|rather than|everywhere)\b/i;
+const REASONED = /\b(?:because|since|so that|to avoid|instead of|rather than|over|as it)\b|; /i;
 const REJECTION_REASON = /(?:reason for the rejection|how to proceed, the user said):\s*([^]+)/;
 const ANSWER = /"([^"]{5,300})"="([^"]{1,300})"/g;
 
@@ -45,12 +49,18 @@ export function statedIn(sentences: string[]): ParsedObservation[] {
   for (const [index, sentence] of sentences.entries()) {
     if (stated.length === MAX_RULES) break;
     const rule = isRule(sentence, sentences.length <= BRIEF_SENTENCES);
-    if (!rule && !choiceOf(sentence) && !DECIDED.test(sentence)) continue;
+    if (!rule && !isDecision(sentence, sentences.length < PLAN_SENTENCES)) continue;
     const next = sentences[index + 1] ?? '';
     const said = REASON.test(next) ? `${sentence} ${next}` : sentence;
     stated.push(ruling(rule ? 'preference' : 'decision', sentence, SAID + said));
   }
   return stated;
+}
+
+function isDecision(sentence: string, unreasonedCounts: boolean): boolean {
+  if (sentence.length > 400 || NO_RULE.test(sentence)) return false;
+  if (DECIDED.test(sentence) || DIRECTED.test(sentence)) return true;
+  return (unreasonedCounts || REASONED.test(sentence)) && choiceOf(sentence) !== undefined;
 }
 
 function isRule(sentence: string, inShortMessage: boolean): boolean {

@@ -1,11 +1,13 @@
-import { oneLine } from '../../core/text.ts';
+import { head, oneLine } from '../../core/text.ts';
 import type { ParsedSummary, TurnMaterial } from '../types.ts';
 import { isCheck, neverRan } from './commands.ts';
 import { listOf, passageOf, quoted, titleOf } from './prose.ts';
 import { isVague } from './request.ts';
+import { statedIn } from './rules.ts';
 import { openTodos } from './todos.ts';
 import { checksOf, headlineOf, storyOf, workOf } from './work.ts';
 
+const COMMITTED = /^\[[^\]\n]{1,200} ([\da-f]{7,12})\] (.+)/m;
 const MAX_NEXT_STEPS = 6;
 
 export function summarizeLocally(material: TurnMaterial): ParsedSummary {
@@ -16,8 +18,12 @@ export function summarizeLocally(material: TurnMaterial): ParsedSummary {
   const todos = openTodos(material.calls);
   const vague = isVague(request.headline);
   const answered = Boolean(material.reply) || material.calls.some((call) => !neverRan(call));
-  const eventful = changes.length + failures.length + todos.length > 0 || commands.length > 0 || !isVague(account);
-  if (!eventful && (vague || !answered)) return { skipped: true, reason: 'Nothing was done or found out.' };
+  const idle = changes.length + commands.length + todos.length + reply.nextSteps.length === 0;
+  if (idle && isVague(account) && (vague || !answered))
+    return { skipped: true, reason: 'Nothing was done or found out.' };
+  // Unlike the rule's own memory, a summary would stay current after the rule was reversed.
+  if (idle && account.length < 150 && request.sentences.length <= 2 && statedIn(request.sentences).length > 0)
+    return { skipped: true, reason: 'The turn only stated a rule or a choice.' };
 
   const checks = checksOf(work);
   const ran = [...new Set(commands.filter(({ failed }) => !failed).map(({ line }) => line))].slice(-3);
@@ -31,6 +37,12 @@ export function summarizeLocally(material: TurnMaterial): ParsedSummary {
     checks.length > 0
       ? `Passed: ${checks.join(', ')}.`
       : !account && ran.length > 0 && `Ran ${ran.map((line) => quoted(line)).join(', ')}.`,
+    ...commands
+      .flatMap(({ call, line }) => {
+        const [, hash, subject = ''] = (line.includes('git commit') && COMMITTED.exec(head(call.output, 4000))) || [];
+        return hash ? `Committed ${hash}: ${oneLine(subject, 120)}` : [];
+      })
+      .slice(-3),
   ];
   const open = failures.filter(({ fix }) => !fix);
   const nextSteps = [

@@ -93,5 +93,5 @@ export function storyOf({ command, error, fix }: Failure): string {
     ...fix.steps.slice(-2).map(({ line }) => `running ${quoted(line)}`),
   ].join(' and ');
   const outcome = fix.worked.line === command.line ? 'It passed' : `${quoted(fix.worked.line)} worked`;
-  return `${failed}. ${outcome} ${after ? `after ${after}` : fix.worked.line === command.line ? 'on a retry' : 'instead'}.`;
+  return `${failed}. ${outcome} ${after ? `after ${after}` : fix.worked.line === command.line ? 'later' : 'instead'}.`;
 }
