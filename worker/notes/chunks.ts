@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { head } from '../core/text.ts';
-import { HEADING, splitFrontMatter } from './markdown.ts';
+import { HEADING, PART_OF_RECORD, splitFrontMatter } from './markdown.ts';
 
 /** In characters. A section longer than `most` is cut into pieces, which are seldom shorter than `least`. */
 const SIZE = { least: 1200, most: 4000 };
@@ -8,9 +8,6 @@ const MAX_HEADING = 200;
 
 const FENCE = /^ *(`{3,}(?=[^`]*$)|~{3,})/;
 const UNDERLINE = /^(?:={3,}|-{3,})$/;
-/** The parts of a decision record mean little apart from each other. */
-const PART_OF_RECORD =
-  /^(?:status|date|context(?: and problem statement)?|decision(?: drivers| outcome)?|rationale|(?:positive |negative )?consequences|(?:considered )?(?:options|alternatives)(?: considered)?|why|how to apply):?$/i;
 
 interface Section {
   /** Its own heading, after those that it stands under. */

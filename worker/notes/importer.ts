@@ -16,9 +16,11 @@ import { KEPT_OUT, readNotes, type NotesFile } from './file.ts';
 
 const NOTES_NAME = /(?:\.(?:md|markdown|mdx|mdc|txt|text|rst|adoc|org|cursorrules)|[\\/](?:readme|notes|todo))$/i;
 
+const NO_NOTE = /[\\/](?:(?:licen[cs]e|copying|requirements[\w-]*|cmakelists|robots)\.\w+|licen[cs]es[\\/][^\\/]+)$/i;
+
 export const notesImporter: Importer = {
   format: 'notes',
-  recognises: (_start, path) => NOTES_NAME.test(path),
+  recognises: (_start, path) => NOTES_NAME.test(path) && !NO_NOTE.test(path),
   read: importNotes,
 };
 

@@ -1,6 +1,10 @@
 /** Gives the marks and the text. */
 export const HEADING = /^(#{1,6})[ \t]+(\S.*)/;
 
+/** The parts of a decision record mean little apart from each other. */
+export const PART_OF_RECORD =
+  /^(?:status|date|context(?: and problem statement)?|decision(?: drivers| outcome)?|rationale|(?:positive |negative )?consequences|(?:considered )?(?:options|alternatives)(?: considered)?|why|how to apply):?$/i;
+
 const FRONT_MATTER = /^---\n\n?(?=[\w-]+:)([^]{0,4000}?)\n---(?:\n|$)/;
 const FIELD = /^ *(title|description|type): *(?:[>|]-?\n)?(.*(?:\n {2,}(?![\w-]+:)\S.*)*)/gim;
 

@@ -87,8 +87,11 @@ function ofRules(candidate: MemoryDraft, other: MemoryDraft): Relation {
 function ofAccounts(candidate: Memory, title: string[], other: Memory): Relation {
   const [older, newer] = candidate.at < other.at ? [candidate, other] : [other, candidate];
   const coversFiles = older.files.every((file) => newer.files.includes(file));
-  if (!coversFiles && !candidate.files.every((file) => other.files.includes(file))) return undefined;
-  if (coversFiles && completes(newer, older)) return 'supersedes';
+  if (!coversFiles && !newer.files.every((file) => older.files.includes(file))) return undefined;
+  if (isSameTurn(older, newer)) {
+    const addsNothing = newer.narrative === older.narrative && newer.files.length <= older.files.length;
+    return addsNothing ? 'duplicate' : coversFiles ? 'supersedes' : undefined;
+  }
   const [ourDiffs, theirDiffs] = [diffsOf(candidate), diffsOf(other)];
   if (ourDiffs === theirDiffs && ourDiffs.includes('`')) return 'duplicate';
 
@@ -115,15 +118,14 @@ function ofAccounts(candidate: Memory, title: string[], other: Memory): Relation
   return overlap(ourCode, theirCode) >= ALIKE.accounts ? 'supersedes' : undefined;
 }
 
-/** An earlier batch of a turn has its request, and perhaps its account. A later one tells that and more. */
-function completes(whole: MemoryDraft, part: MemoryDraft): boolean {
+/** A turn's batches share its request and some of its edits. Those that ran after its end share its account too. */
+function isSameTurn(older: MemoryDraft, newer: MemoryDraft): boolean {
   return (
-    part.narrative.includes(ASKED) &&
-    whole.narrative.endsWith(part.narrative) &&
-    (whole.narrative !== part.narrative || whole.files.length > part.files.length) &&
-    diffsOf(part)
+    older.narrative.includes(ASKED) &&
+    newer.narrative.endsWith(older.narrative) &&
+    diffsOf(older)
       .split('\n')
-      .some((diff) => whole.facts.includes(diff))
+      .some((diff) => newer.facts.includes(diff))
   );
 }
 

@@ -14,6 +14,7 @@ export interface Change {
 }
 
 const SCRATCH_FILE = /^(?:\/private)?\/(?:tmp|var\/folders)\/|\/AppData\/Local\/Temp\/|\/\.claude\/plans\//;
+const AGENT_WORKTREE = /^\.claude\/worktrees\/[^/]+\//;
 const EDITS_BY_SHELL =
   /\bcat (?:<< ?\S+ )?> ?["']?([\w./-]+\.\w+)|\bsed -i[^\n]*? ["']?([\w./-]+\.\w+)["']?(?: &&|;|\n|$)/;
 const DISCARDED = /(?:^|&& |; )(?:rm|git (?:restore|checkout(?: HEAD)? --)) (?!--staged)[^;&|\n]+/g;
@@ -26,7 +27,7 @@ export function changesOf(calls: ToolCall[], root: string): Change[] {
   for (const call of calls) {
     if (call.isError) continue;
     for (const { file, written, diff } of editsOf(call)) {
-      const path = projectPath(root, head(file, 400));
+      const path = projectPath(root, head(file, 400)).replace(AGENT_WORKTREE, '');
       if (SCRATCH_FILE.test(path) && !SCRATCH_FILE.test(`${root}/`)) continue;
       const earlier = changes.get(path);
       if (earlier && !written) earlier.diffs.push(diff);

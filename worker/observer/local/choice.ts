@@ -11,7 +11,7 @@ const NO_NAME =
   '(?:the|an?(?= (?!with|for|to|in|as|instead|over|and|because)\\w)|it|its|this|that|these|those|them|one|my|our|your|some|all|both|what|whatever|which|here|there|option|main|master|branch|\\d+|of|to|in|for|with)(?![\\w.@/-]*\\w)';
 const NAME = `(?:(?:the )?${KIND} |the (?=\\S+ ${KIND}))?(?!${NO_NAME})[\`"']?([\\w@][\\w@/.+#-]{0,60}(?<!\\.)(?: (?:query|router|toolkit|native|actions|compose|css|\\d+))?)[\`"']?(?: ${KIND})?`;
 const ENDS =
-  '(?=$|[,;:!)]|\\.(?: |$)| (?:[-–—(]|(?:for|in|as|to|on|when|because|since|so|instead|rather|over|not|and|from|with|everywhere|here|now|only|again|any ?more|going|across|throughout)\\b))';
+  '(?=$|[,;:!)]|\\.(?: |$)| (?:[-–—(]|(?:for|in|as|to|on|when|because|since|so|instead|rather|over|not|and|from now|with|everywhere|here|now|only|again|any ?more|going|across|throughout)\\b))';
 const OPENS =
   "(?:^|[,:;] )(?:(?:i|we|you)(?:['’](?:ll|ve|re|d))? )?(?:(?:should|will|must|have|are|always|only|now|just|please|let['’]?s|decided to|agreed to|want to|going to) )*";
 const PICK =

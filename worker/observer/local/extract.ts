@@ -100,8 +100,9 @@ function lessonOf(failure: Failure): ParsedObservation[] {
   if (!fix) return [];
   const narrative = storyOf(failure);
   if (fix.changes.length > 0) {
+    const complaint = error.replace(/^(?:FAILED )?(?:\S+::|\S+[:(]\d+\S* (?:- )?)/, '');
     const title = titleOf(
-      `Fixed ${command.program} in ${fileNames(fix.changes, 1)}: ${error.replace(/^\S+:\d+\S* (?:- )?/, '')}`,
+      `Fixed a failing ${command.program} in ${fileNames(fix.changes.slice(0, 1), 1)}: ${complaint}`,
     );
     return [{ type: 'bugfix', title, narrative, ...evidenceOf(fix.changes) }];
   }

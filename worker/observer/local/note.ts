@@ -1,7 +1,7 @@
 import { win32 } from 'node:path';
 import type { MemoryType } from '../../contract/memory.ts';
 import { head } from '../../core/text.ts';
-import { HEADING, splitFrontMatter } from '../../notes/markdown.ts';
+import { HEADING, PART_OF_RECORD, splitFrontMatter } from '../../notes/markdown.ts';
 import type { NoteMaterial, ParsedObservation } from '../types.ts';
 import { choiceOf, conceptsOf } from './choice.ts';
 import { plain, statementsOf, titleOf } from './prose.ts';
@@ -13,13 +13,17 @@ const TYPE_WORDS: [MemoryType, RegExp][] = [
   ['decision', /\badrs?\b|decision/i],
   ['preference', /\b(?:rules?|conventions?|style|guidelines?|preferences?|feedback)\b/i],
 ];
+const DECISION_PART = /^#+ decision/im;
 const FILE = /(?<=`)[\w.-]{1,60}(?:\/[\w.-]{1,60}){1,10}\.[a-z]{1,5}(?=`)/g;
 
 /** A person wrote the chunk to be remembered, so it is kept word for word, as one memory. */
 export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
   const { fields, body } = splitFrontMatter(text);
   const lines = body.trim().split('\n');
-  const start = lines.findIndex((line) => line !== '' && !HEADING.test(line));
+  const start = lines.findIndex((line, index) => {
+    const heading = HEADING.exec(line)?.[2];
+    return heading ? index > 0 && PART_OF_RECORD.test(heading) : line !== '';
+  });
   const headings = lines
     .slice(0, start === -1 ? undefined : start)
     .map((line) => plain(head(HEADING.exec(line)?.[2] ?? '', 200)))
@@ -33,7 +37,10 @@ export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
   const trail = headings.filter((heading) => heading.toLowerCase() !== file.toLowerCase()).slice(-2);
   const subject = (trail.at(-1) ?? '').replace(/^(?:adr)?[ -]?\d+[.:] */i, '');
   const topic = [...trail.slice(0, -1).map((heading) => titleOf(heading, 30)), subject].join(' › ');
-  const named = fields.description || fields.title || (choiceOf(subject) ? subject : topic.length >= 40 && topic);
+  const named =
+    fields.description ||
+    fields.title ||
+    (choiceOf(subject) || DECISION_PART.test(narrative) ? subject : topic.length >= 40 && topic);
   const title = titleOf(named || [topic, opening].filter(Boolean).join(': ')) || file;
   // A section with many rules must not be replaced for the sake of its first.
   const choice = named || statements.length <= 2 ? choiceOf(title) : undefined;
@@ -56,7 +63,7 @@ function typeOf(
   narrative: string,
 ): MemoryType | undefined {
   if (/^(?:user|feedback)$/i.test(declared ?? '')) return 'preference';
-  if (/^#+ decision/im.test(narrative)) return 'decision';
+  if (DECISION_PART.test(narrative)) return 'decision';
   for (const name of [declared ?? '', ...headings.toReversed(), ...path.split(/[\\/]/).slice(-2)]) {
     const type = TYPE_WORDS.find(([, words]) => words.test(name))?.[0];
     if (type) return type;

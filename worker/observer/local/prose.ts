@@ -94,6 +94,10 @@ export function passageOf(statements: Statement[], length: number): string {
   return complete || passage.replace(/[:：]$/, '');
 }
 
+export function isQuestion(text: string): boolean {
+  return text.endsWith('?') || text.endsWith('？');
+}
+
 export function leadsIn(text: string): boolean {
   return text.endsWith(':') || text.endsWith('：');
 }

@@ -1,4 +1,4 @@
-import { capitalized, leadsIn, statementsOf, type Statement } from './prose.ts';
+import { capitalized, isQuestion, leadsIn, statementsOf, type Statement } from './prose.ts';
 
 const CHEER =
   /^(?:(?:perfect|excellent|great(?: question| news)?|awesome|good(?: point| catch| question| news)?|(?:all )?done|ok(?:ay)?|sure|got it|understood|noted|will do|all set|alright|hello|hi|you['’]re (?:absolutely )?(?:right|welcome))(?:[.!,:]+ *| [-–—] |$))+/i;
@@ -46,7 +46,7 @@ export function readReply(markdown: string): Reply {
     }
     listed ||= kind === 'item';
     if (CHATTER.test(text)) continue;
-    if (/[?？]/.test(text.slice(-1)) && kind === 'sentence') {
+    if (isQuestion(text) && kind === 'sentence') {
       if (OFFER.test(text)) reply.nextSteps.push(`Offered: ${text.replace(OFFER, '').slice(0, -1)}`);
     } else if (section === 'next') reply.nextSteps.push(text);
     else if (section === 'account') {

@@ -18,7 +18,7 @@ const ASKS =
 const GUESS =
   /^(?:i (?:think|guess|suspect|bet|believe) (?!we |you )|my guess|maybe it|probably|it(?:['’]s| is) probably)/i;
 const TASK =
-  /^(?:add|build|change|check|clean|convert|create|debug|delete|document|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
+  /^(?:add|analy[sz]e|build|change|check|clean|convert|create|debug|delete|document|evaluate|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
 const FILLER =
   /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|implement|following|plan|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?)\b/gi;
 
@@ -34,15 +34,16 @@ export function requestOf(prompts: string[]): Request {
   const sentences = prompts.flatMap(typedSentences);
   const first = sentences.slice(0, 4);
   const telling = first.length > 1 ? first.filter((sentence) => !isVague(sentence)) : first;
-  const headline = telling.find((sentence) => TASK.test(sentence)) ?? telling.map(taskIn).find(Boolean) ?? telling[0];
+  const headline = telling.map(taskIn).find(Boolean) ?? telling[0];
   const pasted = sentences.length === 0 && prompts.some((prompt) => prompt.length > 30);
   const text = oneLine(pasted ? prompts.join(' ') : sentences.slice(0, 8).join(' '), 400);
   return { sentences, headline: headline ?? text, text };
 }
 
 function taskIn(sentence: string): string | undefined {
+  if (TASK.test(sentence)) return sentence;
   const task = sentence.split(ASKS).slice(1).at(-1)?.replace(/\?$/, '');
-  return task && task.length > 30 ? capitalized(task) : undefined;
+  return task && task.length > 30 && !/^\w+ (?:it|them)\b/.test(task) ? capitalized(task) : undefined;
 }
 
 export function typedSentences(prompt: string): string[] {

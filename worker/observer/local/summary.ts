@@ -1,7 +1,7 @@
 import { head, oneLine } from '../../core/text.ts';
 import type { ParsedSummary, TurnMaterial } from '../types.ts';
 import { isCheck, neverRan } from './commands.ts';
-import { listOf, passageOf, quoted, titleOf } from './prose.ts';
+import { isQuestion, listOf, passageOf, quoted, titleOf } from './prose.ts';
 import { isVague } from './request.ts';
 import { statedIn } from './rules.ts';
 import { openTodos } from './todos.ts';
@@ -55,9 +55,10 @@ export function summarizeLocally(material: TurnMaterial): ParsedSummary {
   return {
     skipped: false,
     request:
-      (vague && headlineOf(work)) ||
+      ((vague || (changes.length > 0 && isQuestion(request.headline))) && headlineOf(work)) ||
       titleOf(request.headline, 120) ||
-      titleOf(commands[0]?.line ?? todos[0] ?? account),
+      titleOf(commands[0]?.line ?? todos[0] ?? account) ||
+      'Untitled turn',
     completed: outcome.filter(Boolean).join('\n') || oneLine(material.reply ?? '', 200),
     investigated: '',
     learned: [

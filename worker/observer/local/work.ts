@@ -5,7 +5,7 @@ import type { TurnMaterial } from '../types.ts';
 import { changesOf, fileNames, type Change } from './changes.ts';
 import { commandsOf, isCheck, type Command } from './commands.ts';
 import { failuresOf, type Failure } from './failures.ts';
-import { leadsIn, quoted, sentencesOf, titleOf } from './prose.ts';
+import { isQuestion, leadsIn, quoted, sentencesOf, titleOf } from './prose.ts';
 import { readReply, type Reply } from './reply.ts';
 import { isVague, requestOf, type Request } from './request.ts';
 
@@ -24,6 +24,9 @@ const DONE = /\b(?:ha(?:s|ve) been|was|were) \w+ed (?:to|by|with|so|from|in)\b/;
 const DANGLES = /(?: so that it now| (?:by|to|with|that|as follows|the following\b.*))?[:：]$/;
 const NAMES_CODE = /\w[._/]\w|[a-z][A-Z]|\(\)/;
 
+/** A title would have to cut it short. */
+const LONG_REQUEST = 120;
+
 const TYPE_WORDS: [MemoryType, RegExp][] = [
   ['feature', /^(?:add|implement|creat|buil[dt]|introduc|support|writ|wrote)/i],
   ['refactor', /^(?:refactor|renam|extract|mov(?:e|ing)|simplif|clean|split|reorgani|dedup|reus)/i],
@@ -32,7 +35,7 @@ const TYPE_WORDS: [MemoryType, RegExp][] = [
     /\b(?:fix|bug|broke|crash|fail|regress|restored|resolved|wrong|(?:does|is)(?:n['’]t| not) work|beh[eo]b|fehler|arregl|corrig)|исправ|ошибк|修复|修正|バグ|버그/i,
   ],
   ['refactor', /\b(?:refactor|simplif)|重构|リファクタ/i],
-  ['feature', /\b(?:add(?:ed)?|implement\w*|hinzu\w*|añad\w*|ajout\w*)\b|добав|添加|新增|实现|追加|実装|추가/i],
+  ['feature', /\b(?:add(?:ed)?|implemented|hinzu\w*|añad\w*|ajout\w*)\b|добав|添加|新增|实现|追加|実装|추가/i],
 ];
 
 export function workOf({ root, reply }: TurnMaterial, prompts: string[], calls: ToolCall[]): Work {
@@ -56,7 +59,7 @@ export function headlineOf({ request, reply, changes }: Work): string {
   const candidates = [
     deed && (!leadsIn(deed.text) || deed.text.length > 50) ? deed.text : '',
     opening.find(({ kind, text }) => kind === 'sentence' && DONE.test(text))?.text ?? '',
-    /[?？]$/.test(request.headline) ? '' : request.headline,
+    isQuestion(request.headline) || request.headline.length > LONG_REQUEST ? '' : request.headline,
     ...opening.map(({ text }) => text),
     request.headline,
   ];
