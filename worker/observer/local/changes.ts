@@ -10,13 +10,23 @@ export interface Change {
   path: string;
   /** It was written whole in this turn. */
   written: boolean;
-  diffs: string[];
+  edits: Edit[];
+}
+
+/** Most changes are only ever named, so a diff is made when it is asked for. The shell gives none. */
+interface Edit {
+  file: string;
+  written: boolean;
+  /** By how many characters it lengthened the file, where that is known without the diff. */
+  growth: number;
+  diff?: () => string;
 }
 
 const SCRATCH_FILE = /^(?:\/private)?\/(?:tmp|var\/folders)\/|\/AppData\/Local\/Temp\/|\/\.claude\/plans\//;
 const AGENT_WORKTREE = /^\.claude\/worktrees\/[^/]+\//;
 const EDITS_BY_SHELL =
   /\bcat (?:<< ?\S+ )?> ?["']?([\w./-]+\.\w+)|\bsed -i[^\n]*? ["']?([\w./-]+\.\w+)["']?(?: &&|;|\n|$)/;
+const PATCHED_FILE = /^(?=\*\*\* (?:Add|Update|Delete) File: .)/m;
 const DISCARDED = /(?:^|&& |; )(?:rm|git (?:restore|checkout(?: HEAD)? --)) (?!--staged)[^;&|\n]+/g;
 /** A file that was written whole is described by its start. */
 const WRITTEN_START = 2000;
@@ -26,40 +36,40 @@ export function changesOf(calls: ToolCall[], root: string): Change[] {
   const changes = new Map<string, Change>();
   for (const call of calls) {
     if (call.isError) continue;
-    for (const { file, written, diff } of editsOf(call)) {
+    for (const edit of editsOf(call)) {
+      const { file, written } = edit;
       const path = projectPath(root, head(file, 400)).replace(AGENT_WORKTREE, '');
       if (SCRATCH_FILE.test(path) && !SCRATCH_FILE.test(`${root}/`)) continue;
       const earlier = changes.get(path);
-      if (earlier && !written) earlier.diffs.push(diff);
-      else changes.set(path, { path, written, diffs: [diff] });
+      if (earlier && !written) earlier.edits.push(edit);
+      else changes.set(path, { path, written, edits: [edit] });
     }
-    if (changes.size > 0) for (const path of discardedBy(call, root)) changes.delete(path);
+    if (changes.size > 0 && call.input.command) for (const path of discardedBy(call, root)) changes.delete(path);
   }
   return [...changes.values()].filter((change) => !wasUndone(change));
 }
 
-function editsOf(call: ToolCall): { file: string; written: boolean; diff: string }[] {
+function editsOf(call: ToolCall): Edit[] {
   const { tool, input } = call;
-  if (actionOf(tool) === 'command') {
+  const action = actionOf(tool);
+  if (action === 'command') {
     const [, written, edited] = EDITS_BY_SHELL.exec(head(field(input, 'command'), 600)) ?? [];
     const file = written ?? edited;
-    return file ? [{ file, written: Boolean(written), diff: '' }] : [];
+    return file ? [{ file, written: Boolean(written), growth: 0 }] : [];
   }
-  if (actionOf(tool) !== 'edit') return [];
+  if (action !== 'edit') return [];
   const files = filesOf(call);
-  if (tool === 'Write') {
-    const diff = diffOf({ tool, input: { content: head(field(input, 'content'), WRITTEN_START) } });
-    return files.map((file) => ({ file, written: true, diff }));
+  if (tool === 'apply_patch') {
+    const parts = diffOf(call).split(PATCHED_FILE).slice(-files.length);
+    return files.map((file, index) => {
+      const part = parts[index] ?? '';
+      return { file, written: part.startsWith('*** Add'), growth: 0, diff: () => part };
+    });
   }
-  if (tool !== 'apply_patch') return files.map((file) => ({ file, written: false, diff: diffOf(call) }));
-  const diffs = diffOf(call)
-    .split(/^(?=\*\*\* (?:Add|Update|Delete) File: .)/m)
-    .slice(-files.length);
-  return files.map((file, index) => ({
-    file,
-    written: Boolean(diffs[index]?.startsWith('*** Add')),
-    diff: diffs[index] ?? '',
-  }));
+  const written = tool === 'Write';
+  const use = written ? { tool, input: { content: head(field(input, 'content'), WRITTEN_START) } } : call;
+  const growth = field(use.input, 'new_string', 'content').length - field(input, 'old_string').length;
+  return files.map((file) => ({ file, written, growth, diff: () => diffOf(use) }));
 }
 
 function discardedBy({ input }: ToolCall, root: string): string[] {
@@ -68,23 +78,25 @@ function discardedBy({ input }: ToolCall, root: string): string[] {
 }
 
 function wasUndone(change: Change): boolean {
-  if (change.diffs.length < 2 || change.diffs.includes('')) return false;
+  const { edits } = change;
+  if (edits.length < 2 || edits.some(({ diff }) => !diff) || edits.reduce((sum, { growth }) => sum + growth, 0) !== 0)
+    return false;
   const { added, removed } = netLines(change);
   return added.length + removed.length === 0;
 }
 
 /** A line that one edit adds and another removes was an attempt, and is no part of the change. */
-export function netLines({ diffs }: Change): { added: string[]; removed: string[] } {
+export function netLines({ edits }: Change): { added: string[]; removed: string[] } {
   const counts = new Map<string, number>();
-  for (const diff of diffs) {
-    for (const line of diff.split('\n')) {
+  for (const { diff } of edits) {
+    for (const line of diff?.().split('\n') ?? []) {
       const step = line[0] === '+' ? 1 : line[0] === '-' ? -1 : 0;
-      const text = step === 0 ? '' : head(line, 200).slice(1).trim();
+      const text = step === 0 ? '' : line.slice(1).trim();
       if (text) counts.set(text, (counts.get(text) ?? 0) + step);
     }
   }
   const net = { added: [] as string[], removed: [] as string[] };
-  for (const [text, count] of counts) if (count !== 0) (count > 0 ? net.added : net.removed).push(text);
+  for (const [text, count] of counts) if (count !== 0) (count > 0 ? net.added : net.removed).push(head(text, 200));
   return net;
 }
 

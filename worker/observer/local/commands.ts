@@ -27,7 +27,7 @@ const LOOKS =
   /^(?:$|#|(?:cd|ls|ll|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|tree|wc|pwd|echo|printf|which|type|command|whereis|file|stat|du|df|diff|cmp|sort|uniq|cut|awk|sed|jq|nl|seq|sleep|test|\[+|true|false|exit|date|ps|lsof|kill|pkill|printenv|export|source|set|touch|mkdir|for|do|done|if|then|else|fi|while|Get-\w+|Select-String|git (?:-C \S+ |--no-pager )?(?:status|log|diff|show|branch|blame|grep|ls-files|rev-parse|remote|add))(?: |$))|--(?:help|version)\b/;
 /** A script written for the occasion fails for reasons of its own. */
 const SCRATCH =
-  /^[^"'\n]*(?:\b(?:python[\d.]*|node|ruby|perl|php|tsx|bun) (?:\S+ )?(?:-[cepr] |- |<<)|\b(?:cat|tee)\b[^\n]*<<)/;
+  /\b(?:python[\d.]*|node|ruby|perl|php|tsx|bun) (?:--\S+ )?(?:-[cep] |- |<<)|(?<!\$\()\b(?:cat|tee) [^\n]*<</;
 const PART = /(?:"[^"]*"|'[^']*'|[^;&|\n"']|(?<!&)&(?!&))+(?:\|(?!\|)(?:"[^"]*"|'[^']*'|[^;&\n"'])*)?/g;
 const WRAPPERS =
   /^(?:\w+=\S* |sudo |time |env |timeout \S+ |npx (?:-y )?|bunx |(?:uv|poetry|pipenv) run |(?:bundle|pnpm) exec |python[\d.]* -m )*/;

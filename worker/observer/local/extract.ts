@@ -6,6 +6,7 @@ import { choiceOf, conceptsOf } from './choice.ts';
 import type { Failure } from './failures.ts';
 import { gistOf } from './gist.ts';
 import { passageOf, quoted, titleOf } from './prose.ts';
+import { causesOf } from './reply.ts';
 import { typedSentences } from './request.ts';
 import { decidedIn, settledBy, statedIn } from './rules.ts';
 import { checksOf, headlineOf, storyOf, typeOf, workOf, type Work } from './work.ts';
@@ -22,7 +23,7 @@ const MANIFEST =
 const TEST_FILE = /(?:^|[/._-])(?:tests?|specs?)[/._-]/;
 const NO_CONCEPT = /^(?:(?:index|main|mod|utils?|package|readme)$|__|\.|test)/i;
 const MAX_FILES = 50;
-const MAX_GISTS = 8;
+const MAX_GISTS = 6;
 
 export function extractLocally(material: TurnMaterial): ParsedObservation[] {
   const { root, prompts, otherPrompts, calls, earlierCalls, reply } = material;
@@ -71,7 +72,7 @@ function changeOf(work: Work): ParsedObservation {
     title,
     narrative: [account, request.text && ASKED + request.text].filter(Boolean).join('\n\n') || title,
     facts: [
-      ...reply.causes.filter((cause) => type === 'bugfix' && !account.includes(cause)).slice(0, 2),
+      ...(type === 'bugfix' ? causesOf(reply) : []).filter((cause) => !account.includes(cause)).slice(0, 2),
       ...facts,
       ...steps.map(({ line }) => `Ran ${quoted(line)}`),
       ...(checks.length > 0 ? [`Passed: ${checks.join(', ')}`] : []),
@@ -118,8 +119,8 @@ function lessonOf(failure: Failure): ParsedObservation[] {
 
 /** A turn that changed nothing is worth a memory if it found out why something happens. */
 function findingOf({ request, reply }: Work): ParsedObservation[] {
-  const [cause] = reply.causes;
-  if (!cause || !ASKS_WHY.test(request.text)) return [];
+  const [cause, ...others] = ASKS_WHY.test(request.text) ? causesOf(reply) : [];
+  if (!cause) return [];
   const account = passageOf(reply.account, 700);
   const named = cause.replace(
     /^(?:the )?(?:root |real |actual )?(?:cause|problem|issue|reason)(?: (?:is|was)(?: that)?|:) /i,
@@ -130,7 +131,7 @@ function findingOf({ request, reply }: Work): ParsedObservation[] {
       type: 'discovery',
       title: titleOf(named),
       narrative: `${account}\n\n${ASKED}${request.text}`,
-      facts: reply.causes.filter((other) => !account.includes(other)).slice(0, 2),
+      facts: [cause, ...others].filter((other) => !account.includes(other)).slice(0, 2),
       concepts: [...new Set(cause.match(/(?<=`)[\w.]{3,40}(?=(?:\(\))?`)/g))].slice(0, 4),
       files: [],
     },

@@ -9,7 +9,7 @@ export interface Statement {
 
 const MAX_LINE = 1200;
 /** A long text says what it is about at its start, and what is left to do at its end. */
-const KEPT_LINES = { first: 40, last: 15 };
+const KEPT_LINES = { first: 30, last: 12 };
 const TITLE_LENGTH = 110;
 
 const FENCE = /^\s*(?:```|~~~)(?!.*```)/;
@@ -47,7 +47,7 @@ function proseLines(markdown: string, skip?: RegExp): string[] {
     const last = lines.at(-1) ?? '';
     if (FENCE.test(line)) {
       // A short block after a colon ends that sentence.
-      if (code?.[0] && code.length <= 2 && /:\**$/.test(last)) lines[lines.length - 1] = `${last} ${quoted(code[0])}`;
+      if (code?.[0] && code.length <= 2 && /:\**$/.test(last)) lines[lines.length - 1] = `${last} ${quoted(code[0])}.`;
       code = code ? undefined : [];
     } else if (code) code.push(line);
     else if (line && !/^(?:[|>]|[-=_*]{3,}$)/.test(line) && !skip?.test(raw)) {
@@ -83,7 +83,8 @@ export function passageOf(statements: Statement[], length: number): string {
   let passage = '';
   let complete = '';
   let previous: Statement['kind'] | undefined;
-  for (const { kind, text } of statements) {
+  for (const [index, { kind, text }] of statements.entries()) {
+    if ((kind === 'heading' || leadsIn(text)) && statements[index + 1]?.kind === 'heading') continue;
     if (complete && passage.length + text.length > length) break;
     const line = kind === 'item' ? `- ${text}` : kind === 'heading' && !leadsIn(text) ? `${text}:` : text;
     const gap = kind !== 'sentence' || previous !== 'sentence' ? '\n' : /[。！？]/.test(passage.slice(-1)) ? '' : ' ';

@@ -6,7 +6,8 @@ const CHATTER =
   /^(?:here(?:['’]s| is| are) (?:what|how|a (?:quick |brief )?summary|the summary)|let me |feel free|is there anything|how can i|what would you like|hope |i apologi[sz]e|sorry|\[… \d)/i;
 const EMPTY_HEADING =
   /^(?:the )?(?:summary|changes?|what (?:i|was)|files?|results?|overview|details)\b.{0,22}$|(?:!|\bcomplete)$/i;
-const SALES_HEADING = /^(?:key )?(?:benefits|advantages|test it|try it|why this is better)/i;
+const SALES_HEADING =
+  /^(?:key )?(?:benefits|advantages|test(?:ing)? (?:it|checklist)|try it|(?:how )?to test|why this is better)/i;
 const NEXT_HEADING =
   /^(?:(?:suggested|recommended|possible) )?(?:next(?: steps?)?\b|to-?dos?\b|remaining|still (?:to do|open)|follow[- ]?ups?|open (?:items|questions)|what['’]s (?:left|next)|not (?:yet )?done|nächste schritte|próximos pas|siguientes pasos|prochaines étapes|следующие шаги|下一步|后续|次のステップ|다음 단계)|\b(?:need to address|remains? to|left to do)\b.*:$/i;
 const NEXT_STEP =
@@ -24,12 +25,11 @@ const HEDGED = /\b(?:probably|likely|maybe|perhaps|possibly|might|seems?|i (?:th
 export interface Reply {
   /** What it did or found. */
   account: Statement[];
-  causes: string[];
   nextSteps: string[];
 }
 
 export function readReply(markdown: string): Reply {
-  const reply: Reply = { account: [], causes: [], nextSteps: [] };
+  const reply: Reply = { account: [], nextSteps: [] };
   let section: 'account' | 'next' | 'sales' = 'account';
   let listed = false;
   for (const statement of statementsOf(markdown)) {
@@ -54,10 +54,16 @@ export function readReply(markdown: string): Reply {
       if (isNext) reply.nextSteps.push(text);
       if (!isNext || reply.account.length === 0)
         reply.account.push({ kind, text: text === statement.text ? text : capitalized(text) });
-      if (kind !== 'heading' && !leadsIn(text) && CAUSE.test(text) && !HEDGED.test(text)) reply.causes.push(text);
     }
   }
   return reply;
+}
+
+/** The statements that say, with no doubt, why something happened. */
+export function causesOf({ account }: Reply): string[] {
+  return account
+    .filter(({ kind, text }) => kind !== 'heading' && !leadsIn(text) && CAUSE.test(text) && !HEDGED.test(text))
+    .map(({ text }) => text);
 }
 
 /** Of "I suspected the cache, but it was the clock", only the finding is a fact. */

@@ -2,6 +2,7 @@ import { head, oneLine } from '../../core/text.ts';
 import type { ParsedSummary, TurnMaterial } from '../types.ts';
 import { isCheck, neverRan } from './commands.ts';
 import { isQuestion, listOf, passageOf, quoted, titleOf } from './prose.ts';
+import { causesOf } from './reply.ts';
 import { isVague } from './request.ts';
 import { statedIn } from './rules.ts';
 import { openTodos } from './todos.ts';
@@ -62,7 +63,7 @@ export function summarizeLocally(material: TurnMaterial): ParsedSummary {
     completed: outcome.filter(Boolean).join('\n') || oneLine(material.reply ?? '', 200),
     investigated: '',
     learned: [
-      ...reply.causes.filter((cause) => changes.length > 0 && !account.includes(cause)).slice(0, 2),
+      ...(changes.length > 0 ? causesOf(reply) : []).filter((cause) => !account.includes(cause)).slice(0, 2),
       ...failures
         .filter(({ fix }) => fix)
         .slice(0, 3)
