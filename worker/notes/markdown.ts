@@ -1,5 +1,5 @@
 /** Gives the marks and the text. */
-export const HEADING = /^(#{1,6})[ \t]+(\S.*)/;
+export const HEADING = /^(#{1,6})[ \t\u00a0]+(\S.*)/;
 
 /** The parts of a decision record mean little apart from each other. */
 export const PART_OF_RECORD =

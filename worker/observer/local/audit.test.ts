@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { testWorker } from '../../../e2e/support/test-worker.ts';
+import { ingestObservation } from '../../ingest/observation.ts';
 import type { TurnMaterial } from '../types.ts';
 import { auditLocally, extractLocally } from './index.ts';
 import { edit, turn } from './test-turns.ts';
@@ -100,3 +101,41 @@ test.each([false, true])(
     ).toEqual([{ old: 'Use library A', new: 'Replace A with B' }]);
   },
 );
+
+test('five decisions survive 200 subagent reads, and 27 rewordings of one fix are one memory', async () => {
+  const { turn: ingest, core, sandbox } = await testWorker();
+  const decisions = [
+    'Postgres for orders',
+    'Redis for sessions',
+    'zod for validation',
+    'pino for logs',
+    'SQS for mail',
+  ];
+  for (const decision of decisions) ingest({ prompt: `Use ${decision}.`, reply: 'Understood.' });
+  const file_path = `${sandbox.project}/cart.ts`;
+  const observe = (promptId: string, toolUseId: string, tool: string, input: object) =>
+    ingestObservation(core, {
+      sessionId: 's1',
+      cwd: sandbox.project,
+      promptId,
+      toolUseId,
+      subagent: tool === 'Read',
+      use: { tool, input: { file_path, ...input } },
+      result: { response: 'ok', isError: false },
+    });
+  for (let read = 0; read < 200; read++) observe('reads', `read${read}`, 'Read', { offset: read });
+  ingest({ promptId: 'reads', reply: '' });
+  for (const verb of ['Fixed', 'Mended', 'Stopped'])
+    for (const fault of ['crash', 'exception', 'error'])
+      for (const place of ['an empty cart', 'a basket with no items', 'checkout']) {
+        const promptId = `${verb} the ${fault} on ${place}.`;
+        ingest({ promptId, prompt: `Look into the ${fault} on ${place}` });
+        observe(promptId, promptId, 'Edit', { old_string: 'return total;', new_string: 'return total ?? 0;' });
+        ingest({ promptId, reply: promptId });
+      }
+  await expect.poll(() => core.db.value("SELECT count(*) FROM jobs WHERE status = 'pending'")).toBe(0);
+  expect(core.db.values("SELECT title FROM memories WHERE current AND kind = 'observation' ORDER BY id")).toEqual([
+    ...decisions.map((decision) => `Use ${decision}`),
+    'Fixed the crash on an empty cart (cart.ts)',
+  ]);
+});

@@ -247,6 +247,20 @@ describe('summaries', () => {
   });
 });
 
+test.each([
+  ['CLAUDE.md', '## Style\n\n- Use tabs\n- No default exports', ['preference: Style: Use tabs; No default exports']],
+  ['CLAUDE.md', '## Commands\n\n```sh\nnpm test\n```', ['preference: Commands']],
+  ['CLAUDE.md', '# CLAUDE.md\n\nThis file provides guidance to Claude Code (claude.ai/code).', []],
+  [
+    'ops.md',
+    '## Known issues\n\nThe login test is flaky. Run it twice.',
+    ['gotcha: Known issues: The login test is flaky'],
+  ],
+  ['ops.txt', 'Die Datenbank läuft auf Port 5433.', ['discovery: Die Datenbank läuft auf Port 5433']],
+])('a note is typed and titled by its file, headings and first words: %#', (path, text, lines) => {
+  expect(noteLocally({ path, text }).map(({ type, title }) => `${type}: ${title}`)).toEqual(lines);
+});
+
 function expectSound(text: string): void {
   const calls = [
     fails(text, text),

@@ -85,7 +85,8 @@ function argumentsOf(line: string): string[] {
   return line.split(' ').filter((word) => !word.startsWith('-'));
 }
 
-function errorOf(output: string, root: string): string {
+/** The one line of a failed command that best says what went wrong. */
+export function errorOf(output: string, root: string): string {
   const text = trim(output, 6000);
   const lines = errorLines(text).filter((line) => !/^warn/i.test(line));
   let best: string | undefined;

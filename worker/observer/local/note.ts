@@ -14,6 +14,9 @@ const TYPE_WORDS: [MemoryType, RegExp][] = [
   ['preference', /\b(?:rules?|conventions?|style|guidelines?|preferences?|feedback)\b/i],
 ];
 const DECISION_PART = /^#+ decision/im;
+const MARKUP = /^\s*(?:<|\[?!\[)/;
+/** What Claude Code puts at the top of every CLAUDE.md that it writes. */
+const BOILERPLATE = /^This file provides guidance to Claude Code .{0,80}$/;
 const FILE = /(?<=`)[\w.-]{1,60}(?:\/[\w.-]{1,60}){1,10}\.[a-z]{1,5}(?=`)/g;
 
 /** A person wrote the chunk to be remembered, so it is kept word for word, as one memory. */
@@ -29,11 +32,13 @@ export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
     .map((line) => plain(head(HEADING.exec(line)?.[2] ?? '', 200)))
     .filter(Boolean);
   const narrative = head(start === -1 ? (fields.description ?? '') : lines.slice(start).join('\n'), 20_000);
-  if (!/[\p{L}\p{N}]/u.test(narrative)) return [];
+  if (!/[\p{L}\p{N}]/u.test(narrative) || BOILERPLATE.test(narrative)) return [];
 
   const file = win32.basename(path);
-  const statements = statementsOf(head(narrative, 1000)).filter(({ kind }) => kind !== 'heading');
-  const opening = statements[0]?.text ?? file;
+  const statements = statementsOf(head(narrative, 1000), MARKUP).filter(({ kind }) => kind !== 'heading');
+  const items =
+    statements[0]?.kind === 'item' ? statements.filter(({ kind }) => kind === 'item') : statements.slice(0, 1);
+  const opening = items.map(({ text }) => text.replace(/\.$/, '')).join('; ');
   const trail = headings.filter((heading) => heading.toLowerCase() !== file.toLowerCase()).slice(-2);
   const subject = (trail.at(-1) ?? '').replace(/^(?:adr)?[ -]?\d+[.:] */i, '');
   const topic = [...trail.slice(0, -1).map((heading) => titleOf(heading, 30)), subject].join(' › ');
@@ -43,7 +48,7 @@ export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
     (choiceOf(subject) || DECISION_PART.test(narrative) ? subject : topic.length >= 40 && topic);
   const title = titleOf(named || [topic, opening].filter(Boolean).join(': ')) || file;
   // A section with many rules must not be replaced for the sake of its first.
-  const choice = named || statements.length <= 2 ? choiceOf(title) : undefined;
+  const choice = named || statements.length === 1 ? choiceOf(title) : undefined;
   return [
     {
       type: typeOf(path, fields.type, headings, narrative) ?? (choice ? 'decision' : 'discovery'),

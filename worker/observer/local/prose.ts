@@ -16,7 +16,8 @@ const FENCE = /^\s*(?:```|~~~)(?!.*```)/;
 const MARKER = /^(?:(#{1,6} +)(?:\d+\. )?|(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ x]\] )?|[✅✓✔]\s*)/;
 const BOLD_LINE = /^\*\*[^*]+\*\*:?$/;
 const DECORATED = /[*[\u2600-\u27bf\ud83c-\ud83e]/;
-const DECORATION = /(`[^`]*`)|\*\*|\[([^[\]]*)\]\([^()]*\)|(?:[\u2600-\u27bf]|[\ud83c-\ud83e].)[\ufe0f\u200d]* ?/g;
+const DECORATION =
+  /(`[^`]*`)|(?<!\/)\*\*(?!\/\*)|\[([^[\]]*)\]\([^()]*\)|(?!❌|✗|🚫)(?:[\u2600-\u27bf]|[\ud83c-\ud83e].)[\ufe0f\u200d]* ?/g;
 const SENTENCE_END = /[.!?](?<!\b(?:e\.g|i\.e|vs|etc|z\.B)\.) +(?=(?:[^`]*`[^`]*`)*[^`]*$)|[。！？]/g;
 
 const CLAUSES = /^.{45,}(?=[,;] | [-–—] | \(| (?:because|since|so that|which|while|by|rather than) |[，；])/;
