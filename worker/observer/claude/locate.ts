@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { delimiter, join, resolve, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import which from 'which';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
@@ -32,8 +32,9 @@ export async function locate(core: Core, program: string): Promise<string | null
   const options = { pathExt: env.PATHEXT, nothrow: true } as const;
   if (/[\\/]/.test(program)) return which(resolve(paths.home, expandHome(program, paths)), options);
 
+  // Folder by folder: given a bare name, `which` would try the working directory first on Windows.
   const search = async (folders: string[]): Promise<string | null> =>
-    folders.length > 0 ? which(program, { ...options, path: folders.join(delimiter) }) : null;
+    (await Promise.all(folders.map((folder) => which(join(folder, program), options)))).find(Boolean) ?? null;
   // Whoever runs Cairn under a HOME of its own is keeping it apart from the machine, so guesses stay inside that.
   const guess = (folders: string[]): Promise<string | null> =>
     search(isAccountHome(paths.userHome) ? folders : folders.filter((path) => path.startsWith(paths.userHome + sep)));

@@ -59,15 +59,30 @@ function onPosix({ command, args, cwd, env }: Launch): Spawned {
  * the job object through which Node ends its children when it dies. `taskkill /T` reaches past a claude.cmd.
  */
 function onWindows({ command, args, cwd, env }: Launch): Spawned {
-  const child = spawn(command, args, { cwd, env, windowsHide: true });
+  const options = { cwd, env, windowsHide: true };
+  const system = (program: string): string =>
+    join(env.SystemRoot ?? env.SYSTEMROOT ?? 'C:\\Windows', 'System32', program);
+  const child = /\.(?:cmd|bat)$/i.test(command)
+    ? spawn(system('cmd.exe'), batchArguments(command, args), { ...options, windowsVerbatimArguments: true })
+    : spawn(command, args, options);
   const kill = (): void => {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
-    const taskkill = join(env.SystemRoot ?? env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
-    spawn(taskkill, ['/PID', String(child.pid), '/T', '/F'], { env, windowsHide: true, stdio: 'ignore' })
+    spawn(system('taskkill.exe'), ['/PID', String(child.pid), '/T', '/F'], { env, windowsHide: true, stdio: 'ignore' })
       .once('error', () => child.kill())
       .once('exit', () => child.kill());
   };
   return { child, kill };
+}
+
+/**
+ * Only cmd.exe can run a batch file. Quotes disarm all that it would interpret but `%`, which an empty expansion
+ * breaks up. Captured text never comes this way: it goes by standard input.
+ */
+export function batchArguments(file: string, args: string[]): string[] {
+  const quoted = [file, ...args].map(
+    (word) => `"${word.replace(/(\\*)("|$)/g, '$1$1$2$2').replaceAll('%', '%%cd:~,%')}"`,
+  );
+  return ['/d', '/e:on', '/v:off', '/s', '/c', `"${quoted.join(' ')}"`];
 }
 
 /** Runs a short command for its output. The reason for a failure is what the command said. */

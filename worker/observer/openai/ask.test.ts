@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { askModel } from '../../../e2e/support/ask-model.ts';
 import { never, type Answer } from '../../../e2e/support/mock-model.ts';
 import { testCore } from '../../../e2e/support/test-core.ts';
@@ -118,12 +121,14 @@ test.each<[string, Answer, string]>([
 
 test('a server that is down, or a setting that is missing, is named', async () => {
   const { core, mock } = await endpoint();
-  mock.close();
   const expectReason = async (reason: string) => {
     const asked = askModel(core);
     expect(await asked.reply).toMatchObject({ fault: 'provider', reason: expect.stringContaining(reason) });
     expect(asked.usage()).toEqual(UNBILLED);
   };
+  core.updateSettings({ observer: { baseUrl: mock.url.replace('http', 'https') } });
+  await expectReason('cannot be reached');
+  mock.close();
   await expectReason('cannot be reached (connect ECONNREFUSED');
   core.updateSettings({ observer: { baseUrl: mock.url.replace('//', '//me:secret@') } });
   await expectReason('no password');
@@ -131,6 +136,25 @@ test('a server that is down, or a setting that is missing, is named', async () =
   await expectReason('observer.model');
   core.updateSettings({ observer: { baseUrl: null } });
   await expectReason('observer.baseUrl');
+});
+
+test('an https address goes through the proxy, and one on plain http does not', async () => {
+  const { core, mock } = await endpoint();
+  const tunnels: unknown[] = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  core.env.HTTP_PROXY = core.env.HTTPS_PROXY = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  expect(await askModel(core).reply).toMatchObject({ ok: true });
+
+  core.updateSettings({ observer: { baseUrl: mock.url.replace('http', 'https') } });
+  const asked = askModel(core);
+  expect(await asked.reply).toMatchObject({ fault: 'provider', reason: expect.stringContaining('403') });
+  expect(asked.usage()).toEqual(UNBILLED);
+  expect(tunnels).toEqual([new URL(mock.url).host]);
 });
 
 test('an abort closes the request', async () => {

@@ -29,8 +29,13 @@ export async function postJson(
   try {
     const agent = https ? new https.Agent({ proxyEnv: env }) : new http.Agent();
     request = (https ?? http).request(url, { method: 'POST', headers, agent, signal });
+    request.once('socket', (socket) => {
+      // A proxy's tunnel is handed over with its handshake done.
+      sent = 'authorized' in socket && socket.authorized === true;
+      socket.once(https ? 'secureConnect' : 'connect', () => (sent = true));
+    });
     // After the headers an error comes twice: reading the body reports it.
-    request.on('error', () => {}).end(JSON.stringify(json), () => (sent = true));
+    request.on('error', () => {}).end(JSON.stringify(json));
     const [response] = (await once(request, 'response')) as [IncomingMessage];
     const text = decode(await readBody(response, { limit: MAX_ANSWER_MB * 1e6 }));
     return { ok: true, status: response.statusCode ?? 0, text };
