@@ -1,6 +1,6 @@
 import type { Db } from '../db/db.ts';
 import { readMark, writeMark } from '../db/marks.ts';
-import { putDocuments } from '../search/documents.ts';
+import { clearDocuments, putDocuments } from '../search/documents.ts';
 import { TOKENIZER_VERSION } from '../search/tokenizer.ts';
 import { entryOf } from './entries.ts';
 
@@ -37,10 +37,14 @@ export function indexNewest(db: Db, { evidence }: { evidence: boolean }): void {
   index(db, keys.reverse());
 }
 
-/** Queues everything if the index was made by another tokenizer. Until its turn comes, a row keeps its old terms. */
-export function checkStamp(db: Db): void {
-  if (readMark(db, STAMP) === TOKENIZER_VERSION) return;
+export function isStampCurrent(db: Db): boolean {
+  return readMark(db, STAMP) === TOKENIZER_VERSION;
+}
+
+/** Empties the index and queues everything. */
+export function startAfresh(db: Db): void {
   db.transaction(() => {
+    clearDocuments(db);
     db.sql(`INSERT OR IGNORE INTO search_backlog (key) ${ALL_KEYS}`).run();
     writeMark(db, STAMP, TOKENIZER_VERSION);
   });

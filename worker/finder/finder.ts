@@ -8,7 +8,7 @@ import { Postings } from '../search/postings.ts';
 import { parseQuery } from '../search/query.ts';
 import { rank } from '../search/rank.ts';
 import { countUnembedded } from '../search/vectors.ts';
-import { backlogSize, checkStamp, hasBacklog, indexNewest, indexOldest } from './backlog.ts';
+import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
 import { Chore } from './chore.ts';
 import { filterOf } from './filters.ts';
 import { match, type Match, type MatchOptions } from './match.ts';
@@ -25,6 +25,8 @@ export interface Finder {
   catchUp(): Promise<void>;
   /** Leaves no trace of deleted rows in the index. */
   purge(): Promise<void>;
+  /** Makes the index anew from the tables. Vectors follow in the background. */
+  rebuild(): Promise<void>;
   /** Tries the model again, after it was broken. */
   reloadModel(): void;
   close(): Promise<void>;
@@ -38,6 +40,8 @@ export function createFinder(core: Core, { background }: { background: boolean }
   const { db } = core;
   const closing = new AbortController();
   const postings = new Postings(db);
+  // Outside a transaction, each of a search's many reads would take and release the file's locks.
+  const inSnapshot = db.connection.transaction((read: () => Omit<SearchAnswer, 'semantic'>) => read());
   let choice: ModelChoice | undefined;
   let semantic: Semantic | undefined;
   let replaced = Promise.resolve();
@@ -56,6 +60,11 @@ export function createFinder(core: Core, { background }: { background: boolean }
 
   async function catchUp(): Promise<void> {
     if (!closing.signal.aborted && hasBacklog(db)) await inSlices(db, () => indexOldest(db), closing.signal);
+  }
+
+  function forgetLists(): void {
+    postings.forget();
+    semantic?.neighbours.forget();
   }
 
   function reloadModel(): void {
@@ -77,18 +86,26 @@ export function createFinder(core: Core, { background }: { background: boolean }
     else await catchUp();
     const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now() });
     const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
+    const { limit, kinds, type, file, since, until } = request;
+    const mayList = Boolean(kinds?.length || type || file || since || until);
     const grouped = request.group !== undefined;
     const filter = filterOf(core, request);
-    const { hits, terms, lanes } = rank(db, postings, { query, filter, limit: request.limit, grouped, meaning });
-    const ranked = grouped ? byConversation(hits, terms) : diversified(hits);
-    return { results: resultsOf(core, ranked, query, request), lanes, semantic: semanticState() };
+    postings.refresh();
+    const found = inSnapshot(() => {
+      const { hits, terms, lanes } = rank(db, postings, { query, filter, limit, grouped, mayList, meaning });
+      return {
+        results: resultsOf(core, grouped ? byConversation(hits, terms) : diversified(hits), query, request),
+        lanes,
+      };
+    });
+    return { ...found, semantic: semanticState() };
   }
 
   function semanticState(): SemanticState {
     return currentSemantic()?.state ?? { state: 'off' };
   }
 
-  checkStamp(db);
+  if (!isStampCurrent(db)) startAfresh(db);
   reloadModel();
   const subscriptions = background
     ? [core.onChange(['activity', 'memories'], () => keywordIndex.wake()), core.onChange(['settings'], currentSemantic)]
@@ -101,9 +118,14 @@ export function createFinder(core: Core, { background }: { background: boolean }
     catchUp,
     async purge() {
       await catchUp();
-      postings.forget();
-      semantic?.neighbours.forget();
+      forgetLists();
       await inSlices(db, compaction(db), closing.signal);
+    },
+    async rebuild() {
+      startAfresh(db);
+      forgetLists();
+      core.changed('memories');
+      await catchUp();
     },
     reloadModel,
     async close() {

@@ -28,6 +28,8 @@ interface Indexed {
   facets: string;
 }
 
+const TABLES = ['search_documents', 'search_unembedded', 'search_vectors', 'search_signs'];
+
 /** The facet of the documents that are not minor. */
 export const MAJOR = '§';
 
@@ -56,9 +58,7 @@ export function putDocuments(store: Store, documents: [key: number, document: Do
     }
     if (old) {
       removed.push(old);
-      for (const table of ['documents', 'unembedded', 'vectors', 'signs']) {
-        store.sql(`DELETE FROM search_${table} WHERE id = ?`).run(old.id);
-      }
+      for (const table of TABLES) store.sql(`DELETE FROM ${table} WHERE id = ?`).run(old.id);
     }
     if (!place) continue;
     const { terms, facets } = fresh;
@@ -79,6 +79,12 @@ export function putDocuments(store: Store, documents: [key: number, document: Do
   for (const { id, terms, facets } of added) {
     store.sql('INSERT INTO search_terms (rowid, terms, facets) VALUES (?, ?, ?)').run(id, terms, facets);
   }
+}
+
+/** Removes every document, in the caller's transaction. */
+export function clearDocuments(store: Store): void {
+  for (const table of TABLES) store.sql(`DELETE FROM ${table}`).run();
+  store.sql("INSERT INTO search_terms (search_terms) VALUES ('delete-all')").run();
 }
 
 /** Every term has a space on both sides, so that a plain search for a string finds it. */

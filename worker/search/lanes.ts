@@ -29,15 +29,16 @@ export class Lanes {
     const scoped = scopes && postings.having(scopes.map(scopeToken));
     const total = scoped?.ids.length ?? postings.documents();
     const inScope = scoped?.bits;
-    const tally = (this.#tally = new Int32Array(postings.last + 1));
+    const tally = (this.#tally = postings.blankTally());
     this.terms = terms.map((term) => {
       const all = postings.having(term.forms, term.prefix).ids;
-      const ids = inScope ? within(all, inScope) : all;
-      const having = Math.min(ids.length, total);
+      const having = Math.min(inScope ? countWithin(all, inScope) : all.length, total);
       const weight = Math.log(1 + (total - having + 0.5) / (having + 0.5));
-      addTo(tally, ids, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
+      addTo(tally, all, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });
+    // Without terms, every document has all of them.
+    if (terms.length === 0) tally.fill(1 << 7);
     this.#parts = terms.filter(({ whole }) => !whole).length;
     this.#ceiling = Math.ceil(this.terms.reduce((sum, { weight }) => sum + weight * STEPS + 1, 0) * MAJOR_GAIN);
     this.#major = postings.having([MAJOR]).bits;
@@ -47,12 +48,16 @@ export class Lanes {
   take(count: number, admits: (id: number) => boolean): number[] {
     const leaders = new Leaders(count);
     const tally = this.#tally;
+    // Most ids fall at the first test: they lack a term, and weigh too little even with the gain.
+    let least = 0;
     for (let id = tally.length - 1; id > 0; id--) {
       const sum = tally[id] ?? 0;
-      if (sum === 0) continue;
+      if (sum <= least && (sum === 0 || (sum & 127) !== this.#parts)) continue;
       const weight = hasBit(this.#major, id) ? Math.ceil((sum >> 7) * MAJOR_GAIN) : sum >> 7;
       const level = (sum & 127) === this.#parts ? this.#ceiling + weight : weight;
-      if (level > leaders.bar && admits(id)) leaders.offer(id, level);
+      if (level <= leaders.bar || !admits(id)) continue;
+      leaders.offer(id, level);
+      least = (Math.floor(leaders.bar / MAJOR_GAIN) << 7) | 127;
     }
     const ids = leaders.ids();
     for (const id of ids) tally[id] = 0;
@@ -60,11 +65,10 @@ export class Lanes {
   }
 }
 
-function within(ids: Int32Array, bits: Int32Array): Int32Array {
-  const kept = new Int32Array(ids.length);
-  let length = 0;
-  for (let at = 0; at < ids.length; at++) if (hasBit(bits, ids[at] ?? 0)) kept[length++] = ids[at] ?? 0;
-  return kept.subarray(0, length);
+function countWithin(ids: Int32Array, bits: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < ids.length; at++) count += Number(hasBit(bits, ids[at] ?? 0));
+  return count;
 }
 
 function addTo(tally: Int32Array, ids: Int32Array, amount: number): void {

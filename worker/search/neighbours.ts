@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Leaders } from './leaders.ts';
 import { DIMENSIONS } from './model.ts';
 import type { Store } from './schema.ts';
@@ -25,7 +24,7 @@ export class Neighbours {
 
   /** Reads the signs that are not in memory yet, and lets other work through between pages. */
   async load(): Promise<void> {
-    while (this.#loadPage()) await nextTurn();
+    while (this.#loadPage()) await this.#store.nextSlice();
   }
 
   /** Frees the memory, and with it the signs of documents that have gone. */

@@ -68,6 +68,7 @@ export class Postings {
   readonly #cached = new Map<string, Cached>();
   #size = 0;
   #committed = 0;
+  #tally = new Int32Array();
   #counted = { last: 0, count: 0 };
   /** The highest id, as of the last `refresh`. */
   last = 0;
@@ -92,6 +93,12 @@ export class Postings {
       };
     }
     return this.#counted.count;
+  }
+
+  /** A zero for each id. It is the same memory each time, since a fresh array costs more than the query that fills it. */
+  blankTally(): Int32Array {
+    this.#tally = withRoom(this.#tally.fill(0), this.last + 1);
+    return this.#tally.subarray(0, this.last + 1);
   }
 
   forget(): void {

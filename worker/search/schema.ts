@@ -7,6 +7,8 @@ export interface Store {
   value<Value>(text: string, ...parameters: unknown[]): Value | undefined;
   values<Value>(text: string, ...parameters: unknown[]): Value[];
   transaction<Value>(work: () => Value): Value;
+  /** Resolves when long work may go on. */
+  nextSlice(): Promise<void>;
 }
 
 export const SEARCH_SCHEMA = `

@@ -26,6 +26,8 @@ const B = 0.5;
 /** Neighbours in the query count extra when they are within this many characters in a document's terms. */
 const NEAR = 24;
 const NEAR_WEIGHT = 0.3;
+/** What the all-terms lane gains over the any-term lane. */
+const COMPLETE_GAIN = 1.5;
 
 export function rowsOf(store: Store, ids: number[]): Row[] {
   return store
@@ -61,7 +63,8 @@ export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
       }
       return count;
     });
-    return { row, counts, score: score / full };
+    const complete = terms.every(({ whole }, index) => whole || counts[index]);
+    return { row, counts, score: (score / full) * (complete ? COMPLETE_GAIN : 1) };
   });
 }
 

@@ -1,5 +1,5 @@
 import { isFormOf, type Term } from './query.ts';
-import { isUnspaced, piecesOf, spellingsWithOffsets, wordOf } from './tokenizer.ts';
+import { irregularForms, isUnspaced, piecesOf, spellingsWithOffsets, wordOf } from './tokenizer.ts';
 
 /** Start and end offsets. */
 type Span = [number, number];
@@ -56,12 +56,13 @@ function marksIn(text: string, terms: Term[]): Mark[] {
 
 const hints = new WeakMap<Term[], RegExp>();
 
-/** Spares most words the tokenizer: stemming changes only a word's end, so a match in ASCII has the start of its term. */
+/** Spares most words the tokenizer: stemming changes only a word's end, so a match in ASCII has the start of its term or of an irregular form. */
 function hintOf(terms: Term[]): RegExp {
   let hint = hints.get(terms);
   if (!hint) {
     const starts = terms
       .flatMap(({ forms, prefix = [] }) => [forms, prefix].flat())
+      .flatMap((form) => [form, ...irregularForms(form)])
       .flatMap((form) => /^\w{1,3}(?=.)|^\w/.exec(form)?.[0] ?? []);
     hints.set(terms, (hint = new RegExp(['[^ -~]', ...new Set(starts)].join('|'), 'i')));
   }

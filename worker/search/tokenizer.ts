@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { PLAIN_FORMS } from './irregular.ts';
 import { STOP_WORDS } from './stop-words.ts';
 
 /** Raise it whenever a text would give other terms: an index with another stamp is rebuilt. */
@@ -18,8 +19,9 @@ const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]{0,255}(?:[-_./\\:'’]{1,2}[\p{L}\p{
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
 const PIECE_BORDER = /[^\p{L}\p{N}\p{M}]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
-const CONTRACTION = /['’](?:s|t|d|m|re|ve|ll)$/i;
+const CONTRACTION = /^won['’]t$|['’](?:s|t|d|m|re|ve|ll)$/i;
 const MAX_TERM = 64;
+const IRREGULAR = Map.groupBy(PLAIN_FORMS.keys(), stem);
 
 /** Most words of a text have been seen before, and splitting and stemming cost ten times a lookup. */
 const known = new Map<string, Word>();
@@ -65,6 +67,11 @@ export function fold(text: string): string {
     .normalize();
 }
 
+/** The words that have this term although they do not start like it. */
+export function irregularForms(term: string): string[] {
+  return IRREGULAR.get(term) ?? [];
+}
+
 export function isUnspaced(text: string): boolean {
   return UNSPACED_RUN.test(text);
 }
@@ -85,7 +92,8 @@ function analyse(spelling: string): Word {
     if (characters.length > 1) word.wholes.push(...characters);
   }
   if (word.allParts.length > 1) word.wholes.push(...text.split(UNSPACED_RUN).flatMap(compoundsOf));
-  return word;
+  // An identifier such as `toBe` is all stop words, but is none itself.
+  return word.parts.length > 0 ? word : { ...word, parts: word.wholes, wholes: [] };
 }
 
 /** Joined without their separators, so that fooBar, foo_bar, foo-bar and foobar are one term. */
@@ -101,5 +109,5 @@ function bigrams(characters: string[]): string[] {
 
 function stem(folded: string): string {
   if (folded.length > MAX_TERM) return folded.slice(-MAX_TERM).replace(/^[\udc00-\udfff]/, '');
-  return /^[a-z]+$/.test(folded) ? stemmer(folded) : folded;
+  return /^[a-z]+$/.test(folded) ? stemmer(PLAIN_FORMS.get(folded) ?? folded) : folded;
 }
