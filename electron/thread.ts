@@ -8,6 +8,11 @@ import type { FromThread, ToThread } from './thread-messages.ts';
 
 const post = (message: FromThread): void => parentPort?.postMessage(message);
 
+// Electron only warns of these, which would leave a worker that looks well and has stopped doing part of its job.
+process.on('unhandledRejection', (error) => {
+  throw error;
+});
+
 async function obey(worker: Worker, message: ToThread): Promise<void> {
   switch (message.type) {
     case 'request':

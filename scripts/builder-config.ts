@@ -37,6 +37,8 @@ export function builderConfig(output: string): Configuration {
     // AppImages would otherwise start without Chromium's sandbox.
     appImage: { executableArgs: [] },
     mac: {
+      // With no certificate it is signed ad hoc: macOS shows no notification from an unsigned app.
+      identity: process.env.CSC_LINK || process.env.CSC_NAME ? undefined : '-',
       category: 'public.app-category.developer-tools',
       extraResources: { from: join(PACKAGING, 'cairn.sh'), to: 'cairn' },
     },
