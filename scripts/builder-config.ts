@@ -34,7 +34,9 @@ export function builderConfig(output: string): Configuration {
       maintainer: 'Cairn',
       synopsis: 'A memory for Claude Code',
     },
-    // AppImages would otherwise start without Chromium's sandbox.
+    // The hook script needs curl.
+    deb: { fpm: ['--depends=curl', '--depends=libasound2', '--depends=libgbm1'] },
+    // By default its menu entry turns off Chromium's sandbox, even where that works.
     appImage: { executableArgs: [] },
     mac: {
       // With no certificate it is signed ad hoc: macOS shows no notification from an unsigned app.
