@@ -6,7 +6,7 @@ import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { trim } from '../core/text.ts';
 import { recordOpened } from '../recall/receipts.ts';
-import { isWithheld } from './caller.ts';
+import { isWithheld } from '../recall/withheld.ts';
 import { evidenceBody, memoryBody, messageLine, memoryLine } from './format.ts';
 import { lookUp, refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';

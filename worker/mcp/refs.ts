@@ -4,7 +4,7 @@ import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/store.ts';
-import { isWithheld } from './caller.ts';
+import { isWithheld } from '../recall/withheld.ts';
 
 /** Memories and evidence are numbered apart, so the agent sees `#12` for the one and `e12` for the other. */
 export const refSchema = z.union([

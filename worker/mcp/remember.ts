@@ -9,7 +9,7 @@ import { isExcluded } from '../projects/exclusion.ts';
 import { statIfAny } from '../projects/git.ts';
 import { ensureProject, locate, projectsCalled } from '../projects/projects.ts';
 import { putOnRecord } from '../recall/reader.ts';
-import { isWithheld } from './caller.ts';
+import { isWithheld } from '../recall/withheld.ts';
 import { lookUp, refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';
 

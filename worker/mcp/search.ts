@@ -35,24 +35,21 @@ export const search = defineTool({
       parse(searchQuerySchema, {
         ...filters,
         q: query,
-        // Results from excluded projects are dropped below.
-        limit: !here && core.settings.excludedProjects.length > 0 ? 200 : limit,
+        limit,
         projectId: here ? caller.projectId : undefined,
         project: project && project !== '*' ? project : undefined,
         since: since ? localMidnight(since) : undefined,
         until: until ? localMidnight(until) + DAY - 1 : undefined,
       }),
     );
-    const lines = results
-      .flatMap(({ id, kind, title, snippet, project: name }) => {
-        const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
-        if (!found) return [];
-        const line = found.memory
-          ? memoryLine(core, caller, found.memory)
-          : `${messageLine(found.evidence)}${here ? '' : ` (in ${oneLine(name, 80)})`}`;
-        return `- ${line}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;
-      })
-      .slice(0, limit);
+    const lines = results.flatMap(({ id, kind, title, snippet, project: name }) => {
+      const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
+      if (!found) return [];
+      const line = found.memory
+        ? memoryLine(core, caller, found.memory)
+        : `${messageLine(found.evidence)}${here ? '' : ` (in ${oneLine(name, 80)})`}`;
+      return `- ${line}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;
+    });
     return [
       ...(lines.length > 0
         ? lines

@@ -30,7 +30,7 @@ export async function handleMcp(
   const server = new McpServer({ name: 'cairn', version: VERSION }, OPTIONS);
   for (const register of [search, timeline, getObservations, remember]) register(server, core, finder);
   const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-  response.once('close', () => void server.close().catch(core.log.bug));
+  response.once('close', () => void server.close().catch((error: unknown) => core.log.bug(error)));
   await server.connect(transport);
   await transport.handleRequest(request, response, body);
 }

@@ -1,8 +1,10 @@
-import { errorLines } from '../calls/errors.ts';
+import { labelOf, type ToolCall } from '../calls/call.ts';
 import { callById } from '../calls/stored.ts';
 import type { Core } from '../core/core.ts';
 import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
+import { commandsOf, neverRan } from '../observer/local/commands.ts';
+import { errorOf } from '../observer/local/failures.ts';
 import { standingPicks } from './at-start.ts';
 import { first, memoryItems } from './items.ts';
 import type { PlacedReader } from './reader.ts';
@@ -12,33 +14,17 @@ import type { Item } from './render.ts';
 const LOOKED_AT = 400;
 const MOST = 8;
 
-/** Commands that only look around. That one worked says nothing, and that one found nothing is no dead end. */
-const LOOKS_AROUND =
-  /^(?:cd \S+ && )?(?:ls|cat|cd|pwd|head|tail|wc|grep|rg|find|sed -n|git (?:status|diff|log|show))(?: [^;&]*)?$/;
+/** How many different commands are read in full. */
+const READ = 60;
 
 const CORRECTS =
   /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please (?:don['’]t|do not|stop)|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\b(?:don['’]t|do not|never|always|instead)\b/i;
 
-interface Command {
-  id: number;
-  resultId: number;
-  label: string;
-  failed: number;
-}
-
 /** What a summary of the conversation tends to lose. */
 export function* compactionItems(core: Core, reader: PlacedReader): Generator<Item> {
   const { db } = core;
-  const commands = lastRuns(db, reader.sessionId);
   yield* first(MOST, corrections(db, reader.sessionId));
-  for (const command of commands.filter(({ failed }) => failed).slice(0, MOST)) yield deadEnd(db, command);
-  for (const { id, label } of commands.filter(({ failed }) => !failed).slice(0, MOST))
-    yield {
-      heading: 'Commands that worked in this conversation',
-      text: `\`${label}\` worked`,
-      why: 'It worked',
-      messageIds: [id],
-    };
+  yield* commandItems(db, reader);
 
   const learned = db
     .values<number>(
@@ -51,33 +37,42 @@ export function* compactionItems(core: Core, reader: PlacedReader): Generator<It
   yield* memoryItems(core, reader.root, [...standingPicks(db, reader), ...learned]);
 }
 
-/** The last run of each command, latest first. Those that once failed lead, as they took effort to get right. */
-function lastRuns(db: Db, sessionId: string): Command[] {
+/** Each command by how it ended when last run. Mere looking around counts only if it failed, or followed a failure. */
+function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   const runs = db
-    .sql<Command>(
-      `SELECT call.id, result.id AS resultId, call.label, result.is_error AS failed
-       FROM turns CROSS JOIN pending_messages call ON call.turn_id = turns.id AND call.kind = 'tool_use'
-       CROSS JOIN pending_messages result
-         ON result.session_id = call.session_id AND result.tool_use_id = call.tool_use_id AND result.kind = 'tool_result'
-       WHERE turns.session_id = ? AND call.tool IN ('Bash', 'PowerShell')
-         AND EXISTS (SELECT 1 FROM payloads WHERE message_id = call.id)
-       ORDER BY turns.started_at DESC, turns.id DESC, call.id DESC LIMIT ?`,
+    .sql<{ id: number; label: string }>(
+      `SELECT call.id, label FROM turns CROSS JOIN pending_messages call ON turn_id = turns.id AND kind = 'tool_use'
+       WHERE turns.session_id = ? AND tool IN ('Bash', 'PowerShell') ORDER BY started_at DESC, turns.id DESC, call.id DESC LIMIT ?`,
     )
     .all(sessionId, LOOKED_AT);
-  return [...Map.groupBy(runs, ({ label }) => label).values()]
-    .sort((a, b) => Number(b.some(({ failed }) => failed)) - Number(a.some(({ failed }) => failed)))
-    .flatMap(([last]) => (last && !LOOKS_AROUND.test(last.label) ? last : []));
-}
+  const calls = [...first(READ, Map.groupBy(runs, ({ label }) => label).values())]
+    .flatMap(([last]) => callById(db, last?.id ?? 0) ?? [])
+    .filter((call) => labelOf(call) && !call.input.run_in_background);
+  const commands = new Map(commandsOf(calls, root).map((command) => [command.call, command]));
+  const hasFailed = (call: ToolCall): boolean => commands.get(call)?.failed ?? call.isError;
+  const isTelling = (call: ToolCall): number => Number(commands.has(call) || neverRan(call));
+  const lineOf = (call: ToolCall): string => `\`${oneLine(commands.get(call)?.line ?? labelOf(call), 200)}\``;
 
-function deadEnd(db: Db, { id, resultId, label }: Command): Item {
-  const output = callById(db, id)?.output ?? '';
-  const reason = oneLine(errorLines(output)[0] ?? output, 160);
-  return {
-    heading: 'Commands that failed when last run in this conversation',
-    text: `\`${label}\` failed${reason && `: ${reason}`}`,
-    why: 'It failed',
-    messageIds: output ? [id, resultId] : [id],
-  };
+  const latest = [...Map.groupBy(calls, lineOf).values()].flatMap(([call]) => call ?? []);
+  const failed = latest.filter(hasFailed);
+  const worked = latest.filter(
+    (call) => !hasFailed(call) && (commands.has(call) || calls[calls.indexOf(call) + 1]?.isError),
+  );
+  const most = (list: ToolCall[]): ToolCall[] => list.sort((a, b) => isTelling(b) - isTelling(a)).slice(0, MOST);
+  return [
+    ...most(failed).map((call) => ({
+      heading: 'Commands that failed when last run in this conversation',
+      text: `${lineOf(call)} ${neverRan(call) ? 'was blocked' : 'failed'}: ${errorOf(call.output, root)}`,
+      why: 'It failed',
+      messageIds: [call.messageId],
+    })),
+    ...most(worked).map((call) => ({
+      heading: 'Commands that worked in this conversation',
+      text: `${lineOf(call)} worked`,
+      why: 'It worked',
+      messageIds: [call.messageId],
+    })),
+  ];
 }
 
 function* corrections(db: Db, sessionId: string): Generator<Item> {

@@ -8,6 +8,7 @@ import { freshnessOf } from './freshness.ts';
 import { first, memoryItems, type Pick } from './items.ts';
 import type { Workplace } from './reader.ts';
 import { headline, labelsOf, type Item } from './render.ts';
+import { isWithheld } from './withheld.ts';
 
 /** What a type is worth when new, the days in which it loses half of that, and how many of its latest compete. */
 const WORTH: [type: MemoryType, weight: number, halfLife: number, pool: number][] = [
@@ -109,7 +110,7 @@ function lastWork(core: Core, { projectId, root }: Workplace): Item[] {
   return [...first(3, lastOfEach)].flatMap(({ id }, index): Item[] => {
     const summary = getMemory(core.db, id);
     const nextSteps = summary?.sections?.nextSteps;
-    if (!summary || (index > 0 && !nextSteps)) return [];
+    if (!summary || isWithheld(core, summary) || (index > 0 && !nextSteps)) return [];
     const labels = labelsOf(summary, freshnessOf(core, summary, root));
     const line = (length: number): string =>
       [

@@ -7,6 +7,7 @@ import { freshnessOf } from './freshness.ts';
 import type { Reader } from './reader.ts';
 import { knows } from './recalled.ts';
 import { headline, labelsOf, type Item } from './render.ts';
+import { isWithheld } from './withheld.ts';
 
 /** A memory that is proposed for an injection. */
 export interface Pick {
@@ -14,6 +15,8 @@ export interface Pick {
   heading: string;
   why: string;
   key?: string;
+  /** Terms that decide which of its facts come first. */
+  about?: string[];
 }
 
 /** Characters of a memory's body: always, and where there is room. */
@@ -21,30 +24,33 @@ const GIST = 110;
 const DETAIL = 600;
 
 /** The share of terms from which two memories count as one, reworded. */
-const SAME = 0.75;
+const SAME = 0.6;
 
 /** The picks that are current and not rewordings of an earlier one, less those that the reader knows. */
 export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, reader?: Reader): Generator<Item> {
   const seen = new Map<number, string[]>();
-  for (const { id, ...pick } of picks) {
+  for (const { id, about, ...pick } of picks) {
     const memory = seen.has(id) ? undefined : getMemory(core.db, id);
-    if (!memory?.current) continue;
+    if (!memory?.current || isWithheld(core, memory)) continue;
     const words = terms(`${memory.title} ${memory.preview}`);
     const reworded = !memory.pinned && [...seen.values()].some((earlier) => overlap(earlier, words) >= SAME);
     seen.set(id, words);
     if (reworded || (reader && knows(core.db, reader, memory))) continue;
 
     const labels = labelsOf(memory, freshnessOf(core, memory, root));
+    const body = bodyOf(memory, about);
     const line = (length: number): string =>
-      `${[headline(memory), oneLine(bodyOf(memory), length)].filter(Boolean).join(' — ')}${labels}`;
+      `${[headline(memory), oneLine(body, length)].filter(Boolean).join(' — ')}${labels}`;
     yield { ...pick, memoryId: id, text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST), longer: line(DETAIL) };
   }
 }
 
 /** What a memory says beyond its title. */
-function bodyOf({ title, narrative, facts, sections }: Memory): string {
-  const parts = [narrative === title ? '' : narrative, ...facts, sections?.learned ?? ''];
-  return parts.filter((part, index) => part && (index === 0 || !narrative.includes(part))).join(' · ');
+function bodyOf({ title, narrative, facts, sections }: Memory, about?: string[]): string {
+  const more = [...facts, sections?.learned ?? ''].filter((part) => !narrative.includes(part));
+  const parts = title.includes(narrative) ? more : [narrative, ...more];
+  if (about) parts.sort((a, b) => overlap(terms(b), about) - overlap(terms(a), about));
+  return parts.join(' · ');
 }
 
 export function* first<Value>(count: number, values: Iterable<Value>): Generator<Value> {

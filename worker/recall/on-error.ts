@@ -1,11 +1,9 @@
-import { errorLines } from '../calls/errors.ts';
 import { callById } from '../calls/stored.ts';
 import type { Core } from '../core/core.ts';
-import { head, trim } from '../core/text.ts';
 import type { Finder } from '../finder/finder.ts';
-import { stripTags } from '../ingest/strip-tags.ts';
-import { getMemory } from '../memory/store.ts';
-import { terms } from '../search/terms.ts';
+import { cleanText, KEEP } from '../ingest/clean.ts';
+import { errorOf } from '../observer/local/failures.ts';
+import { overlap, terms } from '../search/terms.ts';
 import { first, memoryItems, type Pick } from './items.ts';
 import type { PlacedReader } from './reader.ts';
 import type { Item } from './render.ts';
@@ -13,30 +11,53 @@ import type { Item } from './render.ts';
 const MOST = 2;
 const HEADING = 'This error was seen before';
 
-export function errorItems(core: Core, finder: Finder, reader: PlacedReader, error: string): Iterable<Item> {
-  const lines = signatureOf(trim(stripTags(error).stripped, 8000));
-  return first(
-    MOST,
-    memoryItems(
-      core,
-      reader.root,
-      lines.flatMap((line) => picksFor(core, finder, reader, line)),
-      reader,
-    ),
-  );
+/** The share of an error's words from which it counts as the same error. */
+const SAME = 0.8;
+
+/** What differs from one occurrence to the next: positions, durations and addresses. */
+const INCIDENTAL =
+  /(?::\d+){2}|(?<=\.\w{1,4})(?::\d+|\(\d+,\d+\))|\bline \d+|\b[\d.]+ ?m?s\b|\b0x[\da-f]+|^Exit code \d+$/gi;
+
+export function errorItems(core: Core, finder: Finder, reader: PlacedReader, output: string): Iterable<Item> {
+  const error = signatureOf(cleanText(core.settings, output, KEEP.output), reader.root);
+  if (terms(error).length < 3) return [];
+  const named = namingIt(core, finder, reader, error);
+  const picks = named.length > 0 ? named : drawnFromIt(core, finder, reader, error);
+  return first(MOST, memoryItems(core, reader.root, picks, reader));
 }
 
-function signatureOf(output: string): string[] {
-  return errorLines(output)
-    .map((line) => head(line, 300))
-    .filter((line) => terms(line).length >= 3)
-    .slice(0, 2);
+function signatureOf(output: string, root: string): string {
+  return errorOf(output, root).replace(INCIDENTAL, ' ');
 }
 
-function picksFor(core: Core, finder: Finder, { projectId }: PlacedReader, line: string): Pick[] {
-  void callById;
+function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, error: string): Pick[] {
+  const isFix = (id: number): number =>
+    db.value<number>("SELECT type IN ('bugfix', 'gotcha') FROM memories WHERE id = ?", id) ?? 0;
   return finder
-    .match(line, { projectId, kinds: ['observation', 'note'], limit: 8 })
-    .filter(({ id, coverage }) => coverage >= 0.7 && ['bugfix', 'gotcha'].includes(getMemory(core.db, id)?.type ?? ''))
-    .map(({ id }) => ({ id, heading: HEADING, why: 'It names the same error' }));
+    .match(error, { projectId, kinds: ['observation', 'note'], limit: 8 })
+    .filter(({ id, coverage, matched }) => coverage >= SAME || (isFix(id) && coverage >= 0.6 && matched.length >= 3))
+    .sort((a, b) => isFix(b.id) - isFix(a.id))
+    .map(({ id }) => ({ id, heading: HEADING, why: 'Names the error that a command gave', about: terms(error) }));
+}
+
+/** A model may word a fix without quoting the error. The failed call behind the memory still has it. */
+function drawnFromIt({ db }: Core, finder: Finder, { projectId, root }: PlacedReader, error: string): Pick[] {
+  return finder.match(error, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
+    if (coverage < SAME) return [];
+    const fixes = db.values<number>(
+      `SELECT memories.id FROM pending_messages call
+       CROSS JOIN jobs ON jobs.turn_id = call.turn_id AND jobs.id >= call.job_id
+       CROSS JOIN memory_sources source ON source.job_id = jobs.id CROSS JOIN memories ON memories.id = memory_id
+       WHERE call.id = ? AND type IN ('bugfix', 'gotcha') ORDER BY jobs.id LIMIT ?`,
+      messageId,
+      MOST,
+    );
+    const earlier = fixes.length > 0 ? signatureOf(callById(db, messageId)?.output ?? '', root) : '';
+    if (overlap(terms(earlier), terms(error)) < SAME) return [];
+    return fixes.map((id) => ({
+      id,
+      heading: HEADING,
+      why: 'Came of the work in which a command gave the same error',
+    }));
+  });
 }

@@ -1,25 +1,61 @@
 import { MEMORY_KINDS } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { head } from '../core/text.ts';
-import type { Finder } from '../finder/finder.ts';
+import type { Finder, Match } from '../finder/finder.ts';
 import { isMachineWritten } from '../ingest/prompt.ts';
 import { stripTags } from '../ingest/strip-tags.ts';
+import { terms } from '../search/terms.ts';
 import { first, memoryItems } from './items.ts';
 import type { PlacedReader } from './reader.ts';
 import type { Item } from './render.ts';
 
 const MOST = 3;
+const HEADING = 'May bear on this request';
+
+/** Words that any request may hold, whatever it is about. */
+const SHOP_TALK = new Set(
+  terms(`add ahead already always another anything back bad better build change check code continue create done else every
+    everything explain fail file find fine first fix get give go good great help keep know last like look make many maybe mean
+    much need never new next now off one only out over pass pick put ready really redo remove right run same say see seem show
+    something start still stop sure take tell test thanks thing think time try two up update use want way well work write
+    wrong yet`),
+);
+
+/** Words of the prompt that are searched for. Each costs a lookup, and people put the request before what they paste. */
+const MOST_WORDS = 24;
 
 export function promptItems(core: Core, finder: Finder, reader: PlacedReader, prompt: string): Iterable<Item> {
-  const text = head(stripTags(prompt).stripped, 2000);
+  const text = head(stripTags(prompt).stripped, 4000);
   if (isMachineWritten(text)) return [];
-  const picks = finder
-    .match(text, { projectId: reader.projectId, kinds: [...MEMORY_KINDS], limit: 12 })
-    .filter(({ coverage, matched }) => matched.length >= 2 && coverage >= 0.5)
+  const words = [...new Set(text.split(/\s+/))].filter((word) => terms(word).some((term) => !SHOP_TALK.has(term)));
+  const subject = words.slice(0, MOST_WORDS).join(' ');
+  const asked = terms(subject).length;
+  if (asked < 2) return [];
+
+  const relevant = finder
+    .match(subject, { projectId: reader.projectId, kinds: [...MEMORY_KINDS], limit: 10 })
+    .filter((match) => {
+      const title = core.db.value<string>('SELECT title FROM memories WHERE id = ?', match.id) ?? '';
+      return clearsBar(match, asked, terms(title));
+    });
+  const picks = relevant
+    .filter(({ score }) => score >= 0.6 * (relevant[0]?.score ?? 0))
     .map(({ id, matched }) => ({
       id,
-      heading: 'May bear on this request',
-      why: `Shares ${matched.length} words with the prompt`,
+      heading: HEADING,
+      why: `Shares ${matched.length} telling words with the prompt`,
     }));
   return first(MOST, memoryItems(core, reader.root, picks, reader));
+}
+
+/**
+ * Either the memory has most of what the prompt is about, or the prompt names what the memory is about, in words
+ * that are not common in the project. One shared word is never enough.
+ */
+function clearsBar({ matched, coverage }: Match, asked: number, title: string[]): boolean {
+  const inTitle = title.filter((term) => matched.includes(term)).length;
+  if (matched.length < 2) return false;
+  if (coverage >= 0.5 && (inTitle > 0 || matched.length > 2)) return true;
+  const averageWords = coverage * asked;
+  return inTitle >= 2 && inTitle >= title.length / 3 && averageWords >= 1.5;
 }

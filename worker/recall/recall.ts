@@ -70,34 +70,25 @@ export function createRecall(core: Core, finder: Finder): Recall {
 
   function onHook(payload: HookPayload, startFolder: string | undefined): string | undefined {
     const { hook_event_name: event, tool_name: tool = '', tool_input: input } = payload;
-    if (event === 'SessionEnd') return void dropEdits(db, payload.session_id);
+    // The commonest hook of all: it is spared the look-ups.
     if (event === 'PostToolUse' && actionOf(tool) !== 'edit') return undefined;
+    if (event === 'SessionEnd') dropEdits(db, payload.session_id);
 
     const reader = readerOf(core, payload, startFolder);
-    if (event === 'PreToolUse' && tool.startsWith(OWN_TOOL))
-      return void announceCall(db, payload.tool_use_id ?? '', reader);
+    if (event === 'PreToolUse' && tool.startsWith(OWN_TOOL)) announceCall(db, payload.tool_use_id ?? '', reader);
     if (reader === 'excluded' || !isPlaced(reader)) return undefined;
 
     const [file] = filesOf({ tool, input: isRecord(input) ? input : {} });
-    switch (event) {
-      case 'SessionStart':
-        branches.follow(reader);
-        return onSessionStart(reader, payload.source);
-      case 'UserPromptSubmit':
-        return inject(reader, 'prompt', () => promptItems(core, finder, reader, payload.prompt ?? ''));
-      case 'PreToolUse':
-        return file ? inject(reader, 'file', () => fileItems(core, reader, file)) : undefined;
-      case 'PostToolUse':
-        if (file && !reader.offRecord) noteEdit(core, reader, file);
-        return undefined;
-      case 'PostToolUseFailure':
-        if (actionOf(tool) !== 'command' || payload.is_interrupt) return undefined;
-        return inject(reader, 'error', () => errorItems(core, finder, reader, payload.error ?? ''));
-      case 'Stop':
-        return void branches.follow(reader);
-      default:
-        return undefined;
-    }
+    if (event === 'SessionStart' || event === 'Stop') branches.follow(reader);
+    if (event === 'PostToolUse' && file && !reader.offRecord) noteEdit(core, reader, file);
+
+    if (event === 'SessionStart') return onSessionStart(reader, payload.source);
+    if (event === 'UserPromptSubmit')
+      return inject(reader, 'prompt', () => promptItems(core, finder, reader, payload.prompt ?? ''));
+    if (event === 'PreToolUse' && file) return inject(reader, 'file', () => fileItems(core, reader, file));
+    if (event === 'PostToolUseFailure' && actionOf(tool) === 'command' && !payload.is_interrupt)
+      return inject(reader, 'error', () => errorItems(core, finder, reader, payload.error ?? ''));
+    return undefined;
   }
 
   function preview({ projectId }: { projectId: number }): Injection {
