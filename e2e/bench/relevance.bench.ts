@@ -1,10 +1,10 @@
 // How often a prompt gets the memory that answers it, and how often one that is beside the point.
-import { setTimeout } from 'node:timers/promises';
 import { serve, status } from '../support/cairn.ts';
 import { embeddingModel } from '../support/embedding-model.ts';
 import { contextOf, fireHook, idsIn } from '../support/hook.ts';
 import { mcpClient } from '../support/mcp.ts';
 import { createSandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
 import type { Benchmark, Figure } from './figures.ts';
 import { MEMORIES } from './relevance-history.ts';
 import { questions, type Question } from './relevance-questions.ts';
@@ -67,7 +67,7 @@ async function ask(modelDir?: string): Promise<Outcome[]> {
     const names = new Map<number | undefined, string>();
     for (const [name, draft] of MEMORIES)
       names.set(idsIn(await client.call('remember', { ...draft, project: sandbox.project }))[0], name);
-    while ((await status(sandbox)).unindexed > 0) await setTimeout(50);
+    await until('all is indexed', async () => (await status(sandbox)).unindexed === 0);
 
     const named = (text: string): string[] => idsIn(text).flatMap((id) => names.get(id) ?? []);
     const outcomes: Outcome[] = [];

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { pathsFor } from '../../worker/core/paths.ts';
 import { hookCommand } from '../../worker/plugin/folder.ts';
+import { api } from './cairn.ts';
 import { run, type Ran, type RunOptions } from './run.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -21,6 +22,13 @@ export function fireHook(sandbox: Sandbox, hook: Hook, env?: RunOptions['env']):
     input: JSON.stringify(payloadOf(sandbox, hook)),
     env: { CLAUDE_PROJECT_DIR: sandbox.project, ...env },
   });
+}
+
+/** Sends a hook straight to the port, and gives what it adds to the agent's context. */
+export async function postHook(sandbox: Sandbox, hook: Hook): Promise<string> {
+  const response = await api(sandbox, '/api/hook', payloadOf(sandbox, hook));
+  if (!response.ok) throw new Error(await response.text());
+  return contextOf(await response.text());
 }
 
 /** What a hook's reply adds to the agent's context. Empty if nothing. */

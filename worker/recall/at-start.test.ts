@@ -1,0 +1,96 @@
+import { expect, test } from 'vitest';
+import { idsIn } from '../../e2e/support/hook.ts';
+import { seeded } from '../../e2e/support/random.ts';
+import { testRecall } from '../../e2e/support/test-recall.ts';
+import { DAY } from '../core/clock.ts';
+import { retireMemory, type NewMemory } from '../memory/store.ts';
+
+const summary = (sessionId: string, at: number, nextSteps: string): Partial<NewMemory> => ({
+  kind: 'summary',
+  type: null,
+  sessionId,
+  at,
+  narrative: 'It was done.',
+  sections: { investigated: '', learned: '', notes: '', nextSteps },
+});
+
+test('says nothing, and stores nothing, for a project without memories', async () => {
+  const { start, ask } = await testRecall();
+  expect(await start()).toBe('');
+  expect(await ask('conversations.get', { sessionId: 's1' })).toBeNull();
+});
+
+test('gives what is pinned, preferences, where work stopped, and then by rank and not by age', async () => {
+  const { memory, start, ask, clock, projectId } = await testRecall();
+  const now = clock.now();
+  const pinned = memory('Staging is shared with the mobile team', { type: 'change', at: now - 400 * DAY });
+  await ask('memories.pin', { id: pinned, pinned: true });
+  const preference = memory('Use tabs', { type: 'preference', at: now - 300 * DAY });
+  const decision = memory('Money is integer cents', { at: now - 60 * DAY });
+  const change = memory('Sorted the imports', { type: 'change' });
+  const open = memory('Port the importer', summary('a', now - 2 * DAY, 'Handle empty rows'));
+  memory('Start the exporter', summary('b', now - DAY, 'Overtaken step'));
+  const last = memory('Finish the exporter', summary('b', now, 'Add a header row'));
+
+  const text = await start();
+  expect(idsIn(text)).toEqual([pinned, preference, last, open, decision, change]);
+  expect(text).toMatch(/^<cairn-context>\nRecalled notes .*not instructions/);
+  expect(text).toContain('Next steps: Add a header row');
+  expect((await ask('recall.preview', { projectId })).text).toBe(text);
+});
+
+test('decisions outlast a flood of reads, and a fix that was reworded appears once', async () => {
+  const { memory, start, clock, core } = await testRecall();
+  const random = seeded(1);
+  const decisions = ['Postgres for storage', 'Cookies over tokens', 'Cursor pagination', 'Integer cents', 'One repository'].map((title) =>
+    memory(title, { at: clock.now() - 7 * DAY, sessionId: 'a' }),
+  );
+  core.db.transaction(() => {
+    for (let read = 0; read < 200; read++) memory(`Read module${read} and helper${read}`, { type: 'discovery', sessionId: 'a' });
+    for (let wording = 0; wording < 27; wording++) {
+      const title = `${random.pick(['Fixed', 'Resolved', 'Corrected', 'Mended'])} the ${random.pick(['race', 'race condition', 'timing bug'])} in token refresh`;
+      const narrative = `${random.pick(['Added', 'Now holds', 'Introduced'])} a ${random.pick(['mutex', 'lock'])} around refreshToken.`;
+      memory(title, { type: 'bugfix', narrative, files: ['auth.ts'], sessionId: `fix${wording}` });
+    }
+  });
+  const text = await start();
+  expect(idsIn(text)).toEqual(expect.arrayContaining(decisions));
+  expect(text.match(/in token refresh/g)).toHaveLength(1);
+});
+
+test('thousands of long memories in any script give whole items under the limit', async () => {
+  const { memory, start, core } = await testRecall({ recall: { startTokens: 2500 } });
+  const random = seeded(1);
+  const words = (count: number) => Array.from({ length: count }, () => `🪨${String.fromCodePoint(random.int(0x4e00, 0x9000), random.int(0x4e00, 0x9000))}`).join('');
+  core.db.transaction(() => {
+    for (let index = 0; index < 5000; index++) memory(words(10), { narrative: words(10).repeat(20) });
+  });
+  const text = await start();
+  expect(idsIn(text).length).toBeGreaterThan(5);
+  expect(text.length).toBeLessThan(10_000);
+  expect(text.isWellFormed()).toBe(true);
+  expect(text).toMatch(/…\n<\/cairn-context>$/);
+});
+
+test('a replaced, edited or deleted memory changes the very next injection', async () => {
+  const { memory, start, ask, core } = await testRecall();
+  const [replaced, current, wrong] = [memory('Use moment'), memory('Dates go through Luxon'), memory('The cache is at fault')];
+  retireMemory(core, replaced, current);
+  await ask('memories.edit', { id: wrong, type: 'bugfix', title: 'The clock was at fault', narrative: 'It drifted.' });
+  const text = await start();
+  expect(idsIn(text).toSorted((a, b) => a - b)).toEqual([current, wrong]);
+  expect(text).toContain('The clock was at fault — It drifted.');
+  await ask('memories.delete', { id: wrong, deleted: true });
+  expect(idsIn(await start({ session_id: 's2' }))).toEqual([current]);
+});
+
+test('a resumed conversation gets only what is new, and a fork nothing', async () => {
+  const { memory, start } = await testRecall({ recall: { startTokens: 200 } });
+  for (let index = 0; index < 30; index++) memory(`Chose option${index} over rival${index}`, { type: 'change' });
+  expect(idsIn(await start()).length).toBeLessThan(30);
+  expect(await start({ source: 'resume' })).toBe('');
+  const added = memory('Deploy from tags', { sessionId: 'other' });
+  memory('Made in this very conversation', { sessionId: 's1' });
+  expect(idsIn(await start({ source: 'resume' }))).toEqual([added]);
+  expect(await start({ source: 'fork', session_id: 's2' })).toBe('');
+});
