@@ -23,7 +23,8 @@ export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> 
   const worker = await testWorker(settings);
   const { core, sandbox, clock } = worker;
   const projectId = ensureProject(core.db, locate(sandbox.project));
-  const hook: TestRecall['hook'] = (event, fields) => postHook(sandbox, { session_id: 's1', ...fields, hook_event_name: event });
+  const hook: TestRecall['hook'] = (event, fields) =>
+    postHook(sandbox, { session_id: 's1', ...fields, hook_event_name: event });
   return {
     ...worker,
     projectId,
@@ -47,8 +48,15 @@ export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> 
     hook,
     start: (fields) => hook('SessionStart', { source: 'startup', ...fields }),
     prompt: (prompt, fields) => hook('UserPromptSubmit', { prompt, ...fields }),
-    read: (file, fields) => hook('PreToolUse', { tool_name: 'Read', tool_input: { file_path: `${sandbox.project}/${file}` }, ...fields }),
+    read: (file, fields) =>
+      hook('PreToolUse', { tool_name: 'Read', tool_input: { file_path: `${sandbox.project}/${file}` }, ...fields }),
     command: (command, error, fields) =>
-      hook(error ? 'PostToolUseFailure' : 'PostToolUse', { tool_name: 'Bash', tool_input: { command }, tool_response: 'ok', error, ...fields }),
+      hook(error ? 'PostToolUseFailure' : 'PostToolUse', {
+        tool_name: 'Bash',
+        tool_input: { command },
+        tool_response: 'ok',
+        error,
+        ...fields,
+      }),
   };
 }

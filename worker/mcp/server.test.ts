@@ -72,7 +72,9 @@ test('get_observations gives the evidence, and the receipts show what was opened
 test('remember stores clean text, and a correction replaces the old memory', async () => {
   const { asAgent, start, sandbox } = await setUp();
   const [old] = idsIn(await asAgent('remember', { ...DRAFT, facts: ['<private>CANARY</private>'] }));
-  const [correction] = idsIn(await asAgent('remember', { title: 'Ship every merge', narrative: 'Tags are gone.', replaces: old }));
+  const [correction] = idsIn(
+    await asAgent('remember', { title: 'Ship every merge', narrative: 'Tags are gone.', replaces: old }),
+  );
   expect(idsIn(await start({ session_id: 's2' }))).toEqual([correction]);
   expect(await asAgent('get_observations', { ids: [old] })).toContain(`[replaced by #${correction}]`);
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);

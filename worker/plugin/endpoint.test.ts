@@ -40,7 +40,11 @@ test('posts a large payload as it is and prints the reply, whatever curl is set 
   sandbox.defer(publishEndpoint(paths, endpoint));
   sandbox.write('.curlrc', 'include\nheader = "X-From-Curlrc: 1"');
   const prompt = '🪨\r\n'.repeat(500_000);
-  const ran = await fireHook(sandbox, { ...STOP, prompt }, { CAIRN_HOME: '', http_proxy: sandbox.model.url, ALL_PROXY: sandbox.model.url });
+  const ran = await fireHook(
+    sandbox,
+    { ...STOP, prompt },
+    { CAIRN_HOME: '', http_proxy: sandbox.model.url, ALL_PROXY: sandbox.model.url },
+  );
 
   expect(ran).toEqual({ ...SILENT, stdout: '{"a":"\\\\n ü"}\n' });
   const { headers, body } = requests[0]!;
@@ -88,9 +92,13 @@ describe.each(process.platform === 'linux' ? ['descriptor', 'start'] : ['start']
       publishEndpoint(...${JSON.stringify([paths, endpoint, proof])});
       console.log(process.pid);
       setTimeout(() => {}, 30_000);`;
-    const parent = spawn('/bin/sh', ['-c', '"$0" --input-type=module -e "$1" & exec sleep 30', process.execPath, script], {
-      env: { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' },
-    });
+    const parent = spawn(
+      '/bin/sh',
+      ['-c', '"$0" --input-type=module -e "$1" & exec sleep 30', process.execPath, script],
+      {
+        env: { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' },
+      },
+    );
     const pid = Number(await once(parent.stdout, 'data'));
     sandbox.defer(() => parent.kill());
     sandbox.defer(() => process.kill(pid, 'SIGKILL'));

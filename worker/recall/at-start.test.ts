@@ -42,11 +42,16 @@ test('gives what is pinned, preferences, where work stopped, and then by rank an
 test('decisions outlast a flood of reads, and a fix that was reworded appears once', async () => {
   const { memory, start, clock, core } = await testRecall();
   const random = seeded(1);
-  const decisions = ['Postgres for storage', 'Cookies over tokens', 'Cursor pagination', 'Integer cents', 'One repository'].map((title) =>
-    memory(title, { at: clock.now() - 7 * DAY, sessionId: 'a' }),
-  );
+  const decisions = [
+    'Postgres for storage',
+    'Cookies over tokens',
+    'Cursor pagination',
+    'Integer cents',
+    'One repository',
+  ].map((title) => memory(title, { at: clock.now() - 7 * DAY, sessionId: 'a' }));
   core.db.transaction(() => {
-    for (let read = 0; read < 200; read++) memory(`Read module${read} and helper${read}`, { type: 'discovery', sessionId: 'a' });
+    for (let read = 0; read < 200; read++)
+      memory(`Read module${read} and helper${read}`, { type: 'discovery', sessionId: 'a' });
     for (let wording = 0; wording < 27; wording++) {
       const title = `${random.pick(['Fixed', 'Resolved', 'Corrected', 'Mended'])} the ${random.pick(['race', 'race condition', 'timing bug'])} in token refresh`;
       const narrative = `${random.pick(['Added', 'Now holds', 'Introduced'])} a ${random.pick(['mutex', 'lock'])} around refreshToken.`;
@@ -61,7 +66,11 @@ test('decisions outlast a flood of reads, and a fix that was reworded appears on
 test('thousands of long memories in any script give whole items under the limit', async () => {
   const { memory, start, core } = await testRecall({ recall: { startTokens: 2500 } });
   const random = seeded(1);
-  const words = (count: number) => Array.from({ length: count }, () => `🪨${String.fromCodePoint(random.int(0x4e00, 0x9000), random.int(0x4e00, 0x9000))}`).join('');
+  const words = (count: number) =>
+    Array.from(
+      { length: count },
+      () => `🪨${String.fromCodePoint(random.int(0x4e00, 0x9000), random.int(0x4e00, 0x9000))}`,
+    ).join('');
   core.db.transaction(() => {
     for (let index = 0; index < 5000; index++) memory(words(10), { narrative: words(10).repeat(20) });
   });
@@ -74,7 +83,11 @@ test('thousands of long memories in any script give whole items under the limit'
 
 test('a replaced, edited or deleted memory changes the very next injection', async () => {
   const { memory, start, ask, core } = await testRecall();
-  const [replaced, current, wrong] = [memory('Use moment'), memory('Dates go through Luxon'), memory('The cache is at fault')];
+  const [replaced, current, wrong] = [
+    memory('Use moment'),
+    memory('Dates go through Luxon'),
+    memory('The cache is at fault'),
+  ];
   retireMemory(core, replaced, current);
   await ask('memories.edit', { id: wrong, type: 'bugfix', title: 'The clock was at fault', narrative: 'It drifted.' });
   const text = await start();

@@ -7,13 +7,18 @@ import { MINUTE, SECOND } from '../core/clock.ts';
 test('labels files that changed or went, but not those that were only touched or never seen', async () => {
   const { memory, start, ask, sandbox, clock } = await testRecall();
   const [, , gone] = ['same.ts', 'changed.ts', 'gone.ts'].map((name) => sandbox.write(`demo/${name}`, 'one'));
-  const id = memory('Keep it small', { files: ['same.ts', 'changed.ts', 'gone.ts', 'unknown.ts'], at: clock.now() + MINUTE });
+  const id = memory('Keep it small', {
+    files: ['same.ts', 'changed.ts', 'gone.ts', 'unknown.ts'],
+    at: clock.now() + MINUTE,
+  });
   expect(await start()).not.toContain('[');
 
   sandbox.write('demo/same.ts', 'one');
   sandbox.write('demo/changed.ts', 'three');
   rmSync(gone!);
-  expect(await start({ session_id: 's2' })).toContain('Keep it small [changed since: changed.ts] [gone since: gone.ts]\n');
+  expect(await start({ session_id: 's2' })).toContain(
+    'Keep it small [changed since: changed.ts] [gone since: gone.ts]\n',
+  );
 
   rmSync(sandbox.project, { recursive: true });
   expect((await ask('memories.get', { id }))?.freshness).toEqual({ changed: [], gone: [], unmergedBranch: null });
@@ -22,7 +27,11 @@ test('labels files that changed or went, but not those that were only touched or
 test('labels a memory from another branch until that branch is merged', async () => {
   const { memory, start, ask, sandbox, clock, core } = await testRecall();
   const git = (...args: string[]) =>
-    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], { cwd: sandbox.project, env: sandbox.env, stdio: 'pipe' });
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: sandbox.project,
+      env: sandbox.env,
+      stdio: 'pipe',
+    });
   const afterGit = (look: () => unknown) =>
     expect.poll(() => {
       clock.advance(SECOND);

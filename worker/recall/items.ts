@@ -23,18 +23,20 @@ export interface Pick {
 const GIST = 110;
 const DETAIL = 600;
 
-/** The share of terms from which two memories count as one, reworded. */
-const SAME = 0.6;
+interface Worded {
+  memory: Memory;
+  words: string[];
+}
 
 /** The picks that are current and not rewordings of an earlier one, less those that the reader knows. */
 export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, reader?: Reader): Generator<Item> {
-  const seen = new Map<number, string[]>();
+  const seen = new Map<number, Worded>();
   for (const { id, about, ...pick } of picks) {
     const memory = seen.has(id) ? undefined : getMemory(core.db, id);
     if (!memory?.current || isWithheld(core, memory)) continue;
-    const words = terms(`${memory.title} ${memory.preview}`);
-    const reworded = !memory.pinned && [...seen.values()].some((earlier) => overlap(earlier, words) >= SAME);
-    seen.set(id, words);
+    const worded = { memory, words: terms(`${memory.title} ${memory.preview}`) };
+    const reworded = !memory.pinned && [...seen.values()].some((earlier) => isRewording(worded, earlier));
+    seen.set(id, worded);
     if (reworded || (reader && knows(core.db, reader, memory))) continue;
 
     const labels = labelsOf(memory, freshnessOf(core, memory, root));
@@ -43,6 +45,17 @@ export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, re
       `${[headline(memory), oneLine(body, length)].filter(Boolean).join(' — ')}${labels}`;
     yield { ...pick, memoryId: id, text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST), longer: line(DETAIL) };
   }
+}
+
+/**
+ * Two rules may differ in one word, so they must be all but equal. Accounts of work vary more, and two fixes of one
+ * file that share a third of their words are most likely the same fix.
+ */
+function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
+  const shared = overlap(words, earlier.words);
+  if (['decision', 'preference', 'gotcha'].includes(memory.type ?? '')) return shared >= 0.9;
+  const fixSameFile = memory.type === 'bugfix' && earlier.memory.type === 'bugfix' && memory.files.some((file) => earlier.memory.files.includes(file));
+  return shared >= (fixSameFile ? 1 / 3 : 0.7);
 }
 
 /** What a memory says beyond its title. */

@@ -14,7 +14,13 @@ describe('on a prompt', () => {
     const { memory, prompt } = await testRecall();
     const id = memory(WEBHOOK);
     memory('Tests go on running after a failure');
-    for (const text of ['ok, go on', 'run the tests', 'Add a dark mode', `<task-notification>${ASKING}`, `Hello <private>${ASKING}</private>`])
+    for (const text of [
+      'ok, go on',
+      'run the tests',
+      'Add a dark mode',
+      `<task-notification>${ASKING}`,
+      `Hello <private>${ASKING}</private>`,
+    ])
       expect(await prompt(text)).toBe('');
     expect(idsIn(await prompt(ASKING))).toEqual([id]);
   });
@@ -32,7 +38,9 @@ describe('before a file is read', () => {
     const { memory, read } = await testRecall();
     memory('Reformatted it', { type: 'change', files: ['a.ts'] });
     memory('About another file', { files: ['b.ts'] });
-    const gotchas = ['alpha', 'beta', 'gamma', 'delta', 'epsilon', 'zeta'].map((name) => memory(name, { type: 'gotcha', files: ['a.ts'] }));
+    const gotchas = ['alpha', 'beta', 'gamma', 'delta', 'epsilon', 'zeta'].map((name) =>
+      memory(name, { type: 'gotcha', files: ['a.ts'] }),
+    );
     const given = idsIn(await read('a.ts'));
     expect(given).toHaveLength(4);
     expect(gotchas).toEqual(expect.arrayContaining(given));
@@ -41,7 +49,12 @@ describe('before a file is read', () => {
 
   test('tells of a recent edit by another conversation, once, and while that one is open', async () => {
     const { hook, read, clock, sandbox } = await testRecall();
-    const edit = () => hook('PostToolUse', { session_id: 'other', tool_name: 'Edit', tool_input: { file_path: `${sandbox.project}/a.ts` } });
+    const edit = () =>
+      hook('PostToolUse', {
+        session_id: 'other',
+        tool_name: 'Edit',
+        tool_input: { file_path: `${sandbox.project}/a.ts` },
+      });
     await edit();
     clock.advance(2 * MINUTE);
     expect(await read('a.ts')).toContain('edited this file 2 min ago');
@@ -174,7 +187,13 @@ test('an excluded project gets nothing at any moment', async () => {
   memory(WEBHOOK, { type: 'gotcha', narrative: ERROR, files: ['a.ts'] });
   await command('make');
   await ask('settings.update', { patch: { excludedProjects: ['DEMO'] } });
-  const told = [await start({ session_id: 's2' }), await prompt(ASKING), await read('a.ts'), await command('npm start', ERROR), await start({ source: 'compact' })];
+  const told = [
+    await start({ session_id: 's2' }),
+    await prompt(ASKING),
+    await read('a.ts'),
+    await command('npm start', ERROR),
+    await start({ source: 'compact' }),
+  ];
   expect(told.join('')).toBe('');
   expect((await ask('recall.preview', { projectId })).text).toBe('');
 });

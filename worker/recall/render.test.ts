@@ -20,18 +20,25 @@ test('no text can close the element, so ingest strips all of it and nothing else
 });
 
 test('code in a memory stays as it is', () => {
-  expect(wrap('Array<string> in <SystemProvider> and <private-key>')).toContain('Array<string> in <SystemProvider> and <private-key>');
+  expect(wrap('Array<string> in <SystemProvider> and <private-key>')).toContain(
+    'Array<string> in <SystemProvider> and <private-key>',
+  );
 });
 
 test('keeps within any budget and the limit of a hook, with whole items', () => {
   const item = fc.record({ heading: fc.constantFrom('A', 'B'), text, longer: text, why: fc.constant('') });
   fc.assert(
-    fc.property(fc.array(item, { maxLength: 60, size: 'max' }), fc.integer({ min: 100, max: 2500 }), (items, budget) => {
-      const rendered = render(items, budget) ?? { text: '', items: [] };
-      expect(estimateTokens(rendered.text)).toBeLessThanOrEqual(budget);
-      expect(rendered.text.length).toBeLessThan(10_000);
-      for (const given of rendered.items) expect(items.flatMap((one) => [one.text, one.longer])).toContain(given.text);
-    }),
+    fc.property(
+      fc.array(item, { maxLength: 60, size: 'max' }),
+      fc.integer({ min: 100, max: 2500 }),
+      (items, budget) => {
+        const rendered = render(items, budget) ?? { text: '', items: [] };
+        expect(estimateTokens(rendered.text)).toBeLessThanOrEqual(budget);
+        expect(rendered.text.length).toBeLessThan(10_000);
+        for (const given of rendered.items)
+          expect(items.flatMap((one) => [one.text, one.longer])).toContain(given.text);
+      },
+    ),
     { seed: 1, numRuns: 50 },
   );
 });

@@ -1,0 +1,109 @@
+import { once } from 'node:events';
+import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { cairn, serve, status } from './support/cairn.ts';
+import { filesHolding } from './support/files-holding.ts';
+import { scripted, useTool } from './support/mock-model.ts';
+import { run, runClaude } from './support/run.ts';
+import { CLAUDE, createSandbox, type Sandbox } from './support/sandbox.ts';
+
+const SETTINGS = '.claude/settings.json';
+const FOREIGN = { env: { MINE: '1' }, hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
+
+let sandbox: Sandbox;
+test.beforeEach(async () => {
+  sandbox = await createSandbox();
+});
+test.afterEach(() => sandbox.close());
+
+const settings = () => readFileSync(join(sandbox.home, SETTINGS), 'utf8');
+
+async function succeed(...commands: string[]) {
+  for (const command of commands) expect(await cairn(sandbox, [command])).toMatchObject({ code: 0 });
+}
+
+/** A conversation that reads a file and runs a failing command. Gives how each of our hooks ended, and what it printed. */
+async function work() {
+  const file = sandbox.write('demo/a.txt', 'MARKER');
+  sandbox.model.respond = scripted({ Work: [[useTool('Read', { file_path: file })], [useTool('Bash', { command: 'sh -c "exit 3"' })]] });
+  const { code, stdout, stderr } = await runClaude(sandbox, 'Work', ['--output-format', 'stream-json', '--verbose', '--include-hook-events']);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  const events = stdout.trim().split('\n').map((line) => JSON.parse(line) as Record<string, string>);
+  expect(events.findLast(({ type }) => type === 'result')).toMatchObject({ result: 'OK.', num_turns: 3 });
+  expect(sandbox.model.requests.at(-1)?.raw).toContain('MARKER');
+  const hooks = events.filter(({ subtype, hook_event }) => subtype === 'hook_response' && hook_event !== 'PostToolUse');
+  expect(hooks.map(({ hook_event, outcome }) => `${hook_event} ${outcome}`)).toEqual(
+    expect.arrayContaining(['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUseFailure', 'Stop'].map((name) => `${name} success`)),
+  );
+  return hooks.map(({ output }) => output).join('');
+}
+
+test.describe('connecting twice and disconnecting twice', () => {
+  test('brings back the very bytes of linked settings, with their foreign hooks', async () => {
+    const original = `\ufeff${JSON.stringify(FOREIGN, null, '\t').replaceAll('\n', '\r\n')}`;
+    mkdirSync(join(sandbox.home, '.claude'));
+    symlinkSync(sandbox.write('dotfiles/claude.json', original), join(sandbox.home, SETTINGS));
+    await succeed('connect', 'connect');
+    expect(JSON.parse(settings().trim())).toEqual({
+      ...FOREIGN,
+      enabledPlugins: { 'cairn@cairn': true },
+      extraKnownMarketplaces: { cairn: expect.anything() },
+    });
+    expect((await run(sandbox, CLAUDE, ['plugin', 'validate', '--strict', join(sandbox.data, 'claude-plugin')])).code).toBe(0);
+
+    await succeed('disconnect', 'disconnect');
+    expect(settings()).toBe(original);
+    expect(lstatSync(join(sandbox.home, SETTINGS)).isSymbolicLink()).toBe(true);
+    expect(filesHolding(join(sandbox.home, '.claude'), 'hook.sh')).toEqual([]);
+  });
+
+  test('leaves no settings file where there was none, and keeps what the user changed meanwhile', async () => {
+    await succeed('connect', 'disconnect');
+    expect(existsSync(join(sandbox.home, SETTINGS))).toBe(false);
+    await succeed('connect');
+    sandbox.write(SETTINGS, JSON.stringify({ ...JSON.parse(settings()), ...FOREIGN }));
+    await succeed('disconnect');
+    expect(JSON.parse(settings())).toEqual(FOREIGN);
+  });
+});
+
+test('broken settings are named and left alone', async () => {
+  sandbox.write(SETTINGS, '{ "env": ');
+  expect(await cairn(sandbox, ['connect'])).toMatchObject({ code: 1, stderr: expect.stringContaining('settings.json is not valid') });
+  expect(settings()).toBe('{ "env": ');
+});
+
+test('with the app closed, Claude Code works and the user is told once', async () => {
+  await succeed('connect');
+  expect((await work()).match(/Cairn is not running/g)).toHaveLength(1);
+});
+
+test('with the app hung, Claude Code works', async () => {
+  const { child } = await serve(sandbox);
+  await succeed('connect');
+  child.kill('SIGSTOP');
+  expect(await work()).toBe('');
+});
+
+test('a stranger on the port is never even contacted, and the plugin follows the worker to another', async () => {
+  const first = await serve(sandbox);
+  await succeed('connect');
+  await first.kill();
+  let contacts = 0;
+  const stranger = createServer((socket) => {
+    contacts++;
+    socket.destroy();
+  });
+  await once(stranger.listen(first.port, '127.0.0.1'), 'listening');
+  sandbox.defer(() => stranger.close());
+  await work();
+
+  sandbox.write('.cairn/settings.json', JSON.stringify({ port: first.port, watchTranscripts: false }));
+  await serve(sandbox);
+  await work();
+  await expect.poll(async () => (await status(sandbox)).toolCalls.paired).toBe(2);
+  expect(sandbox.model.requests.at(-1)?.raw).toContain('mcp__plugin_cairn_cairn__search');
+  expect(contacts).toBe(0);
+});
