@@ -27,15 +27,27 @@ async function succeed(...commands: string[]) {
 /** A conversation that reads a file and runs a failing command. Gives how each of our hooks ended, and what it printed. */
 async function work() {
   const file = sandbox.write('demo/a.txt', 'MARKER');
-  sandbox.model.respond = scripted({ Work: [[useTool('Read', { file_path: file })], [useTool('Bash', { command: 'sh -c "exit 3"' })]] });
-  const { code, stdout, stderr } = await runClaude(sandbox, 'Work', ['--output-format', 'stream-json', '--verbose', '--include-hook-events']);
+  sandbox.model.respond = scripted({
+    Work: [[useTool('Read', { file_path: file })], [useTool('Bash', { command: 'sh -c "exit 3"' })]],
+  });
+  const { code, stdout, stderr } = await runClaude(sandbox, 'Work', [
+    '--output-format',
+    'stream-json',
+    '--verbose',
+    '--include-hook-events',
+  ]);
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  const events = stdout.trim().split('\n').map((line) => JSON.parse(line) as Record<string, string>);
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line) as Record<string, string>);
   expect(events.findLast(({ type }) => type === 'result')).toMatchObject({ result: 'OK.', num_turns: 3 });
   expect(sandbox.model.requests.at(-1)?.raw).toContain('MARKER');
   const hooks = events.filter(({ subtype, hook_event }) => subtype === 'hook_response' && hook_event !== 'PostToolUse');
   expect(hooks.map(({ hook_event, outcome }) => `${hook_event} ${outcome}`)).toEqual(
-    expect.arrayContaining(['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUseFailure', 'Stop'].map((name) => `${name} success`)),
+    expect.arrayContaining(
+      ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUseFailure', 'Stop'].map((name) => `${name} success`),
+    ),
   );
   return hooks.map(({ output }) => output).join('');
 }
@@ -51,7 +63,9 @@ test.describe('connecting twice and disconnecting twice', () => {
       enabledPlugins: { 'cairn@cairn': true },
       extraKnownMarketplaces: { cairn: expect.anything() },
     });
-    expect((await run(sandbox, CLAUDE, ['plugin', 'validate', '--strict', join(sandbox.data, 'claude-plugin')])).code).toBe(0);
+    expect(
+      (await run(sandbox, CLAUDE, ['plugin', 'validate', '--strict', join(sandbox.data, 'claude-plugin')])).code,
+    ).toBe(0);
 
     await succeed('disconnect', 'disconnect');
     expect(settings()).toBe(original);
@@ -71,7 +85,10 @@ test.describe('connecting twice and disconnecting twice', () => {
 
 test('broken settings are named and left alone', async () => {
   sandbox.write(SETTINGS, '{ "env": ');
-  expect(await cairn(sandbox, ['connect'])).toMatchObject({ code: 1, stderr: expect.stringContaining('settings.json is not valid') });
+  expect(await cairn(sandbox, ['connect'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('settings.json is not valid'),
+  });
   expect(settings()).toBe('{ "env": ');
 });
 

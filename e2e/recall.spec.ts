@@ -37,7 +37,10 @@ async function converse(prompt: string, steps: Block[][], args: string[] = []) {
 }
 
 async function prepareWork() {
-  const file = sandbox.write('demo/ledger.js', Array.from({ length: 500 }, (_, line) => `// line ${line + 1}.`).join('\n'));
+  const file = sandbox.write(
+    'demo/ledger.js',
+    Array.from({ length: 500 }, (_, line) => `// line ${line + 1}.`).join('\n'),
+  );
   sandbox.write('demo/broken.sh', 'echo "Error: cannot load the frobnicator driver" >&2; exit 1');
   sandbox.write('demo/mended.sh', 'echo fine');
   await remember('preference', 'Indent with tabs', 'The user reads code with a screen reader.');
@@ -51,7 +54,9 @@ test('each of the five injections reaches the model, at its own moment', async (
   const steps = await prepareWork();
   const requests = await converse('Why are invoice numbers gapless?', steps, ['--session-id', SESSION]);
   const firstWith = (text: string) => requests.findIndex((raw) => raw.includes(text));
-  expect(['Indent with tabs', 'counter table', 'The ledger is generated', 'Reinstalled after'].map(firstWith)).toEqual([0, 0, 1, 2]);
+  expect(['Indent with tabs', 'counter table', 'The ledger is generated', 'Reinstalled after'].map(firstWith)).toEqual([
+    0, 0, 1, 2,
+  ]);
   expect(firstWith('// line 500.')).toBe(1);
 
   await expect.poll(async () => (await status(sandbox)).toolCalls.paired).toBe(3);
@@ -81,14 +86,18 @@ test('the model calls each tool, in its own project, and still does after a rest
   };
   expect(await runClaude(sandbox, 'Look around')).toMatchObject({ code: 0, stdout: 'Done.\n' });
 
-  const results = sandbox.model.requests.slice(2).map(({ body }) => JSON.stringify(body.messages.findLast(({ role }) => role === 'user')));
+  const results = sandbox.model.requests
+    .slice(2)
+    .map(({ body }) => JSON.stringify(body.messages.findLast(({ role }) => role === 'user')));
   expect(results).toEqual([
     expect.stringMatching(/- #1 decision, [\d-]+: Invoice numbers are gapless\\n/),
     expect.stringContaining('> #1 decision'),
     expect.stringContaining('They come from a counter table.'),
     expect.stringContaining('Saved as #'),
   ]);
-  expect(await (await mcpClient(sandbox)).call('search', { query: 'credit notes', kinds: ['observation'] })).toContain('own counter (in demo)');
+  expect(await (await mcpClient(sandbox)).call('search', { query: 'credit notes', kinds: ['observation'] })).toContain(
+    'own counter (in demo)',
+  );
 });
 
 test('an excluded project gets nothing, by any route', async () => {

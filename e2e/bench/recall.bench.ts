@@ -21,7 +21,10 @@ const benchmark: Benchmark = async (size) => {
     seedMemories(core, MEMORIES[size]);
     await finder.catchUp();
     await finder.close();
-    const fixes = core.db.values<string>("SELECT title FROM memories WHERE project_id = 1 AND type = 'bugfix' LIMIT ?", RUNS.hook);
+    const fixes = core.db.values<string>(
+      "SELECT title FROM memories WHERE project_id = 1 AND type = 'bugfix' LIMIT ?",
+      RUNS.hook,
+    );
     core.close();
     await serve(sandbox);
     return [...(await hookFigures(sandbox, fixes)), await claudeFigure(sandbox)];
@@ -38,16 +41,32 @@ async function hookFigures(sandbox: Sandbox, fixes: string[]): Promise<Figure[]>
   for (let call = 0; call < 300; call++) {
     const hook_event_name = call % 5 ? 'PostToolUse' : 'PostToolUseFailure';
     const tool_input = { command: `make ${seededFile(random)}` };
-    await postHook(sandbox, { hook_event_name, session_id: long, tool_name: 'Bash', tool_input, error: `Error: ${seededQuery(random)}` });
+    await postHook(sandbox, {
+      hook_event_name,
+      session_id: long,
+      tool_name: 'Bash',
+      tool_input,
+      error: `Error: ${seededQuery(random)}`,
+    });
   }
   await postHook(sandbox, { hook_event_name: 'SessionEnd', session_id: long });
 
   const hooks: Record<string, () => Hook> = {
     empty: () => ({ hook_event_name: 'Notification' }),
     'At the start': () => ({ hook_event_name: 'SessionStart', source: 'startup' }),
-    'On a prompt': () => ({ hook_event_name: 'UserPromptSubmit', prompt: random.next() < 0.5 ? seededQuery(random) : random.pick(fixes) }),
-    'On a long prompt': () => ({ hook_event_name: 'UserPromptSubmit', prompt: Array.from({ length: 20 }, () => seededQuery(random)).join(' ') }),
-    'Before a file': () => ({ hook_event_name: 'PreToolUse', tool_name: 'Read', tool_input: { file_path: seededFile(random) } }),
+    'On a prompt': () => ({
+      hook_event_name: 'UserPromptSubmit',
+      prompt: random.next() < 0.5 ? seededQuery(random) : random.pick(fixes),
+    }),
+    'On a long prompt': () => ({
+      hook_event_name: 'UserPromptSubmit',
+      prompt: Array.from({ length: 20 }, () => seededQuery(random)).join(' '),
+    }),
+    'Before a file': () => ({
+      hook_event_name: 'PreToolUse',
+      tool_name: 'Read',
+      tool_input: { file_path: seededFile(random) },
+    }),
     'On a failed command': () => ({
       hook_event_name: 'PostToolUseFailure',
       tool_name: 'Bash',
@@ -66,10 +85,19 @@ async function hookFigures(sandbox: Sandbox, fixes: string[]): Promise<Figure[]>
   }
   const [empty, ...recalls] = [...Map.groupBy(samples, ({ name }) => name)].map(([name, runs]) => ({
     name: `${name}, p50 (${runs.filter(({ told }) => told).length} of ${runs.length} recalled something)`,
-    ms: percentile(runs.map(({ ms }) => ms), 0.5),
+    ms: percentile(
+      runs.map(({ ms }) => ms),
+      0.5,
+    ),
   }));
   const floor = empty?.ms ?? NaN;
-  return recalls.map(({ name, ms }) => ({ name, value: ms, unit: 'ms', floor, target: { text: '≤ 2× the empty hook', met: ms <= 2 * floor } }));
+  return recalls.map(({ name, ms }) => ({
+    name,
+    value: ms,
+    unit: 'ms',
+    floor,
+    target: { text: '≤ 2× the empty hook', met: ms <= 2 * floor },
+  }));
 }
 
 async function claudeFigure(sandbox: Sandbox): Promise<Figure> {
@@ -77,7 +105,14 @@ async function claudeFigure(sandbox: Sandbox): Promise<Figure> {
   const runs = { plain: [] as number[], connected: [] as number[] };
   for (let run = 0; run < RUNS.claude; run++) {
     runs.connected.push(await timed(() => runClaude(sandbox, 'Say OK')));
-    runs.plain.push(await timed(() => runClaude(sandbox, 'Say OK', [], { env: { CLAUDE_CONFIG_DIR: `${sandbox.home}/plain` } })));
+    runs.plain.push(
+      await timed(() => runClaude(sandbox, 'Say OK', [], { env: { CLAUDE_CONFIG_DIR: `${sandbox.home}/plain` } })),
+    );
   }
-  return atMost('Added to a one-line `claude -p`, p50', percentile(runs.connected, 0.5) - percentile(runs.plain, 0.5), 'ms', 80);
+  return atMost(
+    'Added to a one-line `claude -p`, p50',
+    percentile(runs.connected, 0.5) - percentile(runs.plain, 0.5),
+    'ms',
+    80,
+  );
 }

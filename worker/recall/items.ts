@@ -54,7 +54,10 @@ export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, re
 function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
   const shared = overlap(words, earlier.words);
   if (['decision', 'preference', 'gotcha'].includes(memory.type ?? '')) return shared >= 0.9;
-  const fixSameFile = memory.type === 'bugfix' && earlier.memory.type === 'bugfix' && memory.files.some((file) => earlier.memory.files.includes(file));
+  const fixSameFile =
+    memory.type === 'bugfix' &&
+    earlier.memory.type === 'bugfix' &&
+    memory.files.some((file) => earlier.memory.files.includes(file));
   return shared >= (fixSameFile ? 1 / 3 : 0.7);
 }
 
