@@ -114,7 +114,7 @@ export class MovingIn {
     const { db } = core;
     if (at <= forgottenUntil(db, sessionId) || wasCapturePaused(db, at)) return undefined;
     const known = findConversation(db, sessionId);
-    if (known) return isExcluded(core, known, known.folder) ? undefined : known;
+    if (known) return isExcluded(core, known, known.folder, project) ? undefined : known;
 
     const { folder, root, ...identity } = this.#folders.place(project, sessionId);
     const match =

@@ -15,12 +15,12 @@ export function restoreProject(restoring: Restoring, { id, path, name, remote }:
 }
 
 /** The remote decides first: two machines keep one repository in different folders, and different ones in the same. */
-function matchOf({ core: { db }, earlier }: Restoring, identity: ProjectIdentity): number | undefined {
+function matchOf({ core: { db }, ids }: Restoring, identity: ProjectIdentity): number | undefined {
   const { remote } = identity;
   const id =
     db.value<number>('SELECT id FROM projects WHERE remote = @remote ORDER BY path IS @path DESC, id', identity) ??
     findProject(db, identity);
-  if (id === undefined || id > earlier.projects.last) return undefined;
+  if (id === undefined || id > ids.projects.last) return undefined;
   return remote === null || (getProject(db, id)?.remote ?? remote) === remote ? id : undefined;
 }
 
@@ -31,7 +31,7 @@ export function projectIdOf(restoring: Restoring, exported: number): number | nu
   project.id ??= restoring.core.db.insert(
     `INSERT INTO projects (id, path, name, remote)
      VALUES (@id, iif(EXISTS (SELECT 1 FROM projects WHERE path = @path), NULL, @path), @name, @remote)`,
-    { ...project, id: restoring.keepsId('projects', exported) ? exported : null },
+    { ...project, id: restoring.ids.projects.keep(exported) },
   );
   return project.id;
 }
@@ -64,7 +64,7 @@ export function restoreConversation(restoring: Restoring, record: RecordOf<'conv
 }
 
 export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): void {
-  const { core, conversations, turns, earlier } = restoring;
+  const { core, conversations, turns, ids } = restoring;
   const { db } = core;
   const conversation = conversations.of(record.sessionId);
   if (!conversation || (record.startedAt <= conversation.forgottenUntil && !record.private)) {
@@ -81,7 +81,7 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   const id =
     db.value<number>('SELECT id FROM turns WHERE line_id = @line', values) ??
     db.value<number>('SELECT id FROM turns WHERE session_id = @sessionId AND prompt_id = @promptId', values) ??
-    earlier.turns.take(
+    ids.turns.take(
       db.values<number>(
         `SELECT id FROM turns WHERE session_id = @sessionId AND started_at = @startedAt
          AND prompt_id IS @promptId AND (line_id IS NULL OR @line IS NULL) ORDER BY id`,
@@ -89,9 +89,9 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
       ),
     ) ??
     db.insert(
-      `INSERT INTO turns (session_id, prompt_id, line_id, branch, started_at)
-       VALUES (@sessionId, @promptId, @line, @branch, @startedAt)`,
-      values,
+      `INSERT INTO turns (id, session_id, prompt_id, line_id, branch, started_at)
+       VALUES (@id, @sessionId, @promptId, @line, @branch, @startedAt)`,
+      { ...values, id: ids.turns.keep(record.id) },
     );
   const stored = db.row<{ sessionId: string; projectId: number; private: number; ended: number }>(
     `UPDATE turns SET private = max(private, @private), ended = max(ended, @ended) WHERE id = @turn

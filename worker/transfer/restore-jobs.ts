@@ -37,10 +37,11 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
 
   const messages = lacking.map(({ message }) => message);
   const jobId = insertJob(restoring, turn, { ...record, messages });
-  const keepIds = messages.every(({ id }) => restoring.keepsId('pending_messages', id));
+  // All or none, since ids give the order of a job's messages.
+  const keepIds = messages.every(({ id }) => restoring.ids.messages.keep(id));
   for (const { message, stored } of lacking) {
     if (stored) assign(db, stored.id, turn, jobId);
-    else insertMessage(restoring, turn, message, jobId, keepIds);
+    else insertMessage(restoring, turn, message, jobId, keepIds ? message.id : null);
   }
   restoring.jobs.set(record.id, jobId);
 }
@@ -54,7 +55,7 @@ export function restoreHalfCall(restoring: Restoring, { message, ...record }: Re
   const other = message.kind === 'tool_use' ? 'tool_result' : 'tool_use';
   const partner = storedAs(core.db, turn, { ...message, line: null, kind: other });
   const jobId = partner ? joinBatch(core, turn, { importId }, { at: message.at, size: 0, isCall: true }) : null;
-  insertMessage(restoring, turn, message, jobId, restoring.keepsId('pending_messages', message.id));
+  insertMessage(restoring, turn, message, jobId, restoring.ids.messages.keep(message.id));
   if (partner) assign(core.db, partner.id, turn, jobId);
 }
 
@@ -91,9 +92,10 @@ function insertJob(restoring: Restoring, turn: StoredTurn, record: RecordOf<'job
   const { status, messages } = record;
   const now = core.clock.now();
   return core.db.insert(
-    `INSERT INTO jobs (kind, project_id, session_id, turn_id, import_id, lane, phase, run_at, at, messages, calls, attempts,
+    `INSERT INTO jobs (id, kind, project_id, session_id, turn_id, import_id, lane, phase, run_at, at, messages, calls, attempts,
                        observer, failed_reason, raw_reply)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    restoring.ids.jobs.keep(record.id),
     record.kind,
     turn.projectId,
     turn.sessionId,
@@ -117,7 +119,7 @@ function insertMessage(
   turn: StoredTurn,
   message: MessageRecord,
   jobId: number | null,
-  keepId: boolean,
+  keptId: number | null,
 ): void {
   const { db, clock, settings } = restoring.core;
   const { body } = message;
@@ -125,7 +127,7 @@ function insertMessage(
     `INSERT INTO pending_messages
        (id, session_id, turn_id, kind, tool_use_id, line_id, by_hook, job_id, tool, label, is_error, subagent, at, ingested_at)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    keepId ? message.id : null,
+    keptId,
     turn.sessionId,
     turn.id,
     message.kind,

@@ -42,7 +42,7 @@ export function restoreMemory(restoring: Restoring, exported: MemoryRecord): voi
     facts: JSON.stringify(record.facts),
     sections: record.sections && JSON.stringify(record.sections),
   };
-  const alike = restoring.earlier.memories.take(sameUid ? [sameUid.id] : sameText(db, values));
+  const alike = restoring.ids.memories.take(sameUid ? [sameUid.id] : sameText(db, values));
   const known = sameUid?.id ?? alike;
   const id = known ?? insert(restoring, record, values);
   if (known === undefined || takeChanges(db, { ...values, id })) link(db, id, projectId, record);
@@ -98,7 +98,7 @@ function insert(restoring: Restoring, { id, retiredAt }: MemoryRecord, values: V
                            retired_at, title, narrative, facts, sections)
      VALUES (@id, @uid, @projectId, @sessionId, @kind, @type, @author, @fingerprint, @branch, @at, @pinned, @edited,
              @retiredAt, @title, @narrative, @facts, @sections)`,
-    { ...values, id: restoring.keepsId('memories', id) ? id : null },
+    { ...values, id: restoring.ids.memories.keep(id) },
   );
 }
 

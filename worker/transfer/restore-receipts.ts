@@ -4,7 +4,7 @@ import type { Restoring } from './restoring.ts';
 
 /** A receipt that quotes anything which this store keeps out, or has erased, stays out with it. */
 export function restoreReceipt(restoring: Restoring, record: RecordOf<'receipt'>): void {
-  const { core, conversations, memories, earlier } = restoring;
+  const { core, conversations, memories, ids } = restoring;
   const { db } = core;
   const { sessionId, moment, at } = record;
   const conversation = conversations.of(sessionId);
@@ -17,7 +17,7 @@ export function restoreReceipt(restoring: Restoring, record: RecordOf<'receipt'>
   if (!conversation || at <= conversation.forgottenUntil || items.some(({ lacking }) => lacking)) return;
 
   const same = 'SELECT id FROM receipts WHERE session_id = ? AND moment = ? AND at = ?';
-  if (earlier.receipts.take(db.values<number>(same, sessionId, moment, at))) return;
+  if (ids.receipts.take(db.values<number>(same, sessionId, moment, at))) return;
   const id = db.insert(
     'INSERT INTO receipts (session_id, moment, at, text) VALUES (?, ?, ?, ?)',
     sessionId,

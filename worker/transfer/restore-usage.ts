@@ -2,7 +2,7 @@ import type { RecordOf } from './records.ts';
 import type { Restoring } from './restoring.ts';
 
 /** Spend is kept even for work that is kept out, as it is after forgetting. */
-export function restoreModelCall({ core, jobs, projects, earlier }: Restoring, record: RecordOf<'modelCall'>): void {
+export function restoreModelCall({ core, jobs, projects, ids }: Restoring, record: RecordOf<'modelCall'>): void {
   const { db } = core;
   const values = {
     ...record,
@@ -15,7 +15,7 @@ export function restoreModelCall({ core, jobs, projects, earlier }: Restoring, r
     values,
   );
   const id =
-    earlier.model_calls.take(same) ??
+    ids.calls.take(same) ??
     db.insert(
       `INSERT INTO model_calls (job_id, stage, attempt, project_id, session_id, reserved, at)
        VALUES (@job, @stage, (SELECT count(*) + 1 FROM model_calls WHERE job_id = @job AND stage = @stage),

@@ -22,29 +22,40 @@ class Outcomes<Key, Value> extends Map<Key, Value | null> {
   }
 }
 
-/** Pairs records with the rows that a table had before. A row stands for one record, so two alike stay two. */
-class EarlierRows {
-  /** The highest id that the table had ever given out. */
+/** A damaged id must not use up a table's ids. */
+const MAX_KEPT_ID = 2 ** 31;
+
+/** The ids of a table, as they stood when the restoring began. */
+class Ids {
+  /** The highest that the table had ever given out. */
   readonly last: number;
+  readonly #db: Db;
+  readonly #table: string;
   readonly #taken = new Set<number>();
 
   constructor(db: Db, table: string) {
+    this.#db = db;
+    this.#table = table;
     this.last = db.value<number>('SELECT seq FROM sqlite_sequence WHERE name = ?', table) ?? 0;
   }
 
-  /** The first of these ids that is an earlier row and stands for no other record. */
+  /** The first of these rows that was there before and stands for no other record, so that two alike stay two. */
   take(ids: number[]): number | undefined {
     const id = ids.find((one) => one <= this.last && !this.#taken.has(one));
     if (id !== undefined) this.#taken.add(id);
     return id;
   }
+
+  /** The export's own id, which people and agents cite, if this store never used it. Null has SQLite pick one. */
+  keep(id: number): number | null {
+    const isFree =
+      id > this.last && id < MAX_KEPT_ID && !this.#db.value(`SELECT 1 FROM ${this.#table} WHERE id = ?`, id);
+    return isFree ? id : null;
+  }
 }
 
 /** Stored text was trimmed once, and its cut mark made it longer than the limit. It must not be cut again. */
 export const KEEP_RESTORED = 10 * KEEP.text;
-
-/** A damaged id must not use up a table's ids. */
-const MAX_KEPT_ID = 2 ** 31;
 
 /** The state of one file's restoring. */
 export class Restoring {
@@ -56,37 +67,26 @@ export class Restoring {
   readonly turns = new Outcomes<number, StoredTurn>('turn');
   readonly jobs = new Outcomes<number, number>('job');
   readonly memories = new Outcomes<number, number>('memory');
-  readonly earlier: Record<
-    'projects' | 'turns' | 'pending_messages' | 'memories' | 'model_calls' | 'receipts',
-    EarlierRows
-  >;
+  readonly ids: Record<'projects' | 'turns' | 'jobs' | 'messages' | 'memories' | 'calls' | 'receipts', Ids>;
   /** Memories added since progress was last reported. */
   added = 0;
 
   constructor({ core, importId }: ImportRun) {
     this.core = core;
     this.importId = importId;
-    const rows = (table: keyof Restoring['earlier']): EarlierRows => new EarlierRows(core.db, table);
-    this.earlier = {
-      projects: rows('projects'),
-      turns: rows('turns'),
-      pending_messages: rows('pending_messages'),
-      memories: rows('memories'),
-      model_calls: rows('model_calls'),
-      receipts: rows('receipts'),
+    const { db } = core;
+    this.ids = {
+      projects: new Ids(db, 'projects'),
+      turns: new Ids(db, 'turns'),
+      jobs: new Ids(db, 'jobs'),
+      messages: new Ids(db, 'pending_messages'),
+      memories: new Ids(db, 'memories'),
+      calls: new Ids(db, 'model_calls'),
+      receipts: new Ids(db, 'receipts'),
     };
   }
 
   clean<Text extends string | null>(text: Text): Text {
     return (text && cleanText(this.core.settings, text, KEEP_RESTORED)) as Text;
-  }
-
-  /** A store that was empty takes the export's own ids, which people and agents cite. */
-  keepsId(table: 'projects' | 'pending_messages' | 'memories', id: number): boolean {
-    return (
-      this.earlier[table].last === 0 &&
-      id < MAX_KEPT_ID &&
-      !this.core.db.value(`SELECT 1 FROM ${table} WHERE id = ?`, id)
-    );
   }
 }
