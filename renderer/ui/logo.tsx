@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 
 export function Logo(): ReactNode {
   return (
-    <svg className="logo" viewBox="0 0 24 24" aria-hidden>
-      <rect x="2.5" y="15.5" width="19" height="6.5" rx="3.25" />
-      <rect x="5" y="8.8" width="13.5" height="5.6" rx="2.8" transform="rotate(-4 12 11.6)" />
-      <ellipse cx="12.4" cy="4.9" rx="3.8" ry="2.7" transform="rotate(8 12.4 4.9)" />
+    <svg className="logo" viewBox="0 0 32 32" aria-hidden>
+      <path d="M3.4 26.2c0-2.7 4.5-4.1 12-4.1 8 0 13.2 1.2 13.2 4.1 0 2.6-4.1 3.8-12.6 3.8S3.4 28.9 3.4 26.2Z" />
+      <path d="M7.3 18.3c-.2-2.5 3.5-4 9.3-4.4 5.5-.3 9.1.7 9.2 3.1.1 2.5-3.2 3.8-9.2 3.9-5.9.1-9.1-.3-9.3-2.6Z" />
+      <path d="M8.9 9.7c.2-1.8 2.8-2.4 6.4-2.1 3.9.3 6.3 1.2 6.2 2.9-.1 1.6-2.7 2.2-6.5 2.3-3.9 0-6.3-1.2-6.1-3.1Z" />
+      <path d="M12.7 4.5c-.1-1.5 1.5-2.6 3.6-2.7 2-.1 3.4.9 3.4 2.4 0 1.6-1.4 2.3-3.5 2.3-2 0-3.4-.6-3.5-2Z" />
     </svg>
   );
 }
