@@ -1,8 +1,10 @@
 import { CircleCheck } from 'lucide-react';
-import { useEffect, useMemo, type ReactNode } from 'react';
-import type { Conversation, Job, MessageStatus, Page } from '../../worker/contract/activity.ts';
+import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import type { Conversation, Job, Message, MessageStatus, Page } from '../../worker/contract/activity.ts';
+import type { Args } from '../bridge/request.ts';
 import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
 import { useProject } from '../shell/navigation.ts';
+import { plural } from '../ui/format.ts';
 import { Await, Empty } from '../ui/states.tsx';
 import { VirtualList, type Row } from '../ui/virtual-list.tsx';
 import { ConversationRow, JobRow, MessageLine } from './rows.tsx';
@@ -10,6 +12,9 @@ import { selectMessage, useActivity, type Tab } from './store.ts';
 
 /** A job carries all of its messages, so a page of them is kept short. */
 const JOBS_PER_PAGE = 20;
+
+/** Of a longer job, this many messages are shown until it is unfolded. */
+const FOLDED_MESSAGES = 5;
 
 const NOTHING: Record<Tab, [title: string, text: string]> = {
   all: ['Nothing to show', 'Prompts, tool calls and replies appear here as the agent works.'],
@@ -22,7 +27,7 @@ const NOTHING: Record<Tab, [title: string, text: string]> = {
 export function JobList(): ReactNode {
   const { tab, reason, messageId } = useActivity();
   const projectId = useProject()?.id;
-  const args = (status: MessageStatus): Parameters<typeof usePages<'jobs.list'>>[1] =>
+  const args = (status: MessageStatus): Args<'jobs.list'> | null =>
     tab === status || (tab === 'all' && status !== 'cancelled')
       ? { projectId, status, reason, limit: JOBS_PER_PAGE }
       : null;
@@ -32,6 +37,7 @@ export function JobList(): ReactNode {
     summarized: usePages('jobs.list', args('summarized')),
     cancelled: usePages('jobs.list', args('cancelled')),
   };
+  const [unfolded, setUnfolded] = useState<ReadonlySet<number>>(new Set());
   const status = tab === 'all' ? undefined : tab;
   const conversations = useRequest('conversations.list', { projectId, status, limit: 100 }).value?.items;
 
@@ -47,8 +53,9 @@ export function JobList(): ReactNode {
         [first, second, third].flatMap((jobs) => jobs ?? []),
         conversations,
         tab,
+        (job) => messageRows(job, unfolded.has(job.id), () => setUnfolded(new Set(unfolded).add(job.id))),
       ),
-    [first, second, third, conversations, tab],
+    [first, second, third, conversations, tab, unfolded],
   );
 
   const reasonIsGone = reason !== undefined && last.settled && rows.length === 0;
@@ -71,7 +78,12 @@ export function JobList(): ReactNode {
   );
 }
 
-function rowsOf(jobs: Job[], conversations: Conversation[] | undefined, tab: Tab): Row[] {
+function rowsOf(
+  jobs: Job[],
+  conversations: Conversation[] | undefined,
+  tab: Tab,
+  messagesOf: (job: Job) => Row[],
+): Row[] {
   const known = new Map(conversations?.map((conversation) => [conversation.sessionId, conversation]));
   // The lists answer one after another, so a job that has just moved can be in two of them.
   const distinct = new Map(jobs.map((job) => [job.id, job])).values();
@@ -85,16 +97,32 @@ function rowsOf(jobs: Job[], conversations: Conversation[] | undefined, tab: Tab
     },
     ...group.flatMap((job): Row[] => [
       { key: `job ${job.id}`, height: 30, render: () => <JobRow job={job} /> },
-      ...job.messages.map((message) => ({
-        key: `message ${message.id}`,
-        height: 26,
-        select: () => selectMessage(message.id),
-        render: () => (
-          <div className="message-row">
-            <MessageLine message={message} />
-          </div>
-        ),
-      })),
+      ...messagesOf(job),
     ]),
   ]);
+}
+
+/** A job that is still collecting shows its latest messages, and any other its first. */
+function messageRows({ id, open, messages }: Job, unfolded: boolean, unfold: () => void): Row[] {
+  const row = (key: string, select: () => void, content: () => ReactNode): Row => ({
+    key,
+    height: 26,
+    select,
+    render: () => <div className="message-row">{content()}</div>,
+  });
+  const rowOf = (message: Message): Row =>
+    row(
+      `message ${message.id}`,
+      () => selectMessage(message.id),
+      () => <MessageLine message={message} />,
+    );
+  const hidden = messages.length - FOLDED_MESSAGES;
+  if (unfolded || hidden < 2) return messages.map(rowOf);
+
+  function reveal(): void {
+    unfold();
+    selectMessage(messages[open ? hidden - 1 : FOLDED_MESSAGES]?.id ?? null);
+  }
+  const more = row(`more ${id}`, reveal, () => <span className="muted small">{plural(hidden, 'more message')}…</span>);
+  return open ? [more, ...messages.slice(hidden).map(rowOf)] : [...messages.slice(0, FOLDED_MESSAGES).map(rowOf), more];
 }

@@ -70,7 +70,7 @@ export function ConversationRow(props: {
             </span>
           ),
       )}
-      {status ? <JobActions status={status} jobs={{ sessionId }} scope="conversation" look="quiet" /> : null}
+      {status ? <JobActions status={status} jobs={{ sessionId }} scope="these" look="quiet" /> : null}
     </div>
   );
 }

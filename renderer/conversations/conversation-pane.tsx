@@ -12,7 +12,7 @@ import { Button } from '../ui/button.tsx';
 import { costOf, plural, tokensOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';
-import { Line, Time } from '../ui/text.tsx';
+import { Line, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
 import { titleOf, useConversations } from './store.ts';
 import { Timeline } from './timeline.tsx';
@@ -82,9 +82,7 @@ function Detail({ conversation }: { conversation: ConversationDetail }): ReactNo
   return (
     <Scroller label="Conversation">
       <div className="stack">
-        <h2 className="title clamped" dir="auto">
-          {titleOf(title)}
-        </h2>
+        <Title className="clamped" text={titleOf(title)} />
         <div className="meta">
           <Line text={project} />
           <Time at={startedAt} full />

@@ -9,6 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { count, plural } from '../ui/format.ts';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Time } from '../ui/text.tsx';
+import { useFirst } from '../ui/use-first.ts';
 import { ViewFrame } from '../ui/view.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { ConversationPane } from './conversation-pane.tsx';
@@ -24,7 +25,8 @@ const AGENT_ICONS: Record<Agent, LucideIcon> = {
 
 export default function ConversationsView(): ReactNode {
   const list = usePages('conversations.list', { projectId: useProject()?.id, limit: 100 });
-  const selected = useConversations().sessionId ?? list.value?.items[0]?.sessionId ?? null;
+  const first = useFirst(list.value?.items ?? [], ({ sessionId }) => sessionId, list.settled);
+  const selected = useConversations().sessionId ?? first?.sessionId ?? null;
   return (
     <ViewFrame
       title="Conversations"
@@ -77,14 +79,12 @@ function ConversationEntry({ conversation }: { conversation: Conversation }): Re
   return (
     <div className="entry">
       <Icon className="muted" />
+      <Line text={titleOf(title)} />
       <div className="inline">
-        <Line className="grow" text={titleOf(title)} />
-        <Time at={lastAt} />
-      </div>
-      <div className="inline tally">
         <Line className="grow" text={project} />
         {messages.failed > 0 && <span className="bad">{count(messages.failed)} failed</span>}
         <span>{messages.pending > 0 ? `${count(messages.pending)} pending` : plural(total, 'message')}</span>
+        <Time at={lastAt} />
       </div>
     </div>
   );

@@ -49,7 +49,7 @@ function stepsOf(turns: Turn[], { injected, opened }: Receipts): Step[] {
       recalled: true,
       body: (
         <button type="button" className="jump" onClick={() => openMemory(id)}>
-          <span className="muted tally">The agent opened</span>
+          <span className="muted">Opened by the agent:</span>
           <Line className="grow" text={title} />
           <Time at={at} />
         </button>

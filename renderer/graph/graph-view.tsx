@@ -14,7 +14,7 @@ import { plural } from '../ui/format.ts';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Section } from '../ui/text.tsx';
 import { Scroller, ViewFrame } from '../ui/view.tsx';
-import { NodeIcon } from './node-icon.tsx';
+import { NodeIcon, shortLabel } from './node.tsx';
 import { Stage } from './stage.tsx';
 import { openGraph, stepBack, useGraph } from './store.ts';
 
@@ -81,9 +81,10 @@ function Around({ graph, centre }: { graph: Graph; centre: GraphNode }): ReactNo
             <NodeIcon node={centre} />
             <Line text={project ? `${name} in ${project}` : name} />
           </div>
-          <h2 className="wrap" dir="auto">
-            {centre.label}
+          <h2 className="wrap clamped" dir="auto">
+            {shortLabel(centre)}
           </h2>
+          {shortLabel(centre) !== centre.label && <p className="wrap muted small">{centre.label}</p>}
           <div>
             <Button onClick={() => open(centre.key)}>{action}</Button>
           </div>
@@ -94,7 +95,7 @@ function Around({ graph, centre }: { graph: Graph; centre: GraphNode }): ReactNo
               {memories.map((node) => (
                 <button key={node.id} type="button" className="jump" onClick={() => openMemory(Number(node.key))}>
                   <NodeIcon node={node} />
-                  <span className="grow wrap" dir="auto">
+                  <span className="grow wrap clamped" dir="auto">
                     {node.label}
                   </span>
                 </button>

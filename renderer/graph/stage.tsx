@@ -2,26 +2,27 @@ import clsx from 'clsx';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { Graph, GraphNode } from '../../worker/contract/memory.ts';
 import { place, settle, type Point } from './layout.ts';
-import { NodeIcon } from './node-icon.tsx';
+import { NodeIcon, shortLabel } from './node.tsx';
 import { openGraph } from './store.ts';
 
 /** These two match `.node-label` in graph.css. */
 const LABEL_FONT = '500 11px "Inter Variable"';
 const WIDEST_LABEL = 150;
 
-const labelOf = ({ kind, label }: GraphNode): string => (kind === 'file' ? label.replace(/^.*[\\/](?=.)/, '') : label);
-
 function labelRuler(): (node: GraphNode) => number {
   const context = new OffscreenCanvas(1, 1).getContext('2d');
   if (context) context.font = LABEL_FONT;
-  return (node) => Math.min(WIDEST_LABEL, (context?.measureText(labelOf(node)).width ?? WIDEST_LABEL) + 10);
+  return (node) => Math.min(WIDEST_LABEL, (context?.measureText(shortLabel(node)).width ?? WIDEST_LABEL) + 10);
 }
 
+/** The nodes move only when the graph's shape has changed. */
 function usePoints(graph: Graph): Map<string, Point> {
-  const [settled, setSettled] = useState(() => ({ graph, points: settle(graph, new Map()) }));
-  if (settled.graph === graph) return settled.points;
-  const points = settle(graph, settled.graph.focus === graph.focus ? settled.points : new Map());
-  setSettled({ graph, points });
+  const { focus, nodes, links } = graph;
+  const shape = JSON.stringify([focus, nodes.map(({ id }) => id), links]);
+  const [settled, setSettled] = useState(() => ({ shape, focus, points: settle(graph, new Map()) }));
+  if (settled.shape === shape) return settled.points;
+  const points = settle(graph, settled.focus === focus ? settled.points : new Map());
+  setSettled({ shape, focus, points });
   return points;
 }
 
@@ -71,7 +72,7 @@ export function Stage({ graph }: { graph: Graph }): ReactNode {
         >
           <NodeIcon node={node} />
           <span className="node-label line" dir="auto" data-side={side ?? 'none'}>
-            {labelOf(node)}
+            {shortLabel(node)}
           </span>
         </button>
       ))}

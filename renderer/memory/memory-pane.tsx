@@ -26,7 +26,7 @@ import { plural } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';
-import { Line, Section, Time } from '../ui/text.tsx';
+import { Line, Section, Ticked, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
 import { openForget } from './forget-dialog.tsx';
 import { KindIcon, kindName } from './kinds.tsx';
@@ -114,9 +114,7 @@ const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): React
   return (
     <Scroller label="Memory">
       <div className="stack">
-        <h2 className="title" dir="auto">
-          {memory.title}
-        </h2>
+        <Title text={memory.title} />
         <div className="meta">
           <Line text={memory.project} />
           {memory.branch && <Line text={`on ${memory.branch}`} />}
@@ -150,7 +148,7 @@ const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): React
           <ul className="facts">
             {facts.map((fact, index) => (
               <li key={index} dir="auto">
-                {fact}
+                <Ticked text={fact} />
               </li>
             ))}
           </ul>

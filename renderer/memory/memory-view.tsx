@@ -8,6 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Time } from '../ui/text.tsx';
+import { useFirst } from '../ui/use-first.ts';
 import { ViewFrame } from '../ui/view.tsx';
 import { moveSelection, VirtualList, type Row } from '../ui/virtual-list.tsx';
 import { deleteMemory } from './actions.ts';
@@ -28,7 +29,8 @@ export default function MemoryView(): ReactNode {
   const allProjects = !useProject();
   const results = useResults();
   const found = results.value ?? [];
-  const selected = chosen ?? (found[0] ? selectionOf(found[0]) : null);
+  const first = useFirst(found.map(selectionOf), keyOf, results.settled);
+  const selected = chosen ?? first ?? null;
   const selectedKey = selected && keyOf(selected);
   const rows = found.map((item): Row => ({
     key: keyOf(selectionOf(item)),
@@ -106,7 +108,6 @@ function ResultRow({ item, withProject }: { item: Found; withProject: boolean })
           marks={item.highlights?.title}
         />
         {item.pinned && <Pin className="good" aria-label="Pinned" />}
-        <Time at={item.at} />
       </div>
       <div className="inline">
         <Line className="grow" text={item.snippet} marks={item.highlights?.snippet} />
@@ -115,6 +116,7 @@ function ResultRow({ item, withProject }: { item: Found; withProject: boolean })
         ) : (
           withProject && <Line className="aside" text={item.project} />
         )}
+        <Time at={item.at} />
       </div>
     </div>
   );

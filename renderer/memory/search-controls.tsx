@@ -101,11 +101,11 @@ export function SearchFooter({ answer: { results, lanes, semantic } }: { answer:
       <div className="inline">
         <output className="grow">
           {found}
-          {lanes.length > 0 && ` by ${lanes.map((lane) => LANES[lane]).join(', ')}`}
+          {lanes.length > 0 && ` · ${lanes.map((lane) => LANES[lane]).join(', ')}`}
         </output>
         {semantic.state === 'off' && (
           <button type="button" className="link" onClick={() => openSettings('Recall')}>
-            Search by meaning…
+            By meaning…
           </button>
         )}
       </div>

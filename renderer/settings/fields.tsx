@@ -4,6 +4,7 @@ import { useId, useState, type ReactNode } from 'react';
 import type { SettingsPatch } from '../../worker/contract/settings.ts';
 import { ask } from '../bridge/request.ts';
 import { changeSettings } from '../bridge/worker.ts';
+import { Ticked } from '../ui/text.tsx';
 
 export function Group({ title, children }: { title?: string; children: ReactNode }): ReactNode {
   return (
@@ -29,7 +30,7 @@ export function Field(props: FieldProps & { id?: string; error?: string; childre
         {hint && <p className="muted small">{hint}</p>}
         {error && (
           <p className="bad small" role="alert">
-            {error}
+            <Ticked text={error} />
           </p>
         )}
       </div>

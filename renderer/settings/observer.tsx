@@ -79,7 +79,7 @@ function ModelFields({ observer }: { observer: Settings['observer'] }): ReactNod
 export function BudgetField(): ReactNode {
   const { budget, observer } = useWorker(({ settings }) => settings);
   const cost = useRequest('usage.report', observer.kind === 'local' ? null : { days: 1 }).value?.budget.estimatedCost;
-  const price = cost === undefined ? '' : cost === null ? ', at an unknown price' : `, about ${dollars(cost)} at most`;
+  const price = cost === undefined ? '' : cost === null ? ', at an unknown price' : `, about ${dollars(cost)}`;
   return (
     <NumberField
       label="Daily token cap"

@@ -16,9 +16,7 @@ export function Banners(): ReactNode {
   const { paused, capturePaused, problems } = useWorker(({ status }) => status);
   return (
     <div className="banners">
-      {worker?.state === 'restarting' && (
-        <Notice tone="bad" title="The worker crashed and is restarting." text={worker.reason} />
-      )}
+      {worker?.state === 'restarting' && <Notice tone="bad" title="Restarting." text={worker.reason} />}
       {paused && <Paused pause={paused} />}
       {capturePaused && (
         <Notice tone="warn" title="Capture is paused." text="Work done now is not recorded, and never will be.">

@@ -1,16 +1,18 @@
 import clsx from 'clsx';
-import { Pause, Play, Search } from 'lucide-react';
+import { Pause, Play, Search, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { View } from '../../worker/contract/host.ts';
 import type { Health } from '../../worker/contract/status.ts';
 import { useHost } from '../bridge/host.ts';
 import { act } from '../bridge/request.ts';
+import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { OBSERVER_NAMES } from '../settings/observer-names.ts';
+import { openSettings } from '../settings/store.ts';
 import { IconButton } from '../ui/button.tsx';
 import { briefTime, compact } from '../ui/format.ts';
 import { runCommand } from './commands.ts';
-import { go, useCounts, useNavigation } from './navigation.ts';
+import { go, useCounts, useNavigation, useStoreIsEmpty } from './navigation.ts';
 import { ProjectSwitcher } from './project-switcher.tsx';
 import { VIEW_LINKS } from './views.ts';
 
@@ -57,6 +59,7 @@ export function Sidebar(): ReactNode {
           </button>
         ))}
       </nav>
+      <ConnectReminder />
       <HealthLine />
     </aside>
   );
@@ -68,6 +71,19 @@ function Badge({ count, of, className }: { count: number; of: string; className?
       {compact(count)}
       <span className="unseen"> {of}</span>
     </span>
+  );
+}
+
+/** An empty store offers to connect in Activity. */
+function ConnectReminder(): ReactNode {
+  const connection = useRequest('plugin.status', useStoreIsEmpty() ? null : {}).value;
+  return (
+    connection?.connected === false && (
+      <button type="button" className="nav-link small" onClick={() => openSettings('General')}>
+        <Unplug />
+        Set up Claude Code
+      </button>
+    )
   );
 }
 

@@ -4,6 +4,7 @@ import type { Estimate, Spend } from '../../worker/contract/usage.ts';
 const whole = new Intl.NumberFormat('en');
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const money = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+const underACent = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumSignificantDigits: 1 });
 
 export function count(value: number): string {
   return whole.format(value);
@@ -19,7 +20,7 @@ export function compact(value: number | null): string {
 
 export function dollars(value: number | null): string {
   if (value === null) return 'unknown';
-  return value > 0 && value < 0.005 ? '<$0.01' : money.format(value);
+  return (value > 0 && value < 0.01 ? underACent : money).format(value);
 }
 
 /** Calls that reported nothing make a sum a lower bound, or no sum at all. */
@@ -29,8 +30,7 @@ export function tokensOf({ calls, unknownCalls, total }: Spend): string {
 }
 
 export function costOf({ cost, unpricedCalls }: Spend): string {
-  if (cost === null || unpricedCalls === 0) return dollars(cost);
-  return cost < 0.005 ? 'partly unknown' : `≥ ${dollars(cost)}`;
+  return cost === null || unpricedCalls === 0 ? dollars(cost) : `≥ ${dollars(cost)}`;
 }
 
 export function estimateText({ jobs, tokens, cost }: Estimate): string {

@@ -17,6 +17,19 @@ export function Line(props: { text: string; marks?: Highlight[]; className?: str
   );
 }
 
+export function Title({ text, className }: { text: string; className?: string }): ReactNode {
+  return (
+    <h2 className={clsx('title', text.length > 90 && 'long', className)} dir="auto">
+      {text}
+    </h2>
+  );
+}
+
+/** Plain text in which only `backticks` mean something. */
+export function Ticked({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 export function Time({ at, full }: { at: number; full?: boolean }): ReactNode {
   return <time title={fullTime(at)}>{full ? fullTime(at) : briefTime(at)}</time>;
 }

@@ -6,7 +6,7 @@ import { useRequest } from '../bridge/use-request.ts';
 import { openSettings } from '../settings/store.ts';
 import { useProject } from '../shell/navigation.ts';
 import { Segmented } from '../ui/choice.tsx';
-import { compact, costOf, count, dollars, plural, tokensOf } from '../ui/format.ts';
+import { compact, costOf, dollars, plural, tokensOf } from '../ui/format.ts';
 import { Await, Empty, Notice } from '../ui/states.tsx';
 import { Line } from '../ui/text.tsx';
 import { Scroller, ViewFrame } from '../ui/view.tsx';
@@ -57,12 +57,12 @@ function Report({ report }: { report: UsageReport }): ReactNode {
       <div className="figures">
         <Today budget={budget} />
         <Figure name="Tokens" value={tokensOf(total)} note={plural(total.calls, 'model call')} />
-        <Figure name="Estimated cost" value={costOf(total)} note={`At prices of ${pricesDate}`} />
+        <Figure name="Estimated cost" value={costOf(total)} note={`Prices of ${pricesDate}`} />
       </div>
       {total.unpricedCalls > 0 && (
         <Notice
           tone="info"
-          text={`${plural(total.unpricedCalls, 'call has', 'calls have')} no known price, and ${count(total.unknownCalls)} reported no token counts. They are left out of these sums.`}
+          text={`${plural(total.unpricedCalls, 'call has', 'calls have')} no known price or no token count yet. What is unknown is left out of these sums.`}
         />
       )}
       {total.calls === 0 ? (
@@ -129,8 +129,8 @@ function Today({ budget: { used, dailyTokens, estimatedCost } }: { budget: Budge
         </button>
       </div>
       <p>
-        <strong>{compact(used)}</strong> of {compact(dailyTokens)} tokens
-        {estimatedCost ? ` (about ${dollars(estimatedCost)})` : ''}
+        <strong>{compact(used)}</strong> of {compact(dailyTokens)}
+        {estimatedCost ? ` (a cap of about ${dollars(estimatedCost)})` : ''}
       </p>
       <progress
         aria-label="Today’s budget"

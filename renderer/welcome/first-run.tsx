@@ -36,9 +36,22 @@ const STEPS = [
     title: 'Give Claude Code a memory',
     text: 'Cairn records what happens while the agent works, keeps what will matter later, and hands it back when it does.',
     body: (
-      <Group>
-        <ConnectionFields />
-      </Group>
+      <>
+        <ul className="promises">
+          <li>
+            <strong>Nothing is lost.</strong> Work done while Cairn is closed is caught up.
+          </li>
+          <li>
+            <strong>Nothing is unseen.</strong> Every failure and every token is shown.
+          </li>
+          <li>
+            <strong>The agent never waits.</strong> Memories are written in the background.
+          </li>
+        </ul>
+        <Group>
+          <ConnectionFields />
+        </Group>
+      </>
     ),
   },
   {
@@ -85,7 +98,7 @@ export function FirstRun(): ReactNode {
           <p className="muted">{text}</p>
         </div>
         <div className="stack">{body}</div>
-        <div className="inline">
+        <div className="inline onward">
           <Button look="quiet" onClick={finish}>
             Skip setup
           </Button>

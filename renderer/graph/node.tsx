@@ -10,3 +10,8 @@ export function NodeIcon({ node: { kind, type } }: { node: GraphNode }): ReactNo
   const Icon = ICONS[kind];
   return <Icon className="muted" />;
 }
+
+/** A file goes by its name alone. */
+export function shortLabel({ kind, label }: GraphNode): string {
+  return kind === 'file' ? label.replace(/^.*[\\/](?=.)/, '') : label;
+}
