@@ -103,6 +103,11 @@ describe('failures', () => {
       ],
       '`npm test` fails until `docker compose up -d` is run',
     ],
+    [
+      [fails('git push', 'error: failed to push some refs'), passes('git pull -r && git push')],
+      '`git push` fails; `git pull -r && git push` works',
+    ],
+    [[fails('./start.sh', 'Error: port in use'), passes('./serve.sh')], '`./start.sh` fails; `./serve.sh` works'],
   ])('what worked instead is a gotcha: %#', (calls, title) => {
     expect(index(turn('Run it', calls))).toEqual([`gotcha: ${title}`]);
   });
@@ -153,6 +158,7 @@ describe('rules and decisions', () => {
     ['ok, and please always run the linter first', 'preference: Always run the linter first'],
     ["No, don't mock the database in tests.", "preference: Don't mock the database in tests"],
     ['From now on, write commit messages in German.', 'preference: From now on, write commit messages in German'],
+    ["No that's wrong, prices are in cents, not euros", 'preference: Prices are in cents, not euros'],
     ['Verwende immer Tabs statt Leerzeichen.', 'preference: Verwende immer Tabs statt Leerzeichen'],
     ['以后都用中文写注释。', 'preference: 以后都用中文写注释'],
     ["Let's use Postgres for orders because we need joins.", 'decision: Use Postgres for orders because we need joins'],

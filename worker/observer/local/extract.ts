@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 
 import type { ParsedObservation, TurnMaterial } from '../types.ts';
-import { changesOf, fileNames, type Change } from './changes.ts';
+import { changesOf, type Change } from './changes.ts';
 import { choiceOf, conceptsOf } from './choice.ts';
 import type { Failure } from './failures.ts';
 import { gistOf } from './gist.ts';
@@ -9,7 +9,7 @@ import { passageOf, quoted, titleOf } from './prose.ts';
 import { causesOf } from './reply.ts';
 import { typedSentences } from './request.ts';
 import { decidedIn, settledBy, statedIn } from './rules.ts';
-import { checksOf, headlineOf, storyOf, typeOf, workOf, type Work } from './work.ts';
+import { checksOf, fixTitleOf, headlineOf, storyOf, typeOf, workOf, type Work } from './work.ts';
 
 /** Opens the last paragraph of a change's narrative. */
 export const ASKED = 'Asked: ';
@@ -97,16 +97,11 @@ function evidenceOf(changes: Change[]): Pick<ParsedObservation, 'facts' | 'conce
 
 /** A command that worked on a plain retry teaches nothing. */
 function lessonOf(failure: Failure): ParsedObservation[] {
-  const { command, error, fix } = failure;
+  const { command, fix } = failure;
   if (!fix) return [];
   const narrative = storyOf(failure);
-  if (fix.changes.length > 0) {
-    const complaint = error.replace(/^(?:FAILED )?(?:\S+::|\S+[:(]\d+\S* (?:- )?)/, '');
-    const title = titleOf(
-      `Fixed a failing ${command.program} in ${fileNames(fix.changes.slice(0, 1), 1)}: ${complaint}`,
-    );
-    return [{ type: 'bugfix', title, narrative, ...evidenceOf(fix.changes) }];
-  }
+  if (fix.changes.length > 0)
+    return [{ type: 'bugfix', title: fixTitleOf(failure), narrative, ...evidenceOf(fix.changes) }];
   const step = fix.steps.find(({ purpose }) => purpose === 'install') ?? fix.steps.at(-1);
   const remedy =
     fix.worked.line !== command.line

@@ -24,7 +24,7 @@ const ERROR_RANKS = [
   /^(?!Traceback|=|-{3})/,
 ];
 /** The command ran as it should and found a fault in the code, so another command's success is no way around it. */
-const FAULT_IN_CODE = /assert|expected\b|\b[1-9]\d* (?:failed|failing)\b|\bFAIL(?:ED)?\b|error TS\d|:\d+:\d+/i;
+const FAULT_IN_CODE = /[Aa]ssert|\b[Ee]xpected\b|\b[1-9]\d* (?:failed|failing)\b|\bFAIL(?:ED)?\b|error TS\d|:\d+:\d+/;
 const WRONG_PATH = /no such file or directory|file or directory not found/i;
 const CANNOT_RUN = /not found|not recognized|missing script|unknown (?:command|option)|permission denied/i;
 /** How many commands later a success may still answer a failure. */
@@ -76,6 +76,8 @@ function covers(line: string, other: string): boolean {
 function standsIn(command: Command, failed: Command, error: string): boolean {
   if (command.purpose && failed.purpose) return command.purpose === failed.purpose;
   if (command.purpose === 'install') return false;
+  const comesNext = command.index === failed.index + 1 && !command.purpose && !command.program.startsWith('git ');
+  if (comesNext) return true;
   const words = argumentsOf(failed.line);
   const shared = argumentsOf(command.line).filter((word) => words.includes(word));
   return shared.some((word) => word !== words[0] && word !== 'run') || (CANNOT_RUN.test(error) && !isCheck(command));

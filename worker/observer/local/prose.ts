@@ -18,7 +18,8 @@ const BOLD_LINE = /^\*\*[^*]+\*\*:?$/;
 const DECORATED = /[*[\u2600-\u27bf\ud83c-\ud83e]/;
 const DECORATION =
   /(`[^`]*`)|(?<!\/)\*\*(?!\/\*)|\[([^[\]]*)\]\([^()]*\)|(?!❌|✗|🚫)(?:[\u2600-\u27bf]|[\ud83c-\ud83e].)[\ufe0f\u200d]* ?/g;
-const SENTENCE_END = /[.!?](?<!\b(?:e\.g|i\.e|vs|etc|z\.B)\.) +(?=(?:[^`]*`[^`]*`)*[^`]*$)|[。！？]/g;
+/** A code span is matched only to step over it. */
+const SENTENCE_END = /`[^`]*`|([.!?](?<!\b(?:e\.g|i\.e|vs|etc|z\.B)\.) +|[。！？])/g;
 
 const CLAUSES = /^.{45,}(?=[,;] | [-–—] | \(| (?:because|since|so that|which|while|by|rather than) |[，；])/;
 
@@ -71,7 +72,8 @@ export function sentencesOf(line: string): string[] {
   const sentences: string[] = [];
   let start = 0;
   SENTENCE_END.lastIndex = 0;
-  while (SENTENCE_END.test(line)) {
+  for (let match; (match = SENTENCE_END.exec(line));) {
+    if (!match[1]) continue;
     sentences.push(line.slice(start, SENTENCE_END.lastIndex).trim());
     start = SENTENCE_END.lastIndex;
   }

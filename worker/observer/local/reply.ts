@@ -17,7 +17,7 @@ const OFFER =
 const GUESS =
   /\b(?:(?:i|we) (?:(?:had|first|initially|originally) )?(?:thought|suspected|assumed|guessed|blamed)|at first\b|my (?:first|initial) (?:guess|theory|hypothesis)|(?:initially|first) (?:looked|seemed)|red herring|(?:might|may|could) be (?:caused|due|the cause))/i;
 const CAUSE =
-  /\b(?:cause[ds]?\b|because|(?:problem|issue|bug|culprit|reason) (?:was|is)|due to|turn(?:ed|s) out|ursache|weil|causa\b|porque|parce qu)|причин|原因|因为|원인/i;
+  /\b(?:cause[ds]?\b|because|(?:problem|issue|bug|culprit|reason) (?:was|is)|due to|(?:come|stem)s from|turn(?:ed|s) out|ursache|weil|causa\b|porque|parce qu)|причин|原因|因为|원인/i;
 
 const HEDGED = /\b(?:probably|likely|maybe|perhaps|possibly|might|seems?|i (?:think|suspect))\b/i;
 

@@ -10,7 +10,7 @@ const PASTE_STARTS = /\n(?:diff --git |Traceback \(|[_=]{8})/;
 const EDITOR_CONTEXT_ENDS = /^## My request for \w+:/m;
 
 const PLEASANTRY =
-  /^(?:(?:(?:hey|hi|hello)(?: claude| codex| there)?|ok(?:ay)?|oh(?: no)?|ah|hm+|yes|yeah|yep|sure|fine|great|cool|nice|perfect|thanks|thank you|alright|actually|also|and|but|so|now|then|please|pls)(?:[,.!:]+ *| +|$)|(?:no|nope|wait|well|right|good)[,.!]+ *|(?:can|could|would|will) you (?!mind)|let['’]?s |help (?:me )?(?:to )?|i(?: want| need| would like|['’]d like) you to |go ahead(?: and |\W*$))+/i;
+  /^(?:(?:(?:hey|hi|hello)(?: claude| codex| there)?|ok(?:ay)?|oh(?: no)?|ah|hm+|yes|yeah|yep|sure|fine|great|cool|nice|perfect|thanks|thank you|alright|actually|also|and|but|so|now|then|please|pls)(?:[,.!:]+ *| +|$)|(?:no|nope|wait|well|right|good|(?:no )?that['’]?s (?:wrong|not right))[,.!]+ *|plan: |(?:can|could|would|will) you (?!mind)|let['’]?s |help (?:me )?(?:to )?|i(?: want| need| would like|['’]d like) you to |go ahead(?: and |\W*$))+/i;
 const ASKS_POLITELY = /\b(?:can|could|would|will) you (?!mind)/i;
 /** What follows is the task, and what stands before it is the run-up. */
 const ASKS =
@@ -56,7 +56,10 @@ export function typedSentences(prompt: string): string[] {
 
 function withoutPleasantries(sentence: string): string {
   const opening = PLEASANTRY.exec(sentence)?.[0] ?? '';
-  const rest = sentence.slice(opening.length).replace(/^do (?=\S+$)/, 'go with ');
+  const rest = sentence
+    .slice(opening.length)
+    .replace(/^do (?=\S+$)/, 'go with ')
+    .replace(/^not (?=add|use|touch|change|commit|write)/, "don't ");
   return capitalized(ASKS_POLITELY.test(opening) ? rest.replace(/\?$/, '.') : rest);
 }
 

@@ -24,7 +24,7 @@ const STANDING = new RegExp(
 );
 /** These are rules in a short message. In a long brief they are limits on that one task. */
 const CORRECTION =
-  /^(?:don['’]?t|do not|avoid|stop \w+ing|no more|you (?:should|must)(?:n['’]t| not))\b|\bi (?:don['’]?t|do not) (?:want|like)\b|^请?不要|ないで(?:ください)?。?$/i;
+  /^(?:don['’]?t|do not|avoid|stop \w+ing|no more|you (?:should|must)(?:n['’]t| not))\b|\bi (?:don['’]?t|do not) (?:want|like)\b|\b(?:is|are) [^,]+, not \w|^make sure (?:that )?(?:all|every) new |^请?不要|ないで(?:ください)?。?$/i;
 const FOR_ONCE =
   /\b(?:yet|for now|right now|this time|today|anything|worry|bother|know|understand|think|see|care|need)\b|\b(?:it|this|that|these|those|them)\W*$/i;
 const NO_RULE = /[?？:]$|\b(?:falla|fehl|échoue)|падает|失败|报错|失敗|エラーに/i;

@@ -49,8 +49,8 @@ export function workOf({ root, reply }: TurnMaterial, prompts: string[], calls: 
   };
 }
 
-/** The agent's word for what it did is best, then the user's for what they wanted, then the files. */
-export function headlineOf({ request, reply, changes }: Work): string {
+/** The agent's word for what it did is best, then the user's for what they wanted, then what was seen to happen. */
+export function headlineOf({ request, reply, changes, failures }: Work): string {
   const opening = reply.account
     .slice(0, 4)
     .filter(({ kind }) => kind !== 'heading')
@@ -64,7 +64,11 @@ export function headlineOf({ request, reply, changes }: Work): string {
     request.headline,
   ];
   const best = candidates.find((text) => text && !isVague(text));
-  if (!best) return changes.length > 0 ? titleOf(`Changed ${fileNames(changes, 3)}`) : '';
+  if (!best) {
+    const mended = failures.find(({ fix }) => fix?.changes.length);
+    if (mended) return fixTitleOf(mended);
+    return changes.length > 0 ? titleOf(`Changed ${fileNames(changes, 3)}`) : '';
+  }
   const title = titleOf(best.replace(DANGLES, ''));
   const needsPlace = changes.length > 0 && title.length < 60 && !NAMES_CODE.test(title);
   return needsPlace ? `${title} (${oneLine(fileNames(changes, 2), 60)})` : title;
@@ -97,4 +101,9 @@ export function storyOf({ command, error, fix }: Failure): string {
   ].join(' and ');
   const outcome = fix.worked.line === command.line ? 'It passed' : `${quoted(fix.worked.line)} worked`;
   return `${failed}. ${outcome} ${after ? `after ${after}` : fix.worked.line === command.line ? 'later' : 'instead'}.`;
+}
+
+export function fixTitleOf({ command, error, fix }: Failure): string {
+  const complaint = error.replace(/^(?:FAILED )?(?:\S+::|\S+[:(]\d+\S* (?:- )?)/, '');
+  return titleOf(`Fixed a failing ${command.program} in ${fileNames(fix?.changes.slice(0, 1) ?? [], 1)}: ${complaint}`);
 }
