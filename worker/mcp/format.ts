@@ -1,3 +1,4 @@
+import { actionOf } from '../calls/call.ts';
 import type { Evidence, Message } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
@@ -5,6 +6,8 @@ import { oneLine, trim } from '../core/text.ts';
 import { freshnessOf } from '../recall/freshness.ts';
 import type { Reader } from '../recall/reader.ts';
 import { dayOf, headline, labelsOf } from '../recall/render.ts';
+
+const LABEL = 140;
 
 /** A memory of the caller's project is compared with the caller's working tree. */
 export function memoryLine(core: Core, caller: Reader | undefined, memory: Memory): string {
@@ -15,7 +18,7 @@ export function memoryLine(core: Core, caller: Reader | undefined, memory: Memor
 
 export function messageLine({ id, kind, tool, isError, at, label }: Message): string {
   const what = tool ?? (kind === 'turn_end' ? 'reply' : kind);
-  return `e${id} ${what}${isError ? ' that failed' : ''}, ${dayOf(at)}: ${oneLine(label, 140)}`;
+  return `e${id} ${what}${isError ? ' that failed' : ''}, ${dayOf(at)}: ${oneLine(label, LABEL)}`;
 }
 
 export function memoryBody({ narrative, facts, sections, files, branch }: Memory): string {
@@ -34,6 +37,7 @@ export function memoryBody({ narrative, facts, sections, files, branch }: Memory
   ].join('\n');
 }
 
-export function evidenceBody({ diff, input, text }: Evidence, length: number): string {
-  return trim(diff ?? ([input, text].filter(Boolean).join('\n') || 'Its text has been erased.'), length);
+export function evidenceBody({ diff, input, text, tool, label }: Evidence, length: number): string {
+  const labelSaysAll = actionOf(tool ?? '') === 'command' && label.length < LABEL;
+  return trim(diff ?? ([labelSaysAll ? '' : input, text].filter(Boolean).join('\n') || '(No text is stored.)'), length);
 }

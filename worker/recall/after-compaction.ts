@@ -37,7 +37,10 @@ export function* compactionItems(core: Core, reader: PlacedReader): Generator<It
   yield* memoryItems(core, reader.root, [...standingPicks(db, reader), ...learned]);
 }
 
-/** Each command by how it ended when last run. Mere looking around counts only if it failed, or followed a failure. */
+/**
+ * Each command by how it ended when last run. Builds and tests come first. Looking around counts only if it failed,
+ * or followed a failure.
+ */
 function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   const runs = db
     .sql<{ id: number; label: string }>(
@@ -50,7 +53,7 @@ function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
     .filter((call) => labelOf(call) && !call.input.run_in_background);
   const commands = new Map(commandsOf(calls, root).map((command) => [command.call, command]));
   const hasFailed = (call: ToolCall): boolean => commands.get(call)?.failed ?? call.isError;
-  const isTelling = (call: ToolCall): number => Number(commands.has(call) || neverRan(call));
+  const worthOf = (call: ToolCall): number => (commands.get(call)?.purpose ? 2 : Number(commands.has(call) || neverRan(call)));
   const lineOf = (call: ToolCall): string => `\`${oneLine(commands.get(call)?.line ?? labelOf(call), 200)}\``;
 
   const latest = [...Map.groupBy(calls, lineOf).values()].flatMap(([call]) => call ?? []);
@@ -58,7 +61,7 @@ function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   const worked = latest.filter(
     (call) => !hasFailed(call) && (commands.has(call) || calls[calls.indexOf(call) + 1]?.isError),
   );
-  const most = (list: ToolCall[]): ToolCall[] => list.sort((a, b) => isTelling(b) - isTelling(a)).slice(0, MOST);
+  const most = (list: ToolCall[]): ToolCall[] => list.sort((a, b) => worthOf(b) - worthOf(a)).slice(0, MOST);
   return [
     ...most(failed).map((call) => ({
       heading: 'Commands that failed when last run in this conversation',

@@ -6,6 +6,7 @@ import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { readTextIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
+import { wasCapturePaused } from '../ingest/capture-pause.ts';
 import { branchOf, findCheckout, statIfAny, type Checkout } from '../projects/git.ts';
 import type { Workplace } from './reader.ts';
 
@@ -71,7 +72,7 @@ export function followBranches(core: Core): Branches {
       place.projectId,
       ...[gitDir, commonDir, join(commonDir, 'refs/heads')].map((path) => statIfAny(path)?.mtimeMs),
     ].join();
-    if (stamp === tree.stamp) return;
+    if (stamp === tree.stamp || wasCapturePaused(core.db, core.clock.now())) return;
     tree.stamp = stamp;
     if (!tree.watcher) {
       tree.watcher = watch(gitDir, { persistent: false }, (_event, name) => {

@@ -64,7 +64,9 @@ function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
 /** What a memory says beyond its title. */
 function bodyOf({ title, narrative, facts, sections }: Memory, about?: string[]): string {
   const more = [...facts, sections?.learned ?? ''].filter((part) => !narrative.includes(part));
-  const parts = title.includes(narrative) ? more : [narrative, ...more];
+  const [opening = ''] = /^.{1,200}?(?:[.!?。](?=\s|$)|$)/.exec(narrative) ?? [];
+  const restatesTitle = overlap(terms(opening), terms(title)) >= 0.85;
+  const parts = [restatesTitle ? narrative.slice(opening.length).trim() : narrative, ...more].filter(Boolean);
   if (about) parts.sort((a, b) => overlap(terms(b), about) - overlap(terms(a), about));
   return parts.join(' · ');
 }

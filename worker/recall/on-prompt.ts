@@ -15,7 +15,7 @@ const HEADING = 'May bear on this request';
 /** Words that any request may hold, whatever it is about. */
 const SHOP_TALK = new Set(
   terms(`add ahead already always another anything back bad better build change check code continue create done else every
-    everything explain fail file find fine first fix get give go good great help keep know last like look make many maybe mean
+    everything explain fail file find fine first fix get give go good great help keep know last like lint look make many maybe mean
     much need never new next now off one only out over pass pick put ready really redo remove right run same say see seem show
     something start still stop sure take tell test thanks thing think time try two up update use want way well work write
     wrong yet`),
@@ -38,8 +38,13 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
       const title = core.db.value<string>('SELECT title FROM memories WHERE id = ?', match.id) ?? '';
       return clearsBar(match, asked, terms(title));
     });
+  // A turn's summary says less than its observations do.
+  const turnOf = (id: number): number =>
+    core.db.value<number>('SELECT turn_id FROM memory_sources JOIN jobs ON jobs.id = job_id WHERE memory_id = ?', id) ?? -id;
+  const toldAlready = new Set(relevant.filter(({ kind }) => kind !== 'summary').map(({ id }) => turnOf(id)));
   const picks = relevant
-    .filter(({ score }) => score >= 0.6 * (relevant[0]?.score ?? 0))
+    .filter(({ id, kind }) => kind !== 'summary' || !toldAlready.has(turnOf(id)))
+    .filter(({ score }) => score >= (relevant[0]?.score ?? 0) / 2)
     .map(({ id, matched }) => ({
       id,
       heading: HEADING,

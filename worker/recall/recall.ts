@@ -9,6 +9,7 @@ import type { Finder } from '../finder/finder.ts';
 import { isRecord } from '../ingest/clean.ts';
 import { getMemory } from '../memory/store.ts';
 import { isExcluded } from '../projects/exclusion.ts';
+import { statIfAny } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
 import { compactionItems } from './after-compaction.ts';
 import { startItems } from './at-start.ts';
@@ -95,7 +96,7 @@ export function createRecall(core: Core, finder: Finder): Recall {
     const project = getProject(db, projectId);
     if (!project) throw new Refusal('That project no longer exists.');
     const { atStart, startTokens } = core.settings.recall;
-    const place = { projectId, root: project.path ?? '' };
+    const place = { projectId, root: project.path && statIfAny(project.path) ? project.path : '' };
     const { text = '', items = [] } =
       (atStart && !isExcluded(core, project) && render(startItems(core, place), startTokens)) || {};
     const memories = items.flatMap(({ memoryId: id, why }) =>
