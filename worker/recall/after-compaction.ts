@@ -15,7 +15,7 @@ const LOOKED_AT = 400;
 const MOST = 8;
 
 /** How many different commands are read in full. */
-const READ = 60;
+const READ = 40;
 
 const CORRECTS =
   /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please (?:don['’]t|do not|stop)|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\b(?:don['’]t|do not|never|always|instead)\b/i;
@@ -53,7 +53,8 @@ function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
     .filter((call) => labelOf(call) && !call.input.run_in_background);
   const commands = new Map(commandsOf(calls, root).map((command) => [command.call, command]));
   const hasFailed = (call: ToolCall): boolean => commands.get(call)?.failed ?? call.isError;
-  const worthOf = (call: ToolCall): number => (commands.get(call)?.purpose ? 2 : Number(commands.has(call) || neverRan(call)));
+  const worthOf = (call: ToolCall): number =>
+    commands.get(call)?.purpose ? 2 : Number(commands.has(call) || neverRan(call));
   const lineOf = (call: ToolCall): string => `\`${oneLine(commands.get(call)?.line ?? labelOf(call), 200)}\``;
 
   const latest = [...Map.groupBy(calls, lineOf).values()].flatMap(([call]) => call ?? []);

@@ -10,6 +10,9 @@ import { wasCapturePaused } from '../ingest/capture-pause.ts';
 import { branchOf, findCheckout, statIfAny, type Checkout } from '../projects/git.ts';
 import type { Workplace } from './reader.ts';
 
+const TRUNKS = new Set(['main', 'master']);
+
+/** How many working trees are followed: those that were last worked in. */
 const FOLLOWED = 16;
 
 /** Lets a rebase finish, and keeps git's start-up away from the hook that asked for it. */
@@ -24,8 +27,8 @@ const MOVES_HEAD = new Set(['HEAD', 'ORIG_HEAD', 'packed-refs']);
  * git was last asked counts as unmerged until it is asked again. The trunk and deleted branches never count.
  */
 export function isUnmerged(db: Db, { projectId, root }: Workplace, branch: string): boolean {
-  const checkout = findCheckout(root);
-  if (!checkout || branch === branchOf(checkout) || isTrunk(checkout, branch)) return false;
+  const checkout = TRUNKS.has(branch) ? undefined : findCheckout(root);
+  if (!checkout || branch === branchOf(checkout) || isDefault(checkout, branch)) return false;
   const known = db
     .sql<{ merged: number; checkedAt: number }>(
       'SELECT merged, checked_at AS checkedAt FROM branches WHERE project_id = ? AND root = ? AND name = ?',
@@ -35,9 +38,8 @@ export function isUnmerged(db: Db, { projectId, root }: Workplace, branch: strin
   return movedAt > (known?.checkedAt ?? 0) || known?.merged === 0;
 }
 
-function isTrunk({ commonDir }: Checkout, branch: string): boolean {
-  const remoteHead = readTextIfAny(join(commonDir, 'refs/remotes/origin/HEAD'))?.trim();
-  return ['main', 'master'].includes(branch) || remoteHead === `ref: refs/remotes/origin/${branch}`;
+function isDefault({ commonDir }: Checkout, branch: string): boolean {
+  return readTextIfAny(join(commonDir, 'refs/remotes/origin/HEAD'))?.trim() === `ref: refs/remotes/origin/${branch}`;
 }
 
 interface Followed {

@@ -29,8 +29,8 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
   if (isMachineWritten(text)) return [];
   const words = [...new Set(text.split(/\s+/))].filter((word) => terms(word).some((term) => !SHOP_TALK.has(term)));
   const subject = words.slice(0, MOST_WORDS).join(' ');
-  const asked = terms(subject).length;
-  if (asked < 2) return [];
+  const asked = terms(subject);
+  if (asked.length < 2) return [];
 
   const relevant = finder
     .match(subject, { projectId: reader.projectId, kinds: [...MEMORY_KINDS], limit: 10 })
@@ -40,7 +40,8 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
     });
   // A turn's summary says less than its observations do.
   const turnOf = (id: number): number =>
-    core.db.value<number>('SELECT turn_id FROM memory_sources JOIN jobs ON jobs.id = job_id WHERE memory_id = ?', id) ?? -id;
+    core.db.value<number>('SELECT turn_id FROM memory_sources JOIN jobs ON jobs.id = job_id WHERE memory_id = ?', id) ??
+    -id;
   const toldAlready = new Set(relevant.filter(({ kind }) => kind !== 'summary').map(({ id }) => turnOf(id)));
   const picks = relevant
     .filter(({ id, kind }) => kind !== 'summary' || !toldAlready.has(turnOf(id)))
@@ -54,13 +55,14 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
 }
 
 /**
- * Either the memory has most of what the prompt is about, or the prompt names what the memory is about, in words
- * that are not common in the project. One shared word is never enough.
+ * Either the memory has most of what the prompt is about, or the prompt names what the memory is about: in one
+ * breath, and in words that are not common in the project. One shared word is never enough.
  */
-function clearsBar({ matched, coverage }: Match, asked: number, title: string[]): boolean {
-  const inTitle = title.filter((term) => matched.includes(term)).length;
+function clearsBar({ matched, coverage }: Match, asked: string[], title: string[]): boolean {
   if (matched.length < 2) return false;
-  if (coverage >= 0.5 && (inTitle > 0 || matched.length > 2)) return true;
-  const averageWords = coverage * asked;
-  return inTitle >= 2 && inTitle >= title.length / 3 && averageWords >= 1.5;
+  const places = asked.flatMap((term, place) => (title.includes(term) ? place : []));
+  if (coverage >= 0.5 && (places.length > 0 || matched.length > 2)) return true;
+  const together = places.some((place) => places.includes(place + 1));
+  const averageWords = coverage * asked.length;
+  return together && places.length >= title.length / 3 && averageWords >= 1.5;
 }
