@@ -93,17 +93,13 @@ test.describe('npm', () => {
     'Each takes minutes and the registry: set CAIRN_TEST_NPM_INSTALLS=1.',
   );
 
-  async function expectInstall(sandbox: Sandbox, spec: string) {
-    const prefix = join(sandbox.home, 'npm global');
-    await tool(sandbox.home, 'npm', ['install', '--global', '--prefix', prefix, spec]);
-
+  async function expectInstalled(sandbox: Sandbox, cairn: string, libraries: string) {
     // The runtime that the checkout has fetched saves a download.
-    const electron = join(prefix, 'lib/node_modules/cairn/node_modules/electron');
+    const electron = join(libraries, 'electron');
     symlinkSync(join(REPOSITORY, 'node_modules/electron/dist'), join(electron, 'dist'));
     writeFileSync(join(electron, 'path.txt'), 'electron');
 
     sandbox.env.PATH = `${dirname(process.execPath)}:${sandbox.env.PATH}`;
-    const cairn = join(prefix, 'bin/cairn');
     await expectMainJob(sandbox, cairn, (await launchApp(sandbox, { executable: cairn })).window);
   }
 
@@ -112,14 +108,15 @@ test.describe('npm', () => {
     await tool(sandbox.home, 'git', ['clone', REPOSITORY, clone]);
     await tool(clone, 'npm', ['ci']);
     await tool(clone, 'npm', ['pack']);
-    await expectInstall(
-      sandbox,
-      join(
-        clone,
-        readdirSync(clone).find((name) => name.endsWith('.tgz'))!,
-      ),
-    );
+    const prefix = join(sandbox.home, 'npm global');
+    const tarball = readdirSync(clone).find((name) => name.endsWith('.tgz'))!;
+    await tool(clone, 'npm', ['install', '--global', '--prefix', prefix, tarball]);
+    await expectInstalled(sandbox, join(prefix, 'bin/cairn'), join(prefix, 'lib/node_modules/cairn/node_modules'));
   });
 
-  test('a git URL runs the main job', ({ sandbox }) => expectInstall(sandbox, `git+${pathToFileURL(REPOSITORY).href}`));
+  test('a git URL runs the main job', async ({ sandbox }) => {
+    const folder = dirname(sandbox.write('tools/package.json', '{}'));
+    await tool(folder, 'npm', ['install', `git+${pathToFileURL(REPOSITORY).href}`]);
+    await expectInstalled(sandbox, join(folder, 'node_modules/.bin/cairn'), join(folder, 'node_modules'));
+  });
 });

@@ -9,9 +9,8 @@ const SCHEME = 'cairn';
 const ORIGIN = `${SCHEME}://app/`;
 export const PAGE_URL = `${ORIGIN}index.html`;
 
-/** Inline styles are allowed because the controls and charts position themselves with them. */
 const POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; " +
+  "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; " +
   "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 const CONTENT_TYPES: Record<string, string> = {

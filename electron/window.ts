@@ -41,7 +41,7 @@ export class AppWindow {
       minHeight: 600,
       title: app.name,
       icon: process.platform === 'linux' ? APP_ICON : undefined,
-      backgroundColor: nativeTheme.shouldUseDarkColors ? '#161615' : '#fbfbfa',
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#131512' : '#f3f2ed',
       webPreferences: {
         preload: join(import.meta.dirname, 'preload.cjs'),
         sandbox: true,

@@ -1,6 +1,6 @@
 // Bundles everything that ships into dist/.
 import { build, type BuildOptions } from 'esbuild';
-import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { build as buildRenderer } from 'vite';
 import manifest from '../package.json' with { type: 'json' };
 
@@ -36,7 +36,7 @@ await Promise.all([
   }),
   // A sandboxed preload script cannot be an ES module.
   build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
-  existsSync('renderer/index.html') && buildRenderer(),
+  buildRenderer(),
 ]);
 cpSync('electron/icons', 'dist/icons', { recursive: true });
 chmodSync('dist/cairn.js', 0o755);
