@@ -29,7 +29,7 @@ export class Db {
   /** The prepared statement for this text. Values go in as parameters, so the set of texts stays small. */
   sql<Row = never>(text: string): Statement<unknown[], Row> {
     let statement = this.#statements.get(text);
-    if (!statement) this.#statements.set(text, (statement = this.connection.prepare(text)));
+    if (!statement) this.#statements.set(text, (statement = this.connection.prepare(withOpaqueParameters(text))));
     return statement as Statement<unknown[], Row>;
   }
 
@@ -122,4 +122,12 @@ export class Db {
       else writes[0]?.reject(error);
     }
   }
+}
+
+/**
+ * SQLite plans a join or a LIMIT anew whenever a bare parameter in it is bound, which costs ten times the query.
+ * A unary plus changes no value, and hides the parameter from the planner.
+ */
+function withOpaqueParameters(text: string): string {
+  return text.replace(/'[^']*'|--.*|(\?|@\w+)/g, (token, parameter?: string) => (parameter ? `+${parameter}` : token));
 }

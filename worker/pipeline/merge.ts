@@ -14,6 +14,9 @@ import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/type
 import { firstMessageOf, transition, type StoredJob } from '../queue/jobs.ts';
 import { placeOf } from './material.ts';
 
+/** A memory that is confirmed again and again stops gathering files. */
+const MOST_FILES = 20;
+
 type Finding = Pick<Verdict, 'relation' | 'of'>;
 
 /** Says how a candidate relates to what is stored. */
@@ -96,7 +99,7 @@ function mergeCandidate(core: Core, job: StoredJob, candidate: ParsedObservation
     ({ relation, of }) => relation === 'duplicate' && db.value('SELECT 1 FROM memories WHERE id = ?', of),
   );
   const id = duplicate?.of ?? store(core, job, job.kind === 'notes' ? 'note' : 'observation', candidate);
-  if (duplicate) confirm(core, job, id);
+  if (duplicate) confirm(core, job, id, candidate);
   for (const { relation, of } of findings) if (relation === 'supersedes') settleConflict(core, id, of);
   return id;
 }
@@ -118,13 +121,15 @@ function store(core: Core, job: StoredJob, kind: MemoryKind, content: MemoryCont
   return id;
 }
 
-/** The memory gains a source. A later source also shows that it held for its files as they were then. */
-function confirm(core: Core, job: StoredJob, id: number): void {
+/** The memory gains a source and its files. A later source also shows that it held for the files as they were then. */
+function confirm(core: Core, job: StoredJob, id: number, candidate: ParsedObservation): void {
   const { db } = core;
   addSource(db, id, job.id);
-  core.changed('memories');
-  if (db.sql('UPDATE memories SET at = @at WHERE id = @id AND at < @at').run({ id, at: job.at }).changes === 0) return;
-  const files = db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id);
+  const later = db.sql('UPDATE memories SET at = @at WHERE id = @id AND at < @at').run({ id, at: job.at }).changes > 0;
+  const linked = db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id);
+  const usersOwn = db.value("SELECT edited OR author = 'user' FROM memories WHERE id = ?", id);
+  const added = usersOwn || linked.length >= MOST_FILES ? [] : candidate.files.filter((file) => !linked.includes(file));
+  const files = later ? [...linked, ...added] : added;
   linkMemory(core, id, { projectId: job.projectId, root: placeOf(db, job).root, at: job.at, files, concepts: [] });
 }
 
