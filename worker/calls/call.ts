@@ -1,4 +1,5 @@
 import { oneLine } from '../core/text.ts';
+import { projectPath } from '../projects/projects.ts';
 
 export type ToolInput = Record<string, unknown>;
 
@@ -44,7 +45,12 @@ export function filesOf({ tool, input }: ToolUse): string[] {
 }
 
 /** What the call is about, on one line. */
-export function labelOf(use: ToolUse): string {
+export function labelOf(use: ToolUse, root = ''): string {
   const subject = field(use.input, 'command', 'pattern', 'query', 'url', 'description', 'subject', 'path', 'skill');
-  return oneLine(filesOf(use).join(', ') || subject, 160);
+  return oneLine(
+    filesOf(use)
+      .map((file) => projectPath(root, file))
+      .join(', ') || subject,
+    160,
+  );
 }

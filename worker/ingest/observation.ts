@@ -49,7 +49,12 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     const tool = event.use?.tool ?? use?.tool ?? '';
     if (event.use && !use) {
       const input = cleanInput(settings, event.use.input);
-      halves.push({ kind: 'tool_use', tool, label: labelOf({ tool, input }), body: JSON.stringify(input) });
+      halves.push({
+        kind: 'tool_use',
+        tool,
+        label: labelOf({ tool, input }, conversation.root),
+        body: JSON.stringify(input),
+      });
     }
     if (event.result && !result) {
       const { response, isError } = event.result;

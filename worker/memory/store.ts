@@ -113,7 +113,8 @@ export function retireMemory(core: Core, id: number, supersededBy: number | null
   );
 }
 
-const BRIEF_COLUMNS = `memories.id, kind, type, title, substr(narrative, 1, 200) AS preview, memories.project_id AS projectId,
+const BRIEF_COLUMNS = `memories.id, kind, type, title, 
+  substr(narrative, 1, 200) || iif(length(narrative) > 200, '…', '') AS preview, memories.project_id AS projectId,
   (SELECT name FROM projects WHERE id = memories.project_id) AS project, session_id AS sessionId, at, pinned, current`;
 
 /** The memories that are not deleted and fit a clause, such as `session_id = ? ORDER BY at`. */

@@ -29,9 +29,13 @@ export function eraseMemories(db: Db, clause: string, ...parameters: unknown[]):
   db.sql(`DELETE FROM memories WHERE ${clause}`).run(...parameters);
 }
 
-/** Its evidence goes with it, unless another memory rests on that too. The keys stay, so a replay brings nothing back. */
+/** The messages of its turns go with it, but for those that gave another memory. The keys stay, so a replay brings nothing back. */
 function forgetMemory(db: Db, id: number): void {
-  const jobs = db.values<number>('SELECT job_id FROM memory_sources WHERE memory_id = ?', id);
+  const jobs = db.values<number>(
+    `SELECT id FROM jobs WHERE +phase = 'done'
+     AND turn_id IN (SELECT turn_id FROM memory_sources JOIN jobs ON id = job_id WHERE memory_id = ?)`,
+    id,
+  );
   eraseMemories(db, 'id = ?', id);
   for (const job of jobs.filter((jobId) => !db.value('SELECT 1 FROM memory_sources WHERE job_id = ?', jobId))) {
     db.sql(
