@@ -29,7 +29,7 @@ export async function checkDatabase({ paths }: Core): Promise<Finding> {
   if (verdict !== 'ok') {
     return wrong(
       `${paths.database} is damaged: ${reasonOf(verdict).replace(/\s+/g, ' ')}`,
-      'Save what can be read with `cairn export`, quit Cairn, move cairn.db away, and import that export.',
+      'Try `cairn export`, which works if only an index is damaged. Then quit Cairn, move cairn.db away, and import your latest export.',
     );
   }
   const { bavail, bsize } = statfsSync(paths.home);

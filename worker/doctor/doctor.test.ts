@@ -64,7 +64,7 @@ test('damage that the worker has not met yet is found', async () => {
   const machine = await testWorker();
   const { db, paths } = machine.core;
   const page = db.value<number>("SELECT rootpage FROM sqlite_schema WHERE name = 'memory_concepts'")!;
-  db.truncateLog();
+  db.connection.pragma('wal_checkpoint(TRUNCATE)');
   const file = openSync(paths.database, 'r+');
   writeSync(
     file,
@@ -74,5 +74,5 @@ test('damage that the worker has not met yet is found', async () => {
     (page - 1) * Number(db.connection.pragma('page_size', { simple: true })),
   );
   closeSync(file);
-  expect(await check(machine, 'Database')).toMatchObject(wrong('is damaged', 'cairn export'));
+  expect(await check(machine, 'Database')).toMatchObject(wrong('is damaged', 'move cairn.db away'));
 });
