@@ -94,7 +94,7 @@ export function createFinder(core: Core, { background }: { background: boolean }
     const found = inSnapshot(() => {
       const { hits, terms, lanes } = rank(db, postings, { query, filter, limit, grouped, mayList, meaning });
       return {
-        results: resultsOf(core, grouped ? byConversation(hits, terms) : diversified(hits), query, request),
+        results: resultsOf(core, grouped ? byConversation(hits, terms.length) : diversified(hits), query, request),
         lanes,
       };
     });

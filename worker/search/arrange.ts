@@ -1,10 +1,9 @@
-import type { WeightedTerm } from './lanes.ts';
-import { saturated, totalWeight, type Hit } from './score.ts';
+import { rarity } from './lanes.ts';
+import { saturated, type Hit } from './score.ts';
 
 const MINOR_WEIGHT = 0.85;
 /** What each better hit of the same thread leaves of a minor document's score. */
 const ECHO_WEIGHT = 0.6;
-const CONVERSATION_WEIGHT = 1;
 
 /** Best first, and the newer of two equals. */
 export function byScore(a: Hit, b: Hit): number {
@@ -30,16 +29,25 @@ export function diversified(hits: Hit[]): Hit[] {
     .sort(byScore);
 }
 
-/** Ranks by conversation: to each hit's score is added that of its conversation, read as one document. */
-export function byConversation(hits: Hit[], terms: WeightedTerm[]): Hit[] {
-  const full = totalWeight(terms) || 1;
-  return [...Map.groupBy(hits, ({ row }) => row.conversation ?? row.id).values()]
-    .flatMap((members) => {
-      const whole = terms.reduce((sum, { weight }, index) => {
-        const threads = new Set(members.filter(({ counts }) => counts[index]).map(({ row }) => row.thread ?? -row.id));
-        return sum + weight * saturated(threads.size);
-      }, 0);
-      return members.map((hit) => ({ ...hit, score: hit.score + (CONVERSATION_WEIGHT * whole) / full }));
+/**
+ * Ranks by conversation: to each hit's score is added that of its conversation, read as one document.
+ * There a term counts once for each thread, and weighs by how few of the conversations have it.
+ */
+export function byConversation(hits: Hit[], termCount: number): Hit[] {
+  const conversations = [...Map.groupBy(hits, ({ row }) => row.conversation ?? row.id).values()].map((members) => ({
+    members,
+    counts: Array.from({ length: termCount }, (_, term) => {
+      return new Set(members.filter(({ counts }) => counts[term]).map(({ row }) => row.thread ?? -row.id)).size;
+    }),
+  }));
+  const weights = Array.from({ length: termCount }, (_, term) =>
+    rarity(conversations.filter(({ counts }) => counts[term]).length, conversations.length),
+  );
+  const full = weights.reduce((sum, weight) => sum + weight, 0) || 1;
+  return conversations
+    .flatMap(({ members, counts }) => {
+      const whole = weights.reduce((sum, weight, term) => sum + weight * saturated(counts[term] ?? 0), 0) / full;
+      return members.map((hit) => ({ ...hit, score: hit.score + whole }));
     })
     .sort(byScore);
 }

@@ -33,7 +33,7 @@ export class Lanes {
     this.terms = terms.map((term) => {
       const all = postings.having(term.forms, term.prefix).ids;
       const having = Math.min(inScope ? countWithin(all, inScope) : all.length, total);
-      const weight = Math.log(1 + (total - having + 0.5) / (having + 0.5));
+      const weight = rarity(having, total);
       addTo(tally, all, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });
@@ -63,6 +63,11 @@ export class Lanes {
     for (const id of ids) tally[id] = 0;
     return ids;
   }
+}
+
+/** BM25's inverse document frequency, which is always above 0. */
+export function rarity(having: number, total: number): number {
+  return Math.log(1 + (total - having + 0.5) / (having + 0.5));
 }
 
 function countWithin(ids: Int32Array, bits: Int32Array): number {

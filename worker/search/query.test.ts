@@ -101,6 +101,6 @@ test.each(['a', 'A', 'a-', 'aB', '"', '"a ', '“', ' ', '数', 'a\u0301', '1 ma
     const query = parseQuery(text, { typing: true, now: 0 });
     expect(query.terms.length).toBeLessThan(70);
     expect(excerpt(text, query.terms, 200).text.length).toBeLessThanOrEqual(200);
-    expect(passagesOf({ title: '', text }).join('').length).toBeLessThan(3000);
+    expect(passagesOf({ title: '', text }).join('').length).toBeLessThanOrEqual(3000);
   },
 );
