@@ -2,10 +2,10 @@ import type { Db } from '../db/db.ts';
 import { readMark, writeMark } from '../db/marks.ts';
 import { clearDocuments, putDocuments } from '../search/documents.ts';
 import { TOKENIZER_VERSION } from '../search/tokenizer.ts';
-import { entryOf } from './entries.ts';
+import { entriesOf } from './entries.ts';
 
 /** How many memories, and how many messages, one step indexes. */
-const BATCH = 100;
+const BATCH = 128;
 const STAMP = 'search.tokenizer';
 
 /** Every key that should have a document, or has one. */
@@ -57,11 +57,8 @@ function waiting(db: Db, clause: string): number[] {
 function index(db: Db, keys: number[]): boolean {
   if (keys.length === 0) return false;
   db.transaction(() => {
-    for (const key of keys) db.sql('DELETE FROM search_backlog WHERE key = ?').run(key);
-    putDocuments(
-      db,
-      keys.map((key) => [key, entryOf(db, key)]),
-    );
+    db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(JSON.stringify(keys));
+    putDocuments(db, keys, entriesOf(db, keys));
   });
   return true;
 }

@@ -2,7 +2,7 @@ import Database from 'better-sqlite3';
 import type { Db } from '../db/db.ts';
 import { tokensOf } from '../search/documents.ts';
 import { ALL_KEYS, isWaiting } from './backlog.ts';
-import { entryOf } from './entries.ts';
+import { entriesOf } from './entries.ts';
 
 /** Every way in which the index disagrees with its tables, apart from changes that still wait. It reads all of both. */
 export function indexFaults(db: Db): string[] {
@@ -18,7 +18,7 @@ export function indexFaults(db: Db): string[] {
 
 function documentFault(db: Db, key: number): string[] {
   const name = key > 0 ? `memory ${key}` : `message ${-key}`;
-  const entry = entryOf(db, key);
+  const entry = entriesOf(db, [key]).get(key);
   const stored = db
     .sql<{ terms: string; facets: string; vectorStates: number }>(
       `SELECT terms, facets, (id IN search_unembedded) + (id IN (SELECT id FROM search_vectors)) AS vectorStates

@@ -1,11 +1,11 @@
+import { dirname, isAbsolute } from 'node:path';
 import type { SearchQuery } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { findConversation } from '../ingest/conversations.ts';
 import { isExcluded } from '../projects/exclusion.ts';
 import { getProject, locate, projectPath, projectsCalled } from '../projects/projects.ts';
 import type { Filter } from '../search/filter.ts';
-import { dirname, isAbsolute } from 'node:path';
-import { fileFacet, kindFacet, typeFacet } from './entries.ts';
+import { fileFacet, kindFacet, typeFacet } from './facets.ts';
 
 type Narrowing = Pick<SearchQuery, 'project' | 'projectId' | 'kinds' | 'type' | 'file' | 'since' | 'until'>;
 

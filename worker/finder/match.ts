@@ -8,7 +8,8 @@ import { parseQuery } from '../search/query.ts';
 import { rank } from '../search/rank.ts';
 import { totalWeight } from '../search/score.ts';
 import { indexNewest, isWaiting } from './backlog.ts';
-import { entryOf, kindFacet } from './entries.ts';
+import { entriesOf } from './entries.ts';
+import { kindFacet } from './facets.ts';
 import { filterOf, isConversationExcluded } from './filters.ts';
 
 export interface Match {
@@ -46,7 +47,7 @@ export function match(
   return hits
     .sort(byScore)
     .filter(({ row }) => !isConversationExcluded(core, row.conversation))
-    .filter(({ row }) => !isWaiting(db, row.key) || entryOf(db, row.key))
+    .filter(({ row }) => !isWaiting(db, row.key) || entriesOf(db, [row.key]).size > 0)
     .flatMap(({ row, score, counts }) => {
       const matched = terms.filter(({ whole }, index) => !whole && counts[index]);
       const found = { id: Math.abs(row.key), score, coverage: totalWeight(matched) / wanted };

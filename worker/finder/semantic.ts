@@ -11,7 +11,7 @@ import { Neighbours } from '../search/neighbours.ts';
 import { passagesOf } from '../search/passages.ts';
 import type { Meaning } from '../search/rank.ts';
 import { adoptModel, isCurrentModel, nextUnembedded, putVectors } from '../search/vectors.ts';
-import { entryOf } from './entries.ts';
+import { entriesOf } from './entries.ts';
 
 export interface ModelChoice {
   folder: string;
@@ -81,8 +81,13 @@ export class Semantic {
     await this.#prepared;
     const embedded = await this.#guarded(async () => {
       const batch = new Map<number, Float32Array[]>();
-      const entries = nextUnembedded(db, BATCH).map(({ id, key }) => ({ id, entry: entryOf(db, key) }));
-      for (const { id, entry } of entries) {
+      const waiting = nextUnembedded(db, BATCH);
+      const entries = entriesOf(
+        db,
+        waiting.map(({ key }) => key),
+      );
+      for (const { id, key } of waiting) {
+        const entry = entries.get(key);
         const vectors: Float32Array[] = [];
         // One passage at a time, so that a query never waits behind more.
         for (const passage of entry ? passagesOf(entry) : []) vectors.push(await this.#embed(passage));

@@ -22,8 +22,7 @@ export interface Document extends Text {
   at: number;
 }
 
-interface Indexed {
-  id: number;
+interface Tokens {
   terms: string;
   facets: string;
 }
@@ -43,42 +42,67 @@ export function scopeToken(scope: number): string {
 }
 
 /** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
-export function putDocuments(store: Store, documents: [key: number, document: Document | undefined][]): void {
-  const removed: Indexed[] = [];
-  const added: Indexed[] = [];
-  for (const [key, document] of documents) {
-    const old = store.sql<Indexed>('SELECT id, terms, facets FROM search_documents WHERE key = ?').get(key);
-    const fresh = document && { ...document, ...tokensOf(document) };
-    const place = fresh && [fresh.scope, fresh.conversation, fresh.thread, Number(fresh.minor), fresh.at];
-    if (old && place && old.terms === fresh.terms && old.facets === fresh.facets) {
+export function putDocuments(store: Store, keys: number[], documents: Map<number, Document>): void {
+  const stored = store
+    .sql<Tokens & { id: number; key: number }>(
+      'SELECT id, key, terms, facets FROM search_documents WHERE key IN (SELECT value FROM json_each(?))',
+    )
+    .all(JSON.stringify(keys));
+  const outdated = new Map(stored.map((row) => [row.key, row]));
+  const added: [key: number, document: Document, tokens: Tokens][] = [];
+  for (const key of keys) {
+    const document = documents.get(key);
+    if (!document) continue;
+    const old = outdated.get(key);
+    const tokens = tokensOf(document);
+    if (old?.terms === tokens.terms && old.facets === tokens.facets) {
+      // It keeps its id, and so its vectors.
+      const { conversation, thread, at } = document;
       store
-        .sql('UPDATE search_documents SET scope = ?, conversation = ?, thread = ?, minor = ?, at = ? WHERE id = ?')
-        .run(...place, old.id);
-      continue;
-    }
-    if (old) {
-      removed.push(old);
-      for (const table of TABLES) store.sql(`DELETE FROM ${table} WHERE id = ?`).run(old.id);
-    }
-    if (!place) continue;
-    const { terms, facets } = fresh;
-    const { lastInsertRowid } = store
-      .sql(
-        'INSERT INTO search_documents (key, scope, conversation, thread, minor, at, facets, terms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      )
-      .run(key, ...place, facets, terms);
-    added.push({ id: Number(lastInsertRowid), terms, facets });
-    if (fresh.prose) store.sql('INSERT INTO search_unembedded (id) VALUES (?)').run(lastInsertRowid);
+        .sql('UPDATE search_documents SET conversation = ?, thread = ?, at = ? WHERE id = ?')
+        .run(conversation, thread, at, old.id);
+      outdated.delete(key);
+    } else added.push([key, document, tokens]);
   }
-  // FTS5 writes out a segment whenever an id falls or another statement needs a journal, so its rows go last, in order.
-  for (const { id, terms, facets } of removed.sort((a, b) => a.id - b.id)) {
-    store
-      .sql("INSERT INTO search_terms (search_terms, rowid, terms, facets) VALUES ('delete', ?, ?, ?)")
-      .run(id, terms, facets);
-  }
-  for (const { id, terms, facets } of added) {
-    store.sql('INSERT INTO search_terms (rowid, terms, facets) VALUES (?, ?, ?)').run(id, terms, facets);
-  }
+  if (outdated.size > 0)
+    remove(
+      store,
+      Array.from(outdated.values(), ({ id }) => id),
+    );
+  if (added.length > 0) add(store, added);
+}
+
+function remove(store: Store, ids: number[]): void {
+  const these = 'id IN (SELECT value FROM json_each(?))';
+  const list = JSON.stringify(ids);
+  store
+    .sql(
+      `INSERT INTO search_terms (search_terms, rowid, terms, facets) SELECT 'delete', id, terms, facets FROM search_documents WHERE ${these}`,
+    )
+    .run(list);
+  for (const table of TABLES) store.sql(`DELETE FROM ${table} WHERE ${these}`).run(list);
+}
+
+function add(store: Store, documents: [key: number, document: Document, tokens: Tokens][]): void {
+  const ids = documents.map(([key, { scope, conversation, thread, minor, at }, { facets, terms }]) =>
+    store.insert(
+      'INSERT INTO search_documents (key, scope, conversation, thread, minor, at, facets, terms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      key,
+      scope,
+      conversation,
+      thread,
+      Number(minor),
+      at,
+      facets,
+      terms,
+    ),
+  );
+  const prose = ids.filter((_, index) => documents[index]?.[1].prose);
+  store.sql('INSERT INTO search_unembedded (id) SELECT value FROM json_each(?)').run(JSON.stringify(prose));
+  // FTS5 writes out a segment at each statement that needs a journal, so its rows go in together.
+  store
+    .sql('INSERT INTO search_terms (rowid, terms, facets) SELECT id, terms, facets FROM search_documents WHERE id >= ?')
+    .run(ids[0]);
 }
 
 /** Removes every document, in the caller's transaction. */
@@ -88,7 +112,7 @@ export function clearDocuments(store: Store): void {
 }
 
 /** Every term has a space on both sides, so that a plain search for a string finds it. */
-export function tokensOf({ title, text, scope, facets, minor, at }: Document): Omit<Indexed, 'id'> {
+export function tokensOf({ title, text, scope, facets, minor, at }: Document): Tokens {
   let wholes = ' ';
   const lineOf = (source: string): string => {
     let line = ' ';

@@ -54,7 +54,7 @@ export function rank(store: Store, postings: Postings, request: Request): Rankin
     rowsOf(store, ids).filter(({ terms }) => phrases.every((phrase) => terms.includes(phrase)));
 
   // A conversation is judged by many of its documents.
-  const size = grouped ? 200 + limit * 5 : 20 + limit * 3;
+  const size = grouped ? 200 + limit * 5 : 20 + limit * 2;
   const listing = !query.hasWords && request.mayList;
   const rows: Row[] = [];
   for (let count = size; count < MAX_READ && (query.terms.length > 0 || listing); count *= 3) {

@@ -11,7 +11,10 @@ CREATE TRIGGER ${table}_found AFTER INSERT ON ${table} ${queue('new.memory_id')}
 CREATE TRIGGER ${table}_lost AFTER DELETE ON ${table} ${queue('old.memory_id')}`,
 );
 
-const SEARCHED = "kind IN ('prompt', 'turn_end', 'tool_use')";
+/** Not IN, which would build a table each time that the trigger fires. */
+function searched(row: 'old' | 'new'): string {
+  return `(${row}.kind = 'tool_use' OR ${row}.kind = 'prompt' OR ${row}.kind = 'turn_end')`;
+}
 
 /** A result's text is part of its call's document. */
 function queueOwner(payload: 'old' | 'new'): string {
@@ -37,10 +40,10 @@ CREATE TRIGGER memories_lost AFTER DELETE ON memories ${queue('old.id')}
 ${linkTriggers.join('')}
 
 CREATE TRIGGER messages_found AFTER INSERT ON pending_messages
-  WHEN new.job_id IS NOT NULL AND new.${SEARCHED} ${queue('-new.id')}
+  WHEN new.job_id IS NOT NULL AND ${searched('new')} ${queue('-new.id')}
 CREATE TRIGGER messages_refound AFTER UPDATE OF job_id, turn_id, label ON pending_messages
-  WHEN new.${SEARCHED} ${queue('-new.id')}
-CREATE TRIGGER messages_lost AFTER DELETE ON pending_messages WHEN old.${SEARCHED} ${queue('-old.id')}
+  WHEN ${searched('new')} ${queue('-new.id')}
+CREATE TRIGGER messages_lost AFTER DELETE ON pending_messages WHEN ${searched('old')} ${queue('-old.id')}
 CREATE TRIGGER payloads_refound AFTER UPDATE ON payloads ${queueOwner('new')}
 CREATE TRIGGER payloads_lost AFTER DELETE ON payloads ${queueOwner('old')}
 `;
