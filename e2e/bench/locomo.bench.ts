@@ -1,12 +1,12 @@
 import Database from 'better-sqlite3';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { SearchAnswer } from '../../worker/contract/search.ts';
 import { STOP_WORDS } from '../../worker/search/stop-words.ts';
 import { api, cairn, serve, status } from '../support/cairn.ts';
 import { embeddingModel } from '../support/embedding-model.ts';
 import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
 import { atLeast, type Benchmark, type Figure } from './figures.ts';
 import { readLocomo, transcriptOf, type Dialogue } from './locomo.ts';
 
@@ -46,9 +46,15 @@ export default benchmark;
 
 async function served(sandbox: Sandbox, dialogues: Dialogue[]): Promise<HitRates> {
   const worker = await serve(sandbox);
-  for (let now; (now = await status(sandbox)).unindexed > 0; await sleep(500)) {
-    if (now.semantic.state === 'broken') throw new Error(now.semantic.reason);
-  }
+  await until(
+    'every row has its vectors',
+    async () => {
+      const { unindexed, semantic } = await status(sandbox);
+      if (semantic.state === 'broken') throw new Error(semantic.reason);
+      return unindexed === 0;
+    },
+    1200,
+  );
   const rates = await hitRates(dialogues, async ({ name }, q) => {
     const parameters = new URLSearchParams({ q, project: name, group: 'session', limit: '5' });
     const { results } = (await (await api(sandbox, `/api/search?${parameters}`)).json()) as SearchAnswer;
