@@ -1,0 +1,60 @@
+import { expect } from '@playwright/test';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { ask } from '../support/app.ts';
+import { FIXTURES } from '../support/sandbox.ts';
+import { test } from './ui.ts';
+
+test.use({ settings: { app: { onboarded: false }, watchTranscripts: false } });
+
+test('first run connects, explains the observers, imports history and lands in Memory', async ({ ui, sandbox }) => {
+  const { window, button } = ui;
+  cpSync(join(FIXTURES, 'claude-code/transcripts'), join(sandbox.home, '.claude/projects'), { recursive: true });
+  sandbox.write('.claude/settings.json', JSON.stringify({ enabledPlugins: { 'claude-mem@thedotmack': true } }));
+
+  await button('Connect').click();
+  await expect(window.getByText('Connected', { exact: true })).toBeVisible({ timeout: 60_000 });
+  await expect(window.getByRole('alert')).toContainText('claude-mem is still on');
+  await ui.expectAccessible();
+
+  await button('Continue').click();
+  await ui.radio(/^Claude Sends prompts.* to Anthropic/).click();
+  await expect(window.getByText(/2M tokens a day, about \$\d/)).toBeVisible();
+  await ui.expectAccessible();
+
+  await button('Continue').click();
+  await expect(window.getByText('Found 4 transcripts')).toBeVisible();
+  await button('Import').click();
+  await expect(window.getByRole('grid', { name: 'Memories' }).getByRole('row').first()).toBeVisible();
+  expect(await ask(window, 'settings.get', {})).toMatchObject({ app: { onboarded: true } });
+  expect(sandbox.model.requests).toEqual([]);
+
+  await ui.go('Settings');
+  await button('Disconnect').click();
+  await expect(button('Set up Claude Code')).toBeVisible({ timeout: 60_000 });
+});
+
+test('first run can be skipped, each view says that it is empty, and the sample fills them', async ({ ui }) => {
+  await ui.button('Skip setup').click();
+  const empties = {
+    Memory: 'No memories yet',
+    Conversations: 'No conversations yet',
+    Graph: 'Nothing to draw',
+    Usage: 'No model was called in this period',
+    Activity: 'Nothing captured yet',
+  };
+  for (const [view, name] of Object.entries(empties)) {
+    await ui.go(view);
+    await expect(ui.window.getByRole('heading', { name })).toBeVisible();
+  }
+  await ui.expectAccessible();
+
+  await ui.button('Try a sample').click();
+  await expect(ui.radio('Summarized 8')).toBeVisible();
+});
+
+test('first run gives way when a message arrives', async ({ ui }) => {
+  await expect(ui.button('Skip setup')).toBeVisible();
+  await ui.hook('UserPromptSubmit', { prompt: 'Rename the parser' });
+  await expect(ui.row('Prompt Rename the parser')).toBeVisible();
+});
