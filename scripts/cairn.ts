@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // The `cairn` command. It picks the runtime for the job, so it has to run on Node 20 and load as little as it can.
+import module from 'node:module';
 import { join } from 'node:path';
 import { hasDisplay } from './display.ts';
 import { handOver, onLauncherKilled } from './hand-over.ts';
@@ -13,6 +14,8 @@ const loadsSqlite = Number(process.versions.napi) >= 10;
 
 async function main(): Promise<void> {
   delete process.env.ELECTRON_RUN_AS_NODE;
+  // Node 20 has none.
+  module.enableCompileCache?.();
   onLauncherKilled(() => process.kill(process.pid, 'SIGKILL'));
 
   const given = process.argv.slice(2);
