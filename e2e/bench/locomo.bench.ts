@@ -56,7 +56,7 @@ async function served(sandbox: Sandbox, dialogues: Dialogue[]): Promise<HitRates
     1200,
   );
   const rates = await hitRates(dialogues, async ({ name }, q) => {
-    const parameters = new URLSearchParams({ q, project: name, group: 'session', limit: '5' });
+    const parameters = new URLSearchParams({ q, project: name, group: 'session', limit: '5' }).toString();
     const { results } = (await (await api(sandbox, `/api/search?${parameters}`)).json()) as SearchAnswer;
     return results.map(({ sessionId }) => sessionId ?? '');
   });

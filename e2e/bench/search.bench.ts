@@ -70,7 +70,7 @@ async function timeSearches(
   const { port, token } = readLiveEndpoint(core.paths) ?? {};
   const agent = new Agent({ keepAlive: true });
   const samples = await sample(QUERIES.length, async (run) => {
-    const path = `/api/search?${new URLSearchParams(parametersOf(QUERIES[run] ?? ''))}`;
+    const path = `/api/search?${new URLSearchParams(parametersOf(QUERIES[run] ?? '')).toString()}`;
     const request = get({ host: '127.0.0.1', port, path, agent, headers: { authorization: `Bearer ${token}` } });
     const [response] = (await once(request, 'response')) as [IncomingMessage];
     const { lanes } = (await json(response)) as SearchAnswer;

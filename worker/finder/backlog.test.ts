@@ -20,6 +20,20 @@ test('a write is indexed shortly after, with nobody searching', async () => {
   expect(indexFaults(core.db)).toEqual([]);
 });
 
+test('a store that cannot be written is still searched, and says that its index is behind', async () => {
+  const { core, clock, finder, remember, titles } = await testFinder();
+  remember('old apples');
+  await finder.catchUp();
+  remember('new apples');
+  core.db.connection.pragma('query_only = ON');
+  expect(await titles('apples')).toEqual(['old apples']);
+  expect([...core.problems.values()]).toEqual([expect.stringContaining('search index is not up to date')]);
+  core.db.connection.pragma('query_only = OFF');
+  clock.advance(GATHER_MS);
+  await expect.poll(() => core.problems.size).toBe(0);
+  expect(await titles('apples')).toHaveLength(2);
+});
+
 test('the index follows edits, supersession, deletion and its undoing', async () => {
   const { core, remember, titles } = await testFinder();
   const id = remember('apples');

@@ -5,7 +5,7 @@ import { TOKENIZER_VERSION } from '../search/tokenizer.ts';
 import { entriesOf } from './entries.ts';
 
 /** How many memories, and how many messages, one step indexes. */
-const BATCH = 128;
+const BATCH = 64;
 const STAMP = 'search.tokenizer';
 
 /** Every key that should have a document, or has one. */

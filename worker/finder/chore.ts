@@ -30,6 +30,10 @@ export class Chore {
     });
   }
 
+  report(error: unknown): void {
+    this.#core.report(this.#name, `The ${this.#name} is not up to date. ${storageFault(error) ?? reasonOf(error)}`);
+  }
+
   /** Resolves when the work has returned, which its owner must bring about. */
   async close(): Promise<void> {
     this.#cancel?.();
@@ -44,7 +48,7 @@ export class Chore {
       this.#core.report(this.#name, null);
     } catch (error) {
       this.#core.log.bug(error);
-      this.#core.report(this.#name, `The ${this.#name} is not up to date. ${storageFault(error) ?? reasonOf(error)}`);
+      this.report(error);
     }
   }
 }

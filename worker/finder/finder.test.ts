@@ -164,7 +164,7 @@ test('no input is a syntax error', async () => {
   const { finder, projectId, remember, search } = await testFinder();
   remember('near and not or', { narrative: 'terms facets 数据库 a-b', files: ['a/b.ts'] });
   const signs = [
-    ...'"\'*^:-+(){},.\\%§· \n\0“”',
+    ...Array.from('"\'*^:-+(){},.\\%§· \n\0“”'),
     'AND',
     'OR',
     'NOT',

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
+import { storageFault } from '../db/errors.ts';
 import { byConversation, diversified } from '../search/arrange.ts';
 import { compaction } from '../search/documents.ts';
 import { Postings } from '../search/postings.ts';
@@ -81,9 +82,19 @@ export function createFinder(core: Core, { background }: { background: boolean }
     return semantic;
   }
 
+  /** A store that cannot be written, as on a full disk, can still be searched. The user is told that it is behind. */
+  async function indexRecent(): Promise<void> {
+    try {
+      if (background && backlogSize(db) > SHORT_BACKLOG) indexNewest(db, { evidence: true });
+      else await catchUp();
+    } catch (error) {
+      if (storageFault(error) === undefined) throw error;
+      keywordIndex.report(error);
+    }
+  }
+
   async function search(request: SearchQuery): Promise<SearchAnswer> {
-    if (background && backlogSize(db) > SHORT_BACKLOG) indexNewest(db, { evidence: true });
-    else await catchUp();
+    await indexRecent();
     const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now() });
     const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
     const { limit, kinds, type, file, since, until } = request;

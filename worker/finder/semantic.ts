@@ -61,7 +61,7 @@ export class Semantic {
         : `search.modelDir: ${choice.folder} has no ${missing}.`;
       this.state = { state: 'broken', reason };
     }
-    this.#prepared = background ? after.then(() => this.#guarded(() => this.#prepare(choice))) : after;
+    this.#prepared = background ? after.then(() => this.#guarded(() => this.#prepare(choice), Error)) : after;
   }
 
   /** Undefined unless the model works, and made the stored vectors. */
@@ -134,15 +134,18 @@ export class Semantic {
     this.#become({ state: 'ready' });
   }
 
-  /** Turns a failure of the model into the broken state. Work that closing cut short is no failure. */
-  async #guarded<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+  /** Turns this kind of failure into the broken state. Work that closing cut short is no failure. */
+  async #guarded<Value>(
+    work: () => Promise<Value>,
+    failure: new () => Error = ModelFailure,
+  ): Promise<Value | undefined> {
     const { signal } = this.#closing;
     if (signal.aborted || this.state.state === 'broken') return undefined;
     try {
       return await work();
     } catch (error) {
       if (signal.aborted) return undefined;
-      if (!(error instanceof ModelFailure)) throw error;
+      if (!(error instanceof failure)) throw error;
       this.#core.log.warn('semantic search is broken');
       this.#become({ state: 'broken', reason: error.message });
       await this.#embedder.stop();
