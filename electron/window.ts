@@ -5,6 +5,7 @@ import type { Log } from '../worker/core/log.ts';
 import { EVENT_CHANNEL, LISTENING_CHANNEL } from './channels.ts';
 import { APP_ICON } from './icons.ts';
 import { editMenu } from './menu.ts';
+import { notify } from './notify.ts';
 import { PAGE_URL } from './page.ts';
 import { readPlace, writePlace } from './window-place.ts';
 
@@ -64,12 +65,14 @@ export class AppWindow {
       this.#deliverCommand();
     });
     contents.on('context-menu', (_, target) => editMenu(target)?.popup({ window }));
-    // A blank frame would look like a hang. Open, in the tray, makes a new window.
+    // A blank frame would look like a hang.
     contents.on('render-process-gone', (_, { reason, exitCode }) => {
       this.#log.error('the window crashed', { reason, exitCode });
       setImmediate(() => window.destroy());
+      notify("Cairn's window crashed", 'Cairn is still at work. Click to open a new one.', () => this.open());
     });
-    window.loadURL(PAGE_URL).catch((error: unknown) => this.#log.bug(error));
+    // Closing the window while it loads also rejects.
+    window.loadURL(PAGE_URL).catch((error: unknown) => contents.isDestroyed() || this.#log.bug(error));
     return window;
   }
 
