@@ -121,6 +121,6 @@ test('however hooks and transcript are shuffled, lost, repeated, split and inter
         expect(delivered.queued).toBe(delivered.keys.filter((key) => !key.startsWith('tool_result')).length);
       },
     ),
-    { seed: 20_260_301, numRuns: Number(process.env.RUNS ?? 30) },
+    { seed: 20_260_301, numRuns: 30 },
   );
 });

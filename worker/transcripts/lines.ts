@@ -79,9 +79,14 @@ export async function plainSize(file: File): Promise<number> {
   return size;
 }
 
-function chunksOf({ path, size }: File, start: number): AsyncIterable<Buffer> | Buffer[] {
-  if (start >= size) return [];
-  const file = createReadStream(path, { start, end: size - 1, highWaterMark: CHUNK_BYTES });
+function chunksOf(file: File, start: number): AsyncIterable<Buffer> | Iterable<Buffer> {
+  if (!isCompressed(file.path) || file.size === 0) return plainChunks(file, start);
   // The pipeline hands an error of either stream to whoever iterates over the last.
-  return isCompressed(path) ? pipeline(file, createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+  return pipeline(createReadStream(file.path), createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {});
+}
+
+/** Most files are one chunk, and a stream would cost more than reading it does. */
+function* plainChunks({ path, size }: File, start: number): Generator<Buffer> {
+  for (let offset = start; offset < size; offset += CHUNK_BYTES)
+    yield readBytes(path, offset, Math.min(CHUNK_BYTES, size - offset));
 }

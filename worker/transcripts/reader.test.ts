@@ -85,7 +85,7 @@ test.for(['claude', 'codex'] as const)('no damaged line of %s stops the reading 
       await importTranscript(core, path);
       expect(storedMessages(core.db)).toHaveLength(messages.length);
     }),
-    { seed: 20_260_301, numRuns: Number(process.env.RUNS ?? 60) },
+    { seed: 20_260_301, numRuns: 60 },
   );
 });
 
