@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Import, ImportPlan } from '../contract/imports.ts';
 import type { Handlers } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
@@ -73,7 +74,7 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
       if (!run.signal.aborted)
         for (const folder of foldersAmong(core, get(run.id).paths)) await retireMissingNotes(core, folder);
       await localJobsDone(core, run);
-      if (!run.signal.aborted) await searchable();
+      if (!run.signal.aborted) await Promise.race([searchable(), once(run.signal, 'abort')]);
       if (!run.signal.aborted) setState(db, run.id, 'done');
       return undefined;
     } catch (error) {
@@ -119,7 +120,8 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
         await halt(id);
         core.changed('imports');
       },
-      'imports.resume'({ id }) {
+      async 'imports.resume'({ id }) {
+        if (running.get(id)?.signal.aborted) await halt(id);
         resumeJobs(core, { importId: id });
         launch(id);
       },

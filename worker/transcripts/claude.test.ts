@@ -164,3 +164,8 @@ test('a long line is read whole, and one past the limit fails alone', async () =
   expect(messages[1]).toMatch(/line 2: longer than 64 MB$/);
   expect(db.value("SELECT body FROM payloads WHERE body LIKE 'é%'")).toMatch(/^[é ]+\n.+\n[é ]+the end$/);
 });
+
+test('lines that end in CR alone fail with that reason', async () => {
+  const { messages } = await read(new Talk().turn('one', 'ls').replaceAll('\n', '\r'));
+  expect(messages).toEqual([expect.stringContaining('line 1: lines must end in LF')]);
+});

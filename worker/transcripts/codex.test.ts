@@ -115,3 +115,12 @@ test('a private turn stays out, with its subagent', async () => {
   const { messages } = await read({ 'a.jsonl': start + rollout(reply('secret'), FIRST_TURN), 'b.jsonl': subagent });
   expect(messages).toEqual(FIRST_MESSAGES);
 });
+
+test('a subagent that replays its parent’s history does not bring in a private turn', async () => {
+  const history = [...prompt('<private>secret</private>'), ...shell('secret'), ...prompt('Delegate')];
+  const { messages } = await read({
+    'a.jsonl': rollout(meta('parent'), history),
+    'b.jsonl': rollout(meta('child', { parent_thread_id: 'parent' }), history, shell('ls')),
+  });
+  expect(messages).toEqual(['prompt: Delegate', 'turn_end: ', 'tool_use: ls']);
+});

@@ -5,7 +5,7 @@ import { keyOf } from '../core/text.ts';
 import { isRecord } from '../ingest/clean.ts';
 import type { Observation } from '../ingest/observation.ts';
 import { callOfItem, resultOf, toolUseOf } from './codex-calls.ts';
-import type { Adapter, CodexContext, Recorder } from './recorder.ts';
+import { isAllHidden, type Adapter, type CodexContext, type Recorder } from './recorder.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -133,9 +133,10 @@ function readCompleted(item: Fields, recorder: Recorder): void {
 
 function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void {
   const state = stateOf(recorder);
-  if (recorder.context.subagent || (state.unanswered && state.unanswered !== copy)) return;
   const request = said.startsWith('# Context from my IDE') ? said.lastIndexOf(IDE_REQUEST) : -1;
   const text = request === -1 ? said : said.slice(request + IDE_REQUEST.length);
+  if (recorder.context.subagent) state.hidden = isAllHidden(text);
+  if (recorder.context.subagent || (state.unanswered && state.unanswered !== copy)) return;
   state.anchor = keyOf(state.anchor + text);
   if (state.unanswered || state.task === 'working') recorder.interject(state.anchor, text);
   else recorder.prompt({ id: state.anchor, text });
@@ -149,7 +150,7 @@ function reply(text: string, phase: unknown, recorder: Recorder): void {
 }
 
 function call(callId: string, half: Pick<Observation, 'use' | 'result'>, recorder: Recorder): void {
-  if (!callId) return;
+  if (!callId || stateOf(recorder).hidden) return;
   if (half.use) worked(recorder).anchor = callId;
   recorder.call(`${callId}:${half.use ? 'use' : 'result'}`, callId, half);
 }

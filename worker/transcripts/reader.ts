@@ -97,13 +97,14 @@ class Pass {
     this.#lines++;
     recorder.skipping = (line.end ?? this.#file.size) <= (this.#reading.skipTo ?? 0);
     const fault = this.#record(line);
-    // A last line that does not parse is one that its writer has not finished.
-    if (line.end === undefined) return;
+    // A last line that does not parse is one that its writer has not finished, unless it is many lines run together.
+    if (line.end === undefined && !(fault && line.bytes?.includes('}\r{'))) return;
     if (fault && !recorder.skipping) {
       const id = this.#keyOf(line);
       this.#unreadable.push({ id, reason: `${this.#file.path}, line ${this.#lines}: ${fault}` });
     }
     if (recorder.context.cwd) this.#reportUnreadable();
+    if (line.end === undefined) return;
     this.#offset = line.end;
     this.#advance();
   }
@@ -138,7 +139,8 @@ class Pass {
       adapter.read(record, this.#recorder, () => this.#keyOf(line));
       return undefined;
     } catch (error) {
-      if (error instanceof SyntaxError) return 'not valid JSON';
+      if (error instanceof SyntaxError)
+        return text.includes('}\r{') ? 'lines must end in LF, not in CR alone' : 'not valid JSON';
       if (error instanceof Refusal) return error.message;
       throw error;
     }

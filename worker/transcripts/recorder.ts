@@ -34,6 +34,8 @@ export interface CodexContext {
   unanswered?: 'item' | 'event';
   /** Set in versions that say when a task starts and ends. */
   task?: 'started' | 'working';
+  /** A subagent's file may replay its parent's history, and is now in a private turn of that. */
+  hidden?: boolean;
 }
 
 type Line = NonNullable<Origin['line']>;
@@ -59,6 +61,11 @@ export interface Adapter {
   bulk: RegExp;
   /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
   read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
+}
+
+/** Whether a text is nothing but private or injected parts. */
+export function isAllHidden(text: string): boolean {
+  return text.trim() !== '' && stripTags(text).stripped.trim() === '';
 }
 
 /** Turns what an adapter finds in one file into calls of the ingest functions. It knows where turns begin and end. */
@@ -205,7 +212,7 @@ export class Recorder {
 
   #ingestPrompt(line: Line, text: string): void {
     this.context.workedAt = this.context.at;
-    const keptOut = this.skipping && !isMachineWritten(text) && stripTags(text).stripped.trim() !== '';
+    const keptOut = this.skipping && !isMachineWritten(text) && !isAllHidden(text);
     ingestPrompt(this.#core, { ...this.#origin(line), text: keptOut ? '' : text });
   }
 

@@ -61,7 +61,7 @@ export class Tree {
 
   #visit(path: string, replaced = true): void {
     if (isCompanion(basename(path))) return;
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statIfAny(path);
     if (stats?.isFile()) return this.#found(path);
     if (this.files.delete(path)) this.#listener.onFile(path);
     if (!replaced) return;

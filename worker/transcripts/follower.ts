@@ -1,0 +1,120 @@
+import { reasonOf } from '../contract/rpc.ts';
+import type { Core } from '../core/core.ts';
+import { hasCode } from '../core/files.ts';
+import { pacer } from '../imports/pacer.ts';
+import { saveCursor, type Cursor } from './cursors.ts';
+import { parentOf, readingOrder, START_BYTES, type Root } from './layout.ts';
+import { readBytes } from './lines.ts';
+import { cursorAtEnd, hasChanged, tail } from './tail.ts';
+import { Tree } from './tree.ts';
+
+/** Reads the files of one root as they change, one at a time. */
+export class Follower {
+  readonly tree: Tree;
+  readonly #core: Core;
+  readonly #root: Root;
+  readonly #closing = new AbortController();
+  readonly #due = new Set<string>();
+  /** For each file with an unfinished turn, cancels the timer that ends it. */
+  readonly #timers = new Map<string, () => void>();
+  /** The files that could not be read, with the reason. */
+  readonly #faults = new Map<string, string>();
+  #work: Promise<void> | undefined;
+
+  constructor(core: Core, root: Root) {
+    this.#core = core;
+    this.#root = root;
+    this.tree = new Tree(root.path, {
+      onFile: (path) => this.#wake(path),
+      onError: (error) => core.report(`watch ${root.path}`, `Cannot watch ${root.path}: ${reasonOf(error)}`),
+    });
+  }
+
+  async start(): Promise<void> {
+    // Holds the reading back until the files that were here first have their cursors.
+    this.#work = Promise.resolve();
+    this.scan();
+    if (!this.#core.db.value('SELECT 1 FROM watched_roots WHERE path = ?', this.#root.path))
+      await this.#passOverHistory();
+    this.#work = this.#drain();
+  }
+
+  scan(): void {
+    this.#core.report(`watch ${this.#root.path}`, null);
+    this.tree.scan();
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.tree.close();
+    await this.#work;
+    for (const cancel of this.#timers.values()) cancel();
+    this.#core.report(`watch ${this.#root.path}`, null);
+    this.#core.report(`read ${this.#root.path}`, null);
+  }
+
+  async #passOverHistory(): Promise<void> {
+    const { db } = this.#core;
+    const cursors = new Map<string, Cursor>();
+    await this.#forEach([...this.tree.files], async (path) => cursors.set(path, await cursorAtEnd(path)));
+    db.transaction(() => {
+      for (const [path, cursor] of cursors) saveCursor(db, path, cursor);
+      db.sql('INSERT INTO watched_roots (path) VALUES (?)').run(this.#root.path);
+    });
+  }
+
+  #wake(path: string): void {
+    this.#due.add(path);
+    this.#work ??= this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      // A scan reports all of its files before any is read, so that they can be put in order.
+      await Promise.resolve();
+      const due = [...this.#due];
+      this.#due.clear();
+      const order = new Map<string, string>();
+      await this.#forEach(due, (path) => {
+        if (hasChanged(this.#core, path)) order.set(path, readingOrder(path, readBytes(path, 0, START_BYTES)));
+      });
+      const changed = [...order].sort(([, a], [, b]) => (a < b ? -1 : 1)).map(([path]) => path);
+      await this.#forEach(changed, async (path) => {
+        const parent = parentOf(path);
+        if (parent && this.tree.files.has(parent)) await this.#read(parent);
+        await this.#read(path);
+      });
+    } while (this.#due.size > 0 && !this.#closing.signal.aborted);
+    this.#work = undefined;
+  }
+
+  async #read(path: string): Promise<void> {
+    const wait = await tail(this.#core, { path, agent: this.#root.agent }, this.#closing.signal);
+    this.#timers.get(path)?.();
+    this.#timers.delete(path);
+    if (wait !== undefined)
+      this.#timers.set(
+        path,
+        this.#core.clock.after(wait, () => this.#wake(path)),
+      );
+  }
+
+  /** A file that cannot be read is shown, costs no other file, and is tried again at its next change or scan. */
+  async #forEach(paths: string[], work: (path: string) => unknown): Promise<void> {
+    const pace = pacer(this.#core.db);
+    for (const path of paths) {
+      if (this.#closing.signal.aborted) return;
+      try {
+        await work(path);
+        this.#faults.delete(path);
+      } catch (error) {
+        if (hasCode(error, 'ENOENT')) this.#faults.delete(path);
+        else this.#faults.set(path, `Cannot read ${path}: ${reasonOf(error)}`);
+      }
+      await pace();
+    }
+    const [first = null] = this.#faults.values();
+    const more = this.#faults.size > 1 ? ` (and ${this.#faults.size - 1} more)` : '';
+    this.#core.report(`read ${this.#root.path}`, first && first + more);
+  }
+}
