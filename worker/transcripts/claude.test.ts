@@ -21,12 +21,12 @@ test('a recorded conversation gives its prompts, calls and ends, and its hooks a
   await importTranscript(core, join(INTERACTIVE, '8ca03aae-abfb-4e91-b91b-48cfa3d073cf.jsonl'));
   await importTranscript(core, join(INTERACTIVE, '8d46460b-3c3f-43df-a3fa-1fe1d638563f.jsonl'));
   const expected = [
-    ...['prompt: go now', 'tool_use: touch x1', 'tool_use: touch x2', 'turn_end: done'],
-    ...['prompt: slow one', 'tool_use: sleep 3', 'prompt: typed midturn', 'turn_end: slow done'],
-    ...['prompt: slow one again', 'tool_use: sleep 3', 'turn_end: '],
+    ['prompt: go now', 'tool_use: touch x1', 'tool_use: touch x2', 'turn_end: done'],
+    ['prompt: slow one', 'tool_use: sleep 3', 'prompt: typed midturn', 'turn_end: slow done'],
+    ['prompt: slow one again', 'tool_use: sleep 3', 'turn_end: '],
     'turn_end: slow done',
-    ...['prompt: after clear', 'turn_end: OK.'],
-  ];
+    ['prompt: after clear', 'turn_end: OK.'],
+  ].flat();
   expect(storedMessages(core.db)).toEqual(expected);
 
   for (const line of readFileSync(join(INTERACTIVE, 'hooks.jsonl'), 'utf8').trim().split('\n'))

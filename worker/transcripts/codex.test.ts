@@ -89,10 +89,12 @@ test('newer files report their work as completed items', async () => {
       event('turn_aborted'),
     ),
   });
-  expect(messages).toEqual([
-    ...['prompt: Build it', 'tool_use: make', 'prompt: Use ninja', 'tool_use: build.ninja', 'tool_use: ninja'],
-    ...['turn_end: Built.', 'prompt: Again', 'turn_end: '],
-  ]);
+  expect(messages).toEqual(
+    [
+      ['prompt: Build it', 'tool_use: make', 'prompt: Use ninja', 'tool_use: build.ninja', 'tool_use: ninja'],
+      ['turn_end: Built.', 'prompt: Again', 'turn_end: '],
+    ].flat(),
+  );
   expect(calls).toMatchObject([
     { output: 'no rule', isError: true },
     { input: { patch: '*** Add File: build.ninja\n+a\n+b\n' } },

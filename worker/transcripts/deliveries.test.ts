@@ -78,12 +78,16 @@ async function deliver({ path: name, bytes, hooks }: ReturnType<typeof stage>, a
     const read = (signal = new AbortController().signal) => tail(core, { path, agent: 'claude' }, signal);
     const waiting = [...hooks];
     const sent: HookPayload[] = [];
+    const send = (hook: HookPayload) => {
+      sent.push(hook);
+      captureHook(core, hook);
+    };
     let written = 0;
     for (const { kind, amount } of actions) {
       // A prompt's hook blocks the agent, so nothing overtakes it. Calls and ends race one another.
       const racing = waiting.findIndex(({ prompt }) => prompt !== undefined);
       const next = () => waiting.splice(amount % Math.max(1, racing === -1 ? waiting.length : racing), 1);
-      if (kind === 'hook') for (const hook of next()) (sent.push(hook), captureHook(core, hook));
+      if (kind === 'hook') next().forEach(send);
       else if (kind === 'lose hook') next();
       else if (kind === 'repeat hook')
         for (const hook of sent.filter(({ tool_name }) => tool_name)) captureHook(core, hook);

@@ -17,7 +17,7 @@ async function machine(clock?: Clock) {
   return {
     core,
     sandbox,
-    async launch() {
+    launch: async () => {
       const watcher = await startWatcher(core);
       sandbox.defer(() => watcher.close());
       return watcher;
