@@ -36,6 +36,8 @@ export async function importFrom(context: Context, given: string[], options: Imp
     ...(stopped ? ['Stopped. Run the same command to go on.'] : []),
   ];
   troubles.forEach(say);
+  if (options.distil && forModel.length > 0 && troubles.length === 0 && !context.json)
+    print('The model has redone it.');
   if (troubles.length > 0) process.exitCode = stop.aborted ? EXIT.interrupted : EXIT.failed;
 }
 
@@ -64,7 +66,7 @@ async function readAll(
   return { read, forModel: [...own, ...(distil ? await startDistilling(link, read, yes) : [])], stop };
 }
 
-function outcome({ files, bytes, messages, memories, refused }: Import): string {
+function outcome({ state, files, bytes, messages, memories, refused }: Import): string {
   const { summarized, ...others } = messages;
   const added = [
     ...(memories > 0 ? [`${count(memories, 'memory', 'memories')} brought over`] : []),
@@ -72,5 +74,6 @@ function outcome({ files, bytes, messages, memories, refused }: Import): string 
     ...Object.entries(others).flatMap(([status, total]) => (total > 0 ? [`${number(total)} ${status}`] : [])),
   ];
   const nothing = refused.length > 0 ? 'nothing added' : 'nothing new';
-  return `Read ${count(files.done, 'file')} (${size(bytes.done)}): ${added.join(', ') || nothing}.`;
+  const read = state === 'stopped' ? 'So far' : `Read ${count(files.done, 'file')} (${size(bytes.done)})`;
+  return `${read}: ${added.join(', ') || nothing}.`;
 }

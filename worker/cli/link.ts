@@ -1,7 +1,7 @@
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { Refusal, type Requester } from '../contract/rpc.ts';
 import type { Env, Paths } from '../core/paths.ts';
-import { readLiveEndpoint } from '../plugin/endpoint.ts';
+import type { Endpoint } from '../plugin/endpoint.ts';
 import { overPort } from './port.ts';
 
 /** What every command is handed. */
@@ -27,13 +27,18 @@ export interface Link extends Pick<Line, 'onChange'> {
 
 type Mode = 'read' | 'import' | 'distil';
 
+/** Loaded at first use, so that help does not wait for its schema library. */
+export async function liveEndpoint(paths: Paths): Promise<Endpoint | undefined> {
+  return (await import('../plugin/endpoint.ts')).readLiveEndpoint(paths);
+}
+
 /** Does some work through the port if a worker is live, else on the store itself in the given mode. */
 export async function withLink<Value>(
   context: Context,
   mode: Mode,
   work: (link: Link) => Promise<Value>,
 ): Promise<Value> {
-  const endpoint = readLiveEndpoint(context.paths);
+  const endpoint = await liveEndpoint(context.paths);
   const line = await (endpoint ? overPort(endpoint) : onStore(context, mode));
   try {
     return await work({

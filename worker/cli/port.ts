@@ -1,16 +1,14 @@
 import { once } from 'node:events';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import type { requests } from '../contract/requests.ts';
 import { reasonOf, Refusal, type Reply, type Requester } from '../contract/rpc.ts';
 import { SECOND } from '../core/clock.ts';
+import type { Endpoint } from '../plugin/endpoint.ts';
 import type { Line } from './link.ts';
 
-interface Endpoint {
-  port: number;
-  token: string;
-  pid: number;
-}
+/** An `import` of it would also load Node's whole fetch library, which takes longer than the rest of a command. */
+const http = process.getBuiltinModule('node:http');
 
 /** Only the first request has a deadline: it tells a hung worker from an import or export that takes long. */
 const GREETING_MS = 10 * SECOND;
@@ -22,7 +20,7 @@ export async function overPort({ port, token, pid }: Endpoint): Promise<Line> {
     new Refusal(`Cairn (process ${pid}) does not answer on port ${port}: ${reasonOf(error)}. Restart it.`);
 
   async function send(path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
-    const sent = httpRequest({
+    const sent = http.request({
       host: '127.0.0.1',
       port,
       path,

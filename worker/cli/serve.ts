@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { Refusal } from '../contract/rpc.ts';
 import type { Status } from '../contract/status.ts';
-import { readLiveEndpoint } from '../plugin/endpoint.ts';
-import type { Context } from './link.ts';
+import { liveEndpoint, type Context } from './link.ts';
 import { print, printJson, say, stopSignal } from './terminal.ts';
 
 export async function serve({ env, paths, json, loadWorker }: Context): Promise<void> {
-  const holder = readLiveEndpoint(paths);
+  const holder = await liveEndpoint(paths);
   if (holder) {
     throw new Refusal(
       `Another Cairn is already running on ${paths.home} (process ${holder.pid}, port ${holder.port}). Quit it first.`,
