@@ -1,9 +1,12 @@
 import type { Database, Statement } from 'better-sqlite3';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../contract/rpc.ts';
 
 /** A hook takes this many turns of the event loop: to be accepted, read and committed. */
 const TURNS_FOR_A_HOOK = 3;
+
+/** If this many writes queued up behind one slice, the next one stands back for a while. */
+const BURST = { writes: 8, standBackMs: 150 };
 
 interface Write {
   work: () => unknown;
@@ -18,6 +21,7 @@ export class Db {
   readonly #immediate: (work: () => unknown) => unknown;
   #writes: Write[] = [];
   #afterCommit: (() => void)[] = [];
+  #flushed = 0;
   #lastSlice = Promise.resolve();
 
   constructor(connection: Database) {
@@ -81,7 +85,9 @@ export class Db {
   /** Background work awaits this before each slice. All of it takes turns, so a hook waits for one slice at most. */
   nextSlice(): Promise<void> {
     return (this.#lastSlice = this.#lastSlice.then(async () => {
+      const before = this.#flushed;
       for (let turn = 0; turn < TURNS_FOR_A_HOOK; turn++) await nextTurn();
+      if (this.#flushed - before >= BURST.writes) await sleep(BURST.standBackMs);
     }));
   }
 
@@ -109,6 +115,7 @@ export class Db {
   #flush(): void {
     const writes = this.#writes;
     this.#writes = [];
+    this.#flushed += writes.length;
     if (writes.length > 0) this.#commitTogether(writes);
   }
 

@@ -11,7 +11,7 @@ export interface Port {
 
 /** Listens, tells hooks and the plugin where, and moves when the setting changes. */
 export async function openPort(core: Core, routes: Routes): Promise<Port> {
-  const token = portToken(core.paths);
+  const token = portToken();
   let wanted = core.settings.port;
   let listener: Listener = await listen(core, token, routes);
   let withdraw = announce();

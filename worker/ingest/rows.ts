@@ -1,4 +1,5 @@
 import type { MessageKind } from '../contract/activity.ts';
+import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { keyOf } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
@@ -45,10 +46,12 @@ export function insertRow(
   );
   if (row.body) db.sql('INSERT INTO payloads (message_id, body) VALUES (?, ?)').run(id, row.body);
   if (row.kind !== 'tool_result') {
+    // Calls come in bursts, and move these indexed times only by the minute.
+    const slack = row.kind === 'tool_use' ? MINUTE : 0;
     db.sql(
       `UPDATE conversations SET last_at = max(last_at, @at), started_at = min(started_at, @at)
-       WHERE session_id = @sessionId AND @at NOT BETWEEN started_at AND last_at`,
-    ).run({ at: row.at, sessionId: turn.sessionId });
+       WHERE session_id = @sessionId AND @at NOT BETWEEN started_at AND last_at + @slack`,
+    ).run({ at: row.at, sessionId: turn.sessionId, slack });
   }
   core.changed('activity');
   return id;

@@ -41,7 +41,7 @@ const lockFile = ({ home }: Paths): string => join(home, 'endpoint.lock');
  * New at every start: a running Claude Code sends its token to whoever takes the port after Cairn. Told 401 by the
  * next worker, it asks the plugin for the new one.
  */
-export function portToken(_paths?: Paths): string {
+export function portToken(): string {
   return randomBytes(32).toString('hex');
 }
 

@@ -45,21 +45,31 @@ export function joinBatch(
   const { db } = core;
   const { at, size, isCall } = message;
   const batch = db
-    .sql<{ id: number; calls: number; size: number }>(
-      'SELECT id, calls, size FROM jobs WHERE open AND session_id = ? AND turn_id = ?',
+    .sql<{ id: number; calls: number; size: number; runAt: number }>(
+      'SELECT id, calls, size, run_at AS runAt FROM jobs WHERE open AND session_id = ? AND turn_id = ?',
     )
     .get(turn.sessionId, turn.id) ?? {
     id: insert(core, turn, source, { kind: 'extract', at }, { open: 1, messages: 0 }),
     calls: 0,
     size: 0,
+    runAt: 0,
   };
   const calls = batch.calls + Number(isCall);
+  db.sql('UPDATE jobs SET messages = messages + 1, calls = ?, size = size + ?, at = max(at, ?) WHERE id = ?').run(
+    calls,
+    size,
+    at,
+    batch.id,
+  );
+
   const limit = source.importId === undefined ? FULL.model : FULL.local;
   const open = calls < limit.calls && batch.size + size < limit.size;
   const quiet = turn.ended && !source.subagent ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
-  db.sql(
-    'UPDATE jobs SET messages = messages + 1, calls = ?, size = size + ?, at = max(at, ?), open = ?, run_at = ? WHERE id = ?',
-  ).run(calls, size, at, Number(open), core.clock.now() + (open ? quiet : 0), batch.id);
+  const runAt = core.clock.now() + (open ? quiet : 0);
+  // These columns are indexed, so a burst of calls does not move them for each one.
+  if (!open || Math.abs(runAt - batch.runAt) > quiet / 20) {
+    db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, batch.id);
+  }
   return batch.id;
 }
 

@@ -101,7 +101,7 @@ CREATE TRIGGER jobs_uncounted AFTER DELETE ON jobs BEGIN ${recount(null, 'old')}
 
 -- A call is two rows, and stands for one message: its tool_use row. Neither has a job until both are there.
 CREATE TABLE pending_messages (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  id INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL,
   turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
   kind TEXT NOT NULL CHECK (kind IN ('prompt', 'tool_use', 'tool_result', 'turn_end', 'note', 'unreadable')),
