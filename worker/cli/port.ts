@@ -16,8 +16,6 @@ const GREETING_MS = 10 * SECOND;
 /** A line to the worker that is running. It uses node:http, because fetch gives up on an answer after five minutes. */
 export async function overPort({ port, token, pid }: Endpoint): Promise<Line> {
   const closing = new AbortController();
-  const lost = (error: unknown): Refusal =>
-    new Refusal(`Cairn (process ${pid}) does not answer on port ${port}: ${reasonOf(error)}. Restart it.`);
 
   async function send(path: string, body: unknown, signal: AbortSignal): Promise<IncomingMessage> {
     const sent = http.request({
@@ -37,7 +35,10 @@ export async function overPort({ port, token, pid }: Endpoint): Promise<Line> {
     try {
       return JSON.parse(await text(await send(`/api/request/${name}`, args, signal))) as Reply<Value>;
     } catch (error) {
-      throw lost(error);
+      const why = signal.aborted ? `no reply in ${GREETING_MS / SECOND} seconds` : reasonOf(error);
+      throw new Refusal(`Cairn (process ${pid}) does not answer on port ${port} (${why}). Restart it.`, {
+        cause: error,
+      });
     }
   }
 
