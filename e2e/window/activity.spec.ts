@@ -107,7 +107,9 @@ test('notes are estimated first, run three parts at once, and stop and resume', 
   await button('Resume import').click();
   await expect(ui.radio('Cancelled 0')).toBeVisible();
 
-  await expect(button('Stop import')).toBeHidden();
+  await expect(window.getByText('1 file cannot be imported')).toBeVisible();
+  await button('Hide this import').click();
+  await expect(window.getByText('Import finished')).toBeHidden();
   await ui.go('Graph');
   await expect(button(`source: ${notes}`)).toBeVisible();
 });

@@ -98,6 +98,7 @@ test('a memory is added, edited, pinned, recalled with a receipt, deleted, resto
 
   await button('Edit').click();
   await window.getByLabel('Title').fill('Never deploy on Mondays');
+  await ui.menu('New memory…');
   await button('Save').click();
   await expect(row('Never deploy on Mondays')).toBeVisible();
   rmSync(file);
@@ -162,4 +163,13 @@ test('captured HTML, scripts and images stay text, and only web links open, outs
   await ui.button('the docs').click();
   await expect.poll(() => app.evaluate(() => desktop.links)).toEqual([`${url}docs`]);
   expect([await window.title(), connections]).toEqual(['Cairn', 0]);
+
+  await ask(window, 'memories.add', {
+    type: 'gotcha',
+    title: 'A ruler',
+    narrative: '> '.repeat(5000),
+    projectId: project!.id,
+  });
+  await ui.row('A ruler').click();
+  await expect(ui.region('Memory')).toContainText('> > > >');
 });

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ask } from '../support/app.ts';
 import { test } from './ui.ts';
@@ -117,6 +117,11 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
 
   await radio('Dark').click();
   await expect.poll(() => window.evaluate(`matchMedia('(prefers-color-scheme: dark)').matches`)).toBe(true);
+  // Elsewhere a login item is the system's, and not in the sandbox.
+  if (process.platform === 'linux') {
+    await toggle('Start at login');
+    await expect.poll(() => readdirSync(sandbox.home, { recursive: true }).join()).toContain('autostart/');
+  }
   await enter('Port', '70000');
   await expect(window.getByRole('alert')).toContainText('65535');
   await ui.expectAccessible();
@@ -126,6 +131,12 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
   await enter('Base URL', 'not a url');
   await expect(window.getByRole('alert')).toContainText('baseUrl');
   await radio(/^Claude/).click();
+  await window.getByLabel('API key', { exact: true }).fill('not a key');
+  await button('Save key').click();
+  await expect(window.getByRole('alert')).toContainText('A key has no spaces');
+  await window.getByLabel('Sign-in').selectOption('Whatever Claude Code uses');
+  await expect(window.getByText('subject to Anthropic’s terms')).toBeVisible();
+  await window.getByLabel('Sign-in').selectOption('An API key');
   await enter('Daily token cap', 'lots');
   await expect(window.getByRole('alert')).toHaveText('Enter a whole number.');
   await enter('Daily token cap', '3,000,000');
@@ -135,6 +146,7 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
 
   await radio('Capture').click();
   await toggle('Watch transcripts');
+  await toggle('Redact secrets');
   await enter('Exclude a project', 'scratch-*');
   await expect(button('Remove scratch-*')).toBeVisible();
   await ui.pick(sandbox.project);
@@ -157,6 +169,11 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
   await radio('Data').click();
   await enter('Days to keep raw output', '30');
   await radio('Diagnostics').click();
+  await ui.app.evaluate(({ shell }) => {
+    shell.openPath = async (path) => `Opened ${path}`;
+  });
+  await button('Show logs').click();
+  await expect(window.getByText(`Opened ${join(sandbox.data, 'logs')}`).first()).toBeVisible();
   await window.getByLabel('Log level').selectOption('Errors');
   await expect(ui.region('Diagnostics')).toContainText(/Plugin.*cairn connect/, { timeout: 60_000 });
   await ui.expectAccessible();
@@ -167,6 +184,7 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
     observer: { kind: 'claude', model: 'sonnet' },
     budget: { dailyTokens: 3_000_000 },
     watchTranscripts: false,
+    redactSecrets: false,
     excludedProjects: [sandbox.project],
     recall: { onPrompt: false, startTokens: 900 },
     search: { semantic: false },

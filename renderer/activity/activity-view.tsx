@@ -4,10 +4,9 @@ import type { ReactNode } from 'react';
 import { useWorker } from '../bridge/worker.ts';
 import { useCounts, useProject, useStoreIsEmpty } from '../shell/navigation.ts';
 import { openDistil } from '../transfer/distil-dialog.tsx';
-import { ImportDialog } from '../transfer/import-dialog.tsx';
+import { openImport } from '../transfer/import-dialog.tsx';
 import { UnfinishedImports } from '../transfer/import-progress.tsx';
 import { Segmented } from '../ui/choice.tsx';
-import { openDialog } from '../ui/dialog.tsx';
 import { count } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { ViewFrame } from '../ui/view.tsx';
@@ -69,8 +68,8 @@ function Bar({ tab }: { tab: Tab }): ReactNode {
       <Menu
         label="Activity actions"
         items={[
-          { label: 'Import history…', icon: History, run: () => openDialog(<ImportDialog what="history" />) },
-          { label: 'Import notes…', icon: FileText, run: () => openDialog(<ImportDialog what="notes" />) },
+          { label: 'Import history…', icon: History, run: () => openImport('history') },
+          { label: 'Import notes…', icon: FileText, run: () => openImport('notes') },
           hasModel && { label: 'Distil with the model…', icon: Sparkles, run: () => openDistil({ projectId }) },
         ]}
       />

@@ -4,7 +4,7 @@ import { ask } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { useProject } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
-import { closeDialog, Dialog, DialogButtons } from '../ui/dialog.tsx';
+import { closeDialog, Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/states.tsx';
 import { TYPE_NAMES } from './kinds.tsx';
 import { openMemory } from './store.ts';
@@ -28,7 +28,11 @@ function draftOf(form: FormData): MemoryDraft {
 }
 
 /** Edits `memory`, or adds one. */
-export function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
+export function openMemoryEditor(memory?: Memory): void {
+  openDialog(<MemoryEditor memory={memory} />, { sticky: true });
+}
+
+function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
   const projects = useWorker((known) => known.projects).filter(({ excluded }) => !excluded);
   const chosen = useProject();
   const [refusal, setRefusal] = useState<string>();
@@ -52,7 +56,7 @@ export function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
       </Dialog>
     );
   return (
-    <Dialog title={memory ? 'Edit memory' : 'New memory'} sticky>
+    <Dialog title={memory ? 'Edit memory' : 'New memory'}>
       <form
         className="form"
         onSubmit={(event) => {

@@ -21,7 +21,6 @@ import { useRequest } from '../bridge/use-request.ts';
 import { openConversation, titleOf } from '../conversations/store.ts';
 import { openGraph } from '../graph/store.ts';
 import { IconButton } from '../ui/button.tsx';
-import { openDialog } from '../ui/dialog.tsx';
 import { plural } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -30,7 +29,7 @@ import { Line, Section, Ticked, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
 import { openForget } from './forget-dialog.tsx';
 import { KindIcon, kindName } from './kinds.tsx';
-import { MemoryEditor } from './memory-editor.tsx';
+import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryLinks } from './memory-links.tsx';
 import { filterMemories, useMemory } from './store.ts';
 
@@ -86,7 +85,7 @@ function Toolbar({ memory, remove }: { memory: MemoryDetail; remove: () => unkno
         aria-pressed={pinned}
         onClick={() => act('memories.pin', { id, pinned: !pinned })}
       />
-      <IconButton icon={Pencil} label="Edit" onClick={() => openDialog(<MemoryEditor memory={memory} />)} />
+      <IconButton icon={Pencil} label="Edit" onClick={() => openMemoryEditor(memory)} />
       <IconButton
         icon={Waypoints}
         label="Show in graph"

@@ -58,7 +58,8 @@ function ModelFields({ observer }: { observer: Settings['observer'] }): ReactNod
       ) : (
         <TextField
           label="Base URL"
-          placeholder="http://localhost:11434/v1"
+          hint="For Ollama: http://localhost:11434/v1"
+          placeholder="Required"
           value={observer.baseUrl}
           patch={(baseUrl) => ({ observer: { baseUrl } })}
         />

@@ -4,11 +4,11 @@ import type { View } from '../../worker/contract/host.ts';
 import { ActivityView } from '../activity/activity-view.tsx';
 import { useHost } from '../bridge/host.ts';
 import { useReadiness } from '../bridge/worker.ts';
+import { Boundary } from '../ui/boundary.tsx';
 import { useDialog } from '../ui/dialog.tsx';
-import { Loading } from '../ui/states.tsx';
+import { Failed, Loading } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { Banners } from './banners.tsx';
-import { Boundary } from './boundary.tsx';
 import { useNavigation } from './navigation.ts';
 import { Sidebar } from './sidebar.tsx';
 import { WorkerDown } from './worker-down.tsx';
@@ -43,7 +43,10 @@ function Shell(): ReactNode {
       <Sidebar />
       <main>
         <Banners />
-        <Boundary key={`${view} ${projectId}`}>
+        <Boundary
+          key={`${view} ${projectId}`}
+          instead={(error, retry) => <Failed reason={error.message} retry={retry} />}
+        >
           <Suspense fallback={<Loading />}>
             <Shown />
           </Suspense>

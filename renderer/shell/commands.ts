@@ -1,15 +1,17 @@
 import { createElement } from 'react';
 import type { Command } from '../../worker/contract/host.ts';
 import { openActivity } from '../activity/store.ts';
-import { MemoryEditor } from '../memory/memory-editor.tsx';
+import { openMemoryEditor } from '../memory/memory-editor.tsx';
 import { focusSearch } from '../memory/store.ts';
 import { ExportDialog } from '../transfer/export-dialog.tsx';
-import { ImportDialog } from '../transfer/import-dialog.tsx';
-import { openDialog } from '../ui/dialog.tsx';
+import { openImport } from '../transfer/import-dialog.tsx';
+import { closeDialog, openDialog, useDialog } from '../ui/dialog.tsx';
 import { go } from './navigation.ts';
 import { Palette } from './palette.tsx';
 
 export function runCommand(command: Command): void {
+  if (useDialog.getState().sticky) return;
+  closeDialog();
   switch (command) {
     case 'failures':
       return openActivity('failed');
@@ -18,11 +20,11 @@ export function runCommand(command: Command): void {
     case 'find':
       return focusSearch();
     case 'new-memory':
-      return openDialog(createElement(MemoryEditor));
+      return openMemoryEditor();
     case 'import-history':
-      return openDialog(createElement(ImportDialog, { key: command, what: 'history' }));
+      return openImport('history');
     case 'import-notes':
-      return openDialog(createElement(ImportDialog, { key: command, what: 'notes' }));
+      return openImport('notes');
     case 'export':
       return openDialog(createElement(ExportDialog));
     default:

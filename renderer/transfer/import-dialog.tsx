@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Dialog, DialogButtons } from '../ui/dialog.tsx';
+import { Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
 import { ImportPanel } from './import-panel.tsx';
 
 export const IMPORT_TEXTS = {
@@ -7,7 +7,11 @@ export const IMPORT_TEXTS = {
   notes: 'Markdown and text, such as CLAUDE.md or decision records. Importing again takes only what changed.',
 };
 
-export function ImportDialog({ what }: { what: 'history' | 'notes' }): ReactNode {
+export function openImport(what: 'history' | 'notes'): void {
+  openDialog(<ImportDialog key={what} what={what} />);
+}
+
+function ImportDialog({ what }: { what: 'history' | 'notes' }): ReactNode {
   return (
     <Dialog title={`Import ${what}`} text={IMPORT_TEXTS[what]}>
       <ImportPanel what={what} />

@@ -1,9 +1,12 @@
 import './transfer.css';
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
 import type { Import, Refused } from '../../worker/contract/imports.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { count, plural, size } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 
@@ -15,9 +18,11 @@ export function stageOf({ state, messages }: Import): 'reading' | 'summarizing' 
   return messages.pending > 0 ? 'summarizing' : 'done';
 }
 
+const underWay = (one: Import): boolean => ['reading', 'summarizing'].includes(stageOf(one));
+
 const TITLES = { reading: 'Importing', summarizing: 'Summarizing', stopped: 'Import stopped', done: 'Import finished' };
 
-export function ImportProgress({ of }: { of: Import }): ReactNode {
+export function ImportProgress({ of, hide }: { of: Import; hide?: () => void }): ReactNode {
   const { id, files, bytes, messages, memories, refused } = of;
   const stage = stageOf(of);
   const all = Object.values(messages).reduce((sum, value) => sum + value);
@@ -36,9 +41,8 @@ export function ImportProgress({ of }: { of: Import }): ReactNode {
           <strong>{TITLES[stage]}</strong> <span className="muted">{facts.filter(Boolean).join(' · ')}</span>
         </p>
         {stage === 'stopped' && <Button onClick={() => act('imports.resume', { id })}>Resume import</Button>}
-        {(stage === 'reading' || stage === 'summarizing') && (
-          <Button onClick={() => act('imports.stop', { id })}>Stop import</Button>
-        )}
+        {!underWay(of) && hide && <IconButton icon={X} label="Hide this import" onClick={hide} />}
+        {underWay(of) && <Button onClick={() => act('imports.stop', { id })}>Stop import</Button>}
       </div>
       <progress aria-label="Import" value={read * (1 - (messages.pending + messages.cancelled) / (2 * all || 1))} />
       <Refusals refused={refused} />
@@ -60,12 +64,16 @@ export function Refusals({ refused }: { refused: Refused[] }): ReactNode {
   );
 }
 
-/** Every import under way, and the latest one if it was stopped. */
+const useSeen = create<{ upTo: number }>()(persist(() => ({ upTo: 0 }), { name: 'imports-seen' }));
+
+/** Every import under way; and until it is hidden, the latest one if it was stopped or left files out. */
 export function UnfinishedImports(): ReactNode {
   const { value: imports = [], error } = useRequest('imports.list', {});
+  const { upTo } = useSeen();
   if (error) return <Notice tone="bad" text={error} />;
-  const latest = Math.max(...imports.map(({ id }) => id));
+  const latest = imports.toSorted((a, b) => a.id - b.id).at(-1);
+  const incomplete = (one: Import): boolean => one.state === 'stopped' || one.refused.length > 0;
   return imports
-    .filter((one) => stageOf(one) !== 'done' && (one.state !== 'stopped' || one.id === latest))
-    .map((one) => <ImportProgress key={one.id} of={one} />);
+    .filter((one) => underWay(one) || (one === latest && one.startedAt > upTo && incomplete(one)))
+    .map((one) => <ImportProgress key={one.id} of={one} hide={() => useSeen.setState({ upTo: one.startedAt })} />);
 }

@@ -3,11 +3,11 @@ import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { Button } from './button.tsx';
 
-/** The one dialog that is open. */
-export const useDialog = create<{ dialog: ReactNode }>(() => ({ dialog: null }));
+/** The one dialog that is open. A `sticky` one holds typed text, so no stray click or command closes it. */
+export const useDialog = create<{ dialog: ReactNode; sticky: boolean }>(() => ({ dialog: null, sticky: false }));
 
-export function openDialog(dialog: ReactNode): void {
-  useDialog.setState({ dialog });
+export function openDialog(dialog: ReactNode, { sticky = false } = {}): void {
+  useDialog.setState({ dialog, sticky });
 }
 
 export function closeDialog(): void {
@@ -19,13 +19,12 @@ interface Props {
   text?: string;
   /** No heading and no padding. */
   bare?: boolean;
-  /** A click outside leaves it open, so that typed text is not lost. */
-  sticky?: boolean;
   children: ReactNode;
 }
 
 /** The backdrop is ours because Radix's overlay injects a style element, which the page's policy forbids. */
-export function Dialog({ title, text, bare, sticky, children }: Props): ReactNode {
+export function Dialog({ title, text, bare, children }: Props): ReactNode {
+  const { sticky } = useDialog();
   const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={closeDialog}>

@@ -69,6 +69,11 @@ export function VirtualList({ label, rows, selected, onNearEnd, onKeyDown }: Pro
     revealed.current = selected;
   }, [selected, selectedIndex, virtualizer]);
 
+  // A view that was opened by a shortcut has nothing in focus, and the arrow keys should work at once.
+  useEffect(() => {
+    if (document.activeElement === document.body) scroller.current?.focus({ focusVisible: false });
+  }, []);
+
   function keyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey) return;
     if (moveSelection(rows, selected, event.key)) event.preventDefault();

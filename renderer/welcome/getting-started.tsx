@@ -3,9 +3,8 @@ import { act } from '../bridge/request.ts';
 import { ConnectionFields } from '../settings/connection.tsx';
 import { Field, Group } from '../settings/fields.tsx';
 import { ObserverChoice } from '../settings/observer.tsx';
-import { ImportDialog } from '../transfer/import-dialog.tsx';
+import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
-import { openDialog } from '../ui/dialog.tsx';
 import { Scroller } from '../ui/view.tsx';
 
 /** Activity, while the store is empty. */
@@ -19,7 +18,7 @@ export function GettingStarted(): ReactNode {
       <Group>
         <ConnectionFields />
         <Field label="History" hint="Start with what Claude Code, Codex or claude-mem already has.">
-          <Button onClick={() => openDialog(<ImportDialog what="history" />)}>Import history…</Button>
+          <Button onClick={() => openImport('history')}>Import history…</Button>
         </Field>
         <SampleField />
       </Group>
