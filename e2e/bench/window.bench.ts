@@ -23,7 +23,7 @@ const MESSAGES_PER_TURN = 20;
 const LAUNCHES = 3;
 const EVENTS = 40;
 const BURST = 5000;
-const SCROLL = { frames: 240, pixels: 120 };
+const SCROLL = { frames: 120, pixels: 240 };
 
 /** The real app, on a store with as many memories as messages. */
 export default async function window(size: Size): Promise<Figure[]> {

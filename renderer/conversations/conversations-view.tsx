@@ -83,7 +83,11 @@ function ConversationEntry({ conversation }: { conversation: Conversation }): Re
       <div className="inline">
         <Line className="grow" text={project} />
         {messages.failed > 0 && <span className="bad">{count(messages.failed)} failed</span>}
-        <span>{messages.pending > 0 ? `${count(messages.pending)} pending` : plural(total, 'message')}</span>
+        {messages.pending > 0 ? (
+          <span>{count(messages.pending)} pending</span>
+        ) : (
+          <span className="aside">{plural(total, 'message')}</span>
+        )}
         <Time at={lastAt} />
       </div>
     </div>

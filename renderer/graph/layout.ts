@@ -18,7 +18,7 @@ type Box = [left: number, top: number, right: number, bottom: number];
 const TICKS = 120;
 const RADIUS = 14;
 const LABEL_HEIGHT = 17;
-const MARGIN = { x: 80, y: 40 };
+const MARGIN = { x: 56, y: 40 };
 
 /** Settles the nodes around the focus. Those in `before` start where they were, so that a growing graph stays put. */
 export function settle({ nodes, links, focus }: Graph, before: ReadonlyMap<string, Point>): Map<string, Point> {
@@ -43,7 +43,7 @@ export function settle({ nodes, links, focus }: Graph, before: ReadonlyMap<strin
   return new Map(bodies.map(({ id, x, y }) => [id, { x, y }]));
 }
 
-/** Stretches the points over the stage, and labels the best-linked nodes first, wherever there is room. */
+/** Stretches the points over the stage and labels them where there is room: memories last, since they are listed too. */
 export function place(
   { nodes, links, focus }: Graph,
   points: ReadonlyMap<string, Point>,
@@ -68,7 +68,7 @@ export function place(
     (id) => id,
   );
   const rank = ({ node }: Placed): number =>
-    node.id === focus ? Number.MAX_SAFE_INTEGER : (ends.get(node.id)?.length ?? 0);
+    node.id === focus ? Number.MAX_SAFE_INTEGER : node.kind === 'memory' ? 0 : (ends.get(node.id)?.length ?? 0);
   const taken = placed.map(({ x, y }): Box => [x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS]);
   for (const item of placed.toSorted((a, b) => rank(b) - rank(a))) {
     const free = labelBoxes(item, labelWidth(item.node)).find(

@@ -130,7 +130,7 @@ function Today({ budget: { used, dailyTokens, estimatedCost } }: { budget: Budge
       </div>
       <p>
         <strong>{compact(used)}</strong> of {compact(dailyTokens)}
-        {estimatedCost ? ` (a cap of about ${dollars(estimatedCost)})` : ''}
+        {estimatedCost ? ` (≈ ${dollars(estimatedCost)})` : ''}
       </p>
       <progress
         aria-label="Today’s budget"
