@@ -8,15 +8,17 @@ const text = z
   .string()
   .nullish()
   .transform((value) => value?.trim() ?? '');
+const strings = z.array(z.string());
 const number = z.number().nullish();
 const at = z.number().min(0).max(8.64e15).transform(Math.round);
 
 /** A JSON array in text. Early versions wrote plain text there, which is one item. */
 const list = text.transform((value): string[] => {
+  if (!value) return [];
   try {
-    return z.array(z.string()).safeParse(JSON.parse(value)).data ?? [];
+    return strings.safeParse(JSON.parse(value)).data ?? [];
   } catch {
-    return [value].filter(Boolean);
+    return [value];
   }
 });
 

@@ -57,7 +57,7 @@ export class MovingIn {
     const occurrence = (this.#occurrences.get(`${textKey} ${sessionId}`) ?? 0) + 1;
     this.#occurrences.set(`${textKey} ${sessionId}`, occurrence);
     const stored = db.value<number>(
-      `SELECT count(*) FROM pending_messages JOIN turns ON turns.id = turn_id
+      `SELECT count(*) FROM turns CROSS JOIN pending_messages ON turn_id = turns.id
        WHERE turns.session_id = ? AND kind = 'prompt' AND instr(tool_use_id, ?)`,
       sessionId,
       `:${textKey}:`,
@@ -96,7 +96,7 @@ export class MovingIn {
     this.added++;
     // Only a job that no observer ran is its source. A model's redoing of another would retire this memory.
     const job = db.value<number>(
-      `SELECT jobs.id FROM turns JOIN jobs ON turn_id = turns.id
+      `SELECT jobs.id FROM turns CROSS JOIN jobs INDEXED BY jobs_by_turn ON turn_id = turns.id
        WHERE turns.session_id = ? AND turns.started_at = ? AND phase = 'done' AND observer IS NULL`,
       sessionId,
       promptAt ?? null,
