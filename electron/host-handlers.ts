@@ -47,7 +47,7 @@ export function hostHandlers({ paths, host, window, savedKeys }: Parts): Handler
     'host.takeOver': () => takeOver(host, paths),
     'host.saveKey'({ provider, key }) {
       savedKeys.save(provider, key);
-      host.keysChanged();
+      host.setKeys(savedKeys.keys);
       announce();
     },
     async 'host.pickPaths'({ pick }) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onLauncherKilled } from '../scripts/hand-over.ts';
 import { reasonOf, Refusal } from '../worker/contract/rpc.ts';
 import { systemClock } from '../worker/core/clock.ts';
-import { fileLog } from '../worker/core/log.ts';
+import { fileLog, type Log } from '../worker/core/log.ts';
 import { pathsFor, type Paths } from '../worker/core/paths.ts';
 import type { Actions } from './actions.ts';
 import { refreshCommand } from './command.ts';
@@ -23,18 +23,9 @@ import { userDataFolder } from './user-data.ts';
 import { AppWindow } from './window.ts';
 import { WorkerHost } from './worker-host.ts';
 
-function run(paths: Paths): void {
-  const log = fileLog(paths.logs, () => 'info');
+function run(paths: Paths, log: Log, host: WorkerHost): void {
   const savedKeys = new SavedKeys(app.getPath('userData'), log);
-  const host = new WorkerHost({
-    script: join(import.meta.dirname, 'thread.js'),
-    env: process.env,
-    log,
-    clock: systemClock,
-    keys: () => savedKeys.keys,
-    onStuck: relaunch,
-  });
-  quitAfterWorker(host);
+  host.setKeys(savedKeys.keys);
 
   const window = new AppWindow(log);
   const handlers = hostHandlers({ paths, host, window, savedKeys });
@@ -93,11 +84,17 @@ function run(paths: Paths): void {
 const paths = pathsFor(process.env);
 app.setPath('userData', userDataFolder(paths));
 if (app.requestSingleInstanceLock()) {
+  const log = fileLog(paths.logs, () => 'info');
+  const script = join(import.meta.dirname, 'thread.js');
+  const host = new WorkerHost({ script, env: process.env, log, clock: systemClock, onStuck: relaunch });
+  quitAfterWorker(host);
+  // Keeps Electron from building a menu of its own first.
+  Menu.setApplicationMenu(null);
   if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
   onLauncherKilled(() => app.quit());
   confinePages();
   // Not awaited: Electron becomes ready only after this module has run to its end.
-  void app.whenReady().then(() => run(paths));
+  void app.whenReady().then(() => run(paths, log, host));
 } else {
   console.error(`Cairn is already open on ${paths.home}.`);
   app.exit();

@@ -39,7 +39,7 @@ async function hostWith(fault: string) {
   const clock = manualClock();
   const onStuck = vi.fn<() => void>();
   const log = fileLog(paths.logs, () => 'info');
-  const host = new WorkerHost({ script, env: sandbox.env, clock, log, keys: () => ({}), onStuck });
+  const host = new WorkerHost({ script, env: sandbox.env, clock, log, onStuck });
   sandbox.defer(() => host.close());
   expect(await host.request('status', {})).toEqual({ ok: true });
   const strike = () => (host.rescan(), once(host, 'event'));

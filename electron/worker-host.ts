@@ -21,7 +21,6 @@ export interface HostOptions {
   env: Env;
   clock: Clock;
   log: Log;
-  keys(): Keys;
   /** The thread cannot be ended, and holds the data folder until the process is gone. */
   onStuck(): void;
 }
@@ -31,6 +30,7 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
   state: WorkerState = { state: 'starting' };
   readonly #options: HostOptions;
   #thread: WorkerThread | undefined;
+  #keys: Keys | undefined;
   #crashes = 0;
   #cancelRestart: (() => void) | undefined;
   #restarting: Promise<void> | undefined;
@@ -51,8 +51,10 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
     return { ok: false, reason: 'reason' in this.state ? this.state.reason : 'Cairn is quitting.' };
   };
 
-  keysChanged(): void {
-    this.#thread?.post({ type: 'keys', keys: this.#options.keys() });
+  /** The first worker starts only once it has been given these. */
+  setKeys(keys: Keys): void {
+    this.#keys = keys;
+    this.#thread?.post({ type: 'keys', keys });
   }
 
   rescan(): void {
@@ -95,7 +97,6 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
       script,
       env,
       clock,
-      keys: this.#options.keys(),
       onStarted: () => this.#become({ state: 'running' }),
       onEvent: (event) => this.emit('event', event),
       onEnd: (end) => {
@@ -106,6 +107,7 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
         this.#ended(end);
       },
     });
+    if (this.#keys) this.setKeys(this.#keys);
   }
 
   #ended(end: ThreadEnd): void {

@@ -2,7 +2,6 @@ import { Worker } from 'node:worker_threads';
 import type { RequestName } from '../worker/contract/requests.ts';
 import type { Reply } from '../worker/contract/rpc.ts';
 import { SECOND, type Clock } from '../worker/core/clock.ts';
-import type { Keys } from '../worker/core/core.ts';
 import type { Env } from '../worker/core/paths.ts';
 import type { FromThread, ToThread, WorkerEvent } from './thread-messages.ts';
 
@@ -16,7 +15,6 @@ export type ThreadEnd =
 export interface ThreadOptions {
   script: string;
   env: Env;
-  keys: Keys;
   clock: Clock;
   onStarted(): void;
   onEvent(event: WorkerEvent): void;
@@ -33,7 +31,7 @@ export class WorkerThread {
 
   constructor(options: ThreadOptions) {
     this.#clock = options.clock;
-    this.#thread = new Worker(options.script, { env: options.env, workerData: options.keys })
+    this.#thread = new Worker(options.script, { env: options.env })
       .on('message', (message: FromThread) => this.#receive(message, options))
       .on('error', (error) => (this.#end ??= { cause: 'crashed', error }))
       .on('exit', (code) => {
