@@ -107,7 +107,10 @@ test('the tray follows the queue, and a pause raises one notification that opens
   ]);
   await expect(reopened.getByText(paused!.reason).first()).toBeVisible();
 
-  await ask(reopened, 'queue.processLocally', {});
+  // A call that was in flight has to come back before its job can change hands.
+  await expect
+    .poll(async () => (await ask(reopened, 'queue.processLocally', {}), (await status(sandbox)).messages.pending))
+    .toBe(0);
   await expect.poll(async () => (await tray()).labels).toContain(`0 pending, 0 failed, ${messages.pending} summarized`);
   expect(await notifications(app)).toEqual([{ title: 'Cairn is paused', body: paused!.reason }]);
 

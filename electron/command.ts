@@ -1,6 +1,7 @@
 import { app } from 'electron';
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { shellQuote } from '../scripts/shell-quote.ts';
 import type { HostInfo } from '../worker/contract/host.ts';
 import { Refusal } from '../worker/contract/rpc.ts';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
@@ -19,7 +20,7 @@ function commandPath({ userHome }: Paths): string {
 function script(): string {
   const launcher = packagedLauncher();
   if (process.platform !== 'win32')
-    return `#!/bin/sh\n# ${MARK}\nexec '${launcher.replaceAll("'", String.raw`'\''`)}' "$@"\n`;
+    return `#!/bin/sh\n# ${MARK}\nexec ${shellQuote(launcher)} "$@"\n`;
   // cmd reads a script in the console's code page, so an accent in the user's name has to come from a variable.
   const profile = process.env.USERPROFILE;
   const portable =

@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Refusal } from '../worker/contract/rpc.ts';
+import { shellQuote } from './shell-quote.ts';
 
 const SETUID = 0o4000;
 
@@ -16,8 +18,8 @@ export function sandboxSwitches(executable: string): string[] {
   const namespace = spawnSync('unshare', ['--user', '--map-root-user', 'true']);
   if (namespace.error || namespace.status === 0) return [];
 
-  const quoted = `'${helper.replaceAll("'", String.raw`'\''`)}'`;
-  throw new Error(
+  const quoted = shellQuote(helper);
+  throw new Refusal(
     "The window cannot open, because this system lets Chromium's sandbox start only through a helper that root owns. " +
       `Run this once and try again:\n\n  sudo chown root ${quoted} && sudo chmod 4755 ${quoted}\n\n` +
       '`cairn serve` runs Cairn without a window, and needs no sandbox.',

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { Refusal } from '../worker/contract/rpc.ts';
 
 /** Installs system packages where that takes no password. Anywhere else it throws, with the command to run. */
 export function supplyDebianPackages(packages: string[], why: string): void {
@@ -10,7 +11,7 @@ export function supplyDebianPackages(packages: string[], why: string): void {
     console.error(`${why} Installing ${packages.join(', ')}…`);
     if (apt('update', '-qq') && apt('install', '-qq', '-y', '--no-install-recommends', ...packages)) return;
   }
-  throw new Error(
+  throw new Refusal(
     `${why} On Debian or Ubuntu, run this and try again:\n\n  sudo apt-get update && sudo apt-get install -y ${packages.join(' ')}\n`,
   );
 }

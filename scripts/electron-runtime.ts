@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writ
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { Refusal } from '../worker/contract/rpc.ts';
 import { supplyDebianPackages } from './debian-packages.ts';
 
 /** conda-forge has no Electron package, but this one holds a complete Electron 41.1.0. */
@@ -29,7 +30,7 @@ function download(folder: string, pointer: string): void {
   const official = spawnSync(process.execPath, [join(folder, 'install.js')], { encoding: 'utf8' });
   if (official.status === 0) return;
   if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
-    throw new Error(`Electron could not be downloaded into ${folder}:\n${official.stderr}`);
+    throw new Refusal(`Electron could not be downloaded into ${folder}:\n${official.stderr}`);
   }
   console.error('The official download is out of reach; taking Electron 41 from conda-forge.');
   installFromConda(join(folder, 'dist'));
@@ -52,7 +53,7 @@ function installFromConda(dist: string): void {
     result: { pkgs: { url: string; sha256: string }[] };
   };
   const url = found.result.pkgs.find(({ sha256 }) => sha256 === CONDA_SHA256)?.url;
-  if (!url) throw new Error(`conda-forge does not offer ${CONDA_SPEC} with the expected checksum.`);
+  if (!url) throw new Refusal(`conda-forge does not offer ${CONDA_SPEC} with the expected checksum.`);
 
   const scratch = mkdtempSync(join(tmpdir(), 'cairn-electron-'));
   try {
