@@ -19,8 +19,7 @@ function commandPath({ userHome }: Paths): string {
 
 function script(): string {
   const launcher = packagedLauncher();
-  if (process.platform !== 'win32')
-    return `#!/bin/sh\n# ${MARK}\nexec ${shellQuote(launcher)} "$@"\n`;
+  if (process.platform !== 'win32') return `#!/bin/sh\n# ${MARK}\nexec ${shellQuote(launcher)} "$@"\n`;
   // cmd reads a script in the console's code page, so an accent in the user's name has to come from a variable.
   const profile = process.env.USERPROFILE;
   const portable =
