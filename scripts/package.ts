@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import which from 'which';
 import { reasonOf } from '../worker/contract/rpc.ts';
 import { builderConfig, TARGETS } from './builder-config.ts';
+import { supplyDebianPackages } from './debian-packages.ts';
 import { electronRuntime } from './electron-runtime.ts';
 import { stage } from './stage.ts';
 
@@ -17,7 +18,12 @@ const { values, positionals } = parseArgs({
 const targets = positionals.length > 0 ? positionals : (TARGETS[process.platform] ?? []);
 
 // electron-builder fetches its archiver from GitHub unless it is given one.
-const archiver = which.sync('7zz', { nothrow: true }) ?? which.sync('7za', { nothrow: true });
+const find = (name: string): string | null => which.sync(name, { nothrow: true });
+const findArchiver = (): string | null => find('7zz') ?? find('7za');
+if (!findArchiver() && process.getuid?.() === 0 && find('apt-get')) {
+  supplyDebianPackages(['7zip'], 'Packaging needs an archiver.');
+}
+const archiver = findArchiver();
 if (archiver) process.env.ELECTRON_BUILDER_7ZIP_PATH ??= archiver;
 
 electronRuntime();
