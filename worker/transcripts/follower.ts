@@ -89,14 +89,13 @@ export class Follower {
   }
 
   async #read(path: string): Promise<void> {
-    const wait = await tail(this.#core, { path, agent: this.#root.agent }, this.#closing.signal);
+    const { clock } = this.#core;
+    const finishedAt = await tail(this.#core, { path, agent: this.#root.agent }, this.#closing.signal);
     this.#timers.get(path)?.();
     this.#timers.delete(path);
-    if (wait !== undefined)
-      this.#timers.set(
-        path,
-        this.#core.clock.after(wait, () => this.#wake(path)),
-      );
+    if (finishedAt === undefined) return;
+    const cancel = clock.after(Math.max(0, finishedAt - clock.now()), () => this.#wake(path));
+    this.#timers.set(path, cancel);
   }
 
   /** A file that cannot be read is shown, costs no other file, and is tried again at its next change or scan. */

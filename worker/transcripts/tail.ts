@@ -16,8 +16,8 @@ export function hasChanged(core: Core, path: string): boolean {
 }
 
 /**
- * Reads what is new in a file. If its last turn or line is unfinished, gives the milliseconds of silence after which
- * the file counts as finished and should be read once more.
+ * Reads what is new in a file. If its last turn or line is unfinished, gives the time at which, if it stays
+ * silent, the file counts as finished and should be read once more.
  */
 export async function tail(
   core: Core,
@@ -31,7 +31,8 @@ export async function tail(
   const cursor = stored && stillFits(stored, path, stats.size) ? stored : undefined;
   // A file that predates the watcher may have been in a private turn, or have started in another folder.
   const skipTo = cursor && cursor.offset > (cursor.position?.offset ?? 0) ? cursor.offset : 0;
-  const wait = isCompressed(path) ? 0 : Math.min(FINISHED_AFTER, stats.mtimeMs + FINISHED_AFTER - core.clock.now());
+  const now = core.clock.now();
+  const finishedAt = isCompressed(path) ? now : Math.min(stats.mtimeMs, now) + FINISHED_AFTER;
 
   let done = false;
   await readTranscript(
@@ -41,7 +42,7 @@ export async function tail(
       from: cursor?.position ?? undefined,
       skipTo,
       signal,
-      isFinished: () => wait <= 0,
+      isFinished: () => finishedAt <= now,
       onSlice(position, settled) {
         const offset = Math.max(skipTo, position.offset);
         saveCursor(core.db, path, {
@@ -54,7 +55,7 @@ export async function tail(
       },
     },
   );
-  return done ? undefined : wait;
+  return done ? undefined : finishedAt;
 }
 
 function stillFits({ offset, checksum }: Cursor, path: string, size: number): boolean {

@@ -128,13 +128,17 @@ test('work done during Pause capture is passed over at catch-up', async () => {
 
 test('a turn that falls silent is ended', async () => {
   const clock = manualClock();
-  const { sandbox, launch, holds } = await machine(clock);
+  const { core, sandbox, launch, holds } = await machine(clock);
   await launch();
   const talk = new Talk();
   sandbox.write(talk.path, talk.prompt('go') + talk.call('a'));
   await holds('prompt: go', 'tool_use: a');
-  clock.advance(2 * FINISHED_AFTER);
-  await holds('prompt: go', 'tool_use: a', 'turn_end: ');
+  // The timer is set once the reading is over, which may be just after its rows are seen.
+  const afterSilence = () => {
+    clock.advance(FINISHED_AFTER);
+    return storedMessages(core.db).at(-1);
+  };
+  await expect.poll(afterSilence).toBe('turn_end: ');
 });
 
 test('what is written while watching is switched off stays out', async () => {
