@@ -37,7 +37,7 @@ export class Lanes {
       addTo(tally, all, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });
-    // Without terms, every document has all of them.
+    // Without terms, all documents are equal.
     if (terms.length === 0) tally.fill(1 << 7);
     this.#parts = terms.filter(({ whole }) => !whole).length;
     this.#ceiling = Math.ceil(this.terms.reduce((sum, { weight }) => sum + weight * STEPS + 1, 0) * MAJOR_GAIN);
@@ -48,13 +48,15 @@ export class Lanes {
   take(count: number, admits: (id: number) => boolean): number[] {
     const leaders = new Leaders(count);
     const tally = this.#tally;
+    // Without parts there is no all-terms lane.
+    const parts = this.#parts || -1;
     // Most ids fall at the first test: they lack a term, and weigh too little even with the gain.
     let least = 0;
     for (let id = tally.length - 1; id > 0; id--) {
       const sum = tally[id] ?? 0;
-      if (sum <= least && (sum === 0 || (sum & 127) !== this.#parts)) continue;
+      if (sum <= least && (sum & 127) !== parts) continue;
       const weight = hasBit(this.#major, id) ? Math.ceil((sum >> 7) * MAJOR_GAIN) : sum >> 7;
-      const level = (sum & 127) === this.#parts ? this.#ceiling + weight : weight;
+      const level = (sum & 127) === parts ? this.#ceiling + weight : weight;
       if (level <= leaders.bar || !admits(id)) continue;
       leaders.offer(id, level);
       least = (Math.floor(leaders.bar / MAJOR_GAIN) << 7) | 127;

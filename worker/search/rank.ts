@@ -39,7 +39,7 @@ const MIN_SIMILARITY = 0.25;
 /** A document without a vector is taken to be as alike as is usual for one that matches as well. */
 const USUAL_SIMILARITY = 0.5;
 /** Sign bits order neighbours only roughly, so many are measured. */
-const NEIGHBOURS = 200;
+const NEIGHBOURS = { plain: 100, grouped: 200 };
 /** The search for enough rows, as for a phrase of common words, ends after so many. */
 const MAX_READ = 10_000;
 
@@ -67,7 +67,9 @@ export function rank(store: Store, postings: Postings, request: Request): Rankin
   if (!meaning) return { hits: scoreRows(rows, terms), terms, lanes: ['all-terms', 'any-term'] };
 
   const listed = new Set(rows.map(({ id }) => id));
-  const near = meaning.neighbours.nearest(meaning.vector, NEIGHBOURS + limit, admits).filter((id) => !listed.has(id));
+  const near = meaning.neighbours
+    .nearest(meaning.vector, NEIGHBOURS[grouped ? 'grouped' : 'plain'] + limit, admits)
+    .filter((id) => !listed.has(id));
   const cosines = similarities(store, [...listed, ...near], meaning.vector);
   rows.push(...read(near.filter((id) => (cosines.get(id) ?? 0) >= MIN_SIMILARITY)));
   const hits = scoreRows(rows, terms).map((hit) => {
