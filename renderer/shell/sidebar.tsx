@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { Pause, Play, Search, Unplug } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import type { View } from '../../worker/contract/host.ts';
 import type { Health } from '../../worker/contract/status.ts';
 import { useHost } from '../bridge/host.ts';
@@ -74,9 +74,17 @@ function Badge({ count, of, className }: { count: number; of: string; className?
   );
 }
 
+/** The answer runs `claude`, which should not compete with the window's first view. */
+const REMINDER_DELAY_MS = 1500;
+
 /** An empty store offers to connect in Activity. */
 function ConnectReminder(): ReactNode {
-  const connection = useRequest('plugin.status', useStoreIsEmpty() ? null : {}).value;
+  const [due, setDue] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setDue(true), REMINDER_DELAY_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const connection = useRequest('plugin.status', useStoreIsEmpty() || !due ? null : {}).value;
   return (
     connection?.connected === false && (
       <button type="button" className="nav-link small" onClick={() => openSettings('General')}>
