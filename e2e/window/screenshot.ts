@@ -52,7 +52,7 @@ try {
   for (const [type, title, narrative] of MEMORIES)
     await ask(window, 'memories.add', { projectId, type, title, narrative });
 
-  await window.setViewportSize({ width: 1360, height: 826 });
+  await window.setViewportSize({ width: 1440, height: 850 });
   await window.getByRole('button', { name: 'Project: All projects' }).click();
   await window.getByRole('option', { name: 'cairn-sample-shop' }).click();
   await window.getByRole('navigation').getByRole('button', { name: 'Memory' }).click();

@@ -6,7 +6,7 @@ export interface Point {
   y: number;
 }
 
-export interface Placed extends Point {
+interface Placed extends Point {
   node: GraphNode;
   /** Where the label goes. Null if it would cover something on every side. */
   side: Side | null;
