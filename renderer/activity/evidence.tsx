@@ -19,7 +19,9 @@ export function EvidenceBody({ evidence: { kind, input, diff, text, isError } }:
           </Section>
         )
       )}
-      {text === null && <p className="muted">The captured text is no longer kept.</p>}
+      {text === null && !diff && (
+        <p className="muted">There was no {kind === 'tool_use' ? 'output' : 'text'}, or it is no longer kept.</p>
+      )}
       {text && (
         <Section title={kind !== 'tool_use' ? 'Text' : isError ? 'Error' : 'Output'}>
           <Verbatim text={text} prose={kind !== 'tool_use' && kind !== 'unreadable'} />
