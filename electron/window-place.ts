@@ -1,5 +1,5 @@
 import { screen, type BrowserWindow, type Rectangle } from 'electron';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
 import type { Log } from '../worker/core/log.ts';
 

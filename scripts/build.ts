@@ -10,7 +10,7 @@ const slimZod: Plugin = {
   name: 'slim-zod',
   setup: (bundler) =>
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      contents: (await readFile(path, 'utf8')).replace("import * as z from 'zod'", "import * as z from 'zod'"),
       loader: 'ts',
     })),
 };

@@ -2,7 +2,7 @@
 import { parse } from 'date-fns';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface Part {
   sessionId: string;

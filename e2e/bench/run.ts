@@ -1,7 +1,7 @@
 // npm run bench -- [--size small|usual|large]… [NAME…]
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Benchmark, Figure } from './figures.ts';
 
 const { values, positionals } = parseArgs({

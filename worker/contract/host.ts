@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { WorkerEvents } from './events.ts';
 import type { requests } from './requests.ts';
 import { request, type Requester } from './rpc.ts';

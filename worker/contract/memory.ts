@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Evidence } from './activity.ts';
 import type { ObserverKind } from './settings.ts';
 

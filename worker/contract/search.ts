@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MEMORY_KINDS, MEMORY_TYPES, type MemoryType } from './memory.ts';
 
 export const EVIDENCE_KINDS = ['prompt', 'reply', 'call'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One of a few words, in any letter case. */
 function word<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {

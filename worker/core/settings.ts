@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parse, reasonOf, Refusal } from '../contract/rpc.ts';
 import { settingsSchema, type Settings, type SettingsPatch } from '../contract/settings.ts';
 import { readTextIfAny, writeWhole } from './files.ts';

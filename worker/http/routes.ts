@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { announceChanges } from '../activity/announce.ts';
 import { requests, type Args, type RequestName } from '../contract/requests.ts';
 import { parse, type Requester } from '../contract/rpc.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { MessageStatus } from '../contract/activity.ts';
 import { parse } from '../contract/rpc.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { evidenceOfMemory } from '../activity/evidence.ts';
 import { actionOf } from '../calls/call.ts';
 import type { Evidence } from '../contract/activity.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { evidenceById } from '../activity/evidence.ts';
 import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { memoryDraftSchema } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';

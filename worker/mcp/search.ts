@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MEMORY_TYPES } from '../contract/memory.ts';
 import { parse, Refusal } from '../contract/rpc.ts';
 import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';

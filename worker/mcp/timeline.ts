@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { messagesWhere } from '../activity/evidence.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { briefsWhere } from '../memory/store.ts';

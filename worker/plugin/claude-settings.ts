@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parse, reasonOf, Refusal } from '../contract/rpc.ts';
 import { readTextIfAny, writeWhole } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Handlers } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Connection } from '../contract/status.ts';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { hasCode, readTextIfAny, writeWhole } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
 import { statIfAny } from '../projects/git.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { field } from '../calls/call.ts';
 import { parse } from '../contract/rpc.ts';
 import { isRecord } from '../ingest/clean.ts';

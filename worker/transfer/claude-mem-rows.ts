@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MEMORY_TYPES, type MemoryType } from '../contract/memory.ts';
 import type { MemoryContent } from '../memory/store.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MEMORY_KINDS, MEMORY_TYPES } from '../contract/memory.ts';
 import { OBSERVER_KINDS } from '../contract/settings.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CUT_OFF, faultOfStatus, REFUSED } from '../failure.ts';
 import type { Fault, ModelReply, Usage } from '../types.ts';
 
