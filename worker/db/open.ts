@@ -20,6 +20,8 @@ export function openDb(paths: { database: string; backups: string }, migrations 
     if (format === 0) connection.pragma('auto_vacuum = INCREMENTAL');
     connection.pragma('journal_mode = WAL');
     connection.pragma('synchronous = FULL');
+    // On macOS a plain sync leaves the order of writes to the drive, and a power cut could tear a checkpoint.
+    connection.pragma('checkpoint_fullfsync = ON');
     connection.pragma('foreign_keys = ON');
     connection.pragma('secure_delete = ON');
     // Temporary files would put captured text outside the data folder.

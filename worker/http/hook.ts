@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { hookSchema, type HookPayload } from '../contract/hook.ts';
 import { parse, reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
@@ -10,8 +11,9 @@ import type { Exchange } from './server.ts';
 export async function answerHook(core: Core, recall: Recall, { request, body }: Exchange): Promise<object | undefined> {
   const hook = parse(hookSchema, body);
   const header = request.headers['x-cairn-project-dir'];
-  // Node reads header bytes as Latin-1.
-  const startFolder = header ? Buffer.from(String(header), 'latin1').toString() : undefined;
+  // Node reads header bytes as Latin-1. On Windows curl may send another code page, and then `cwd` has to do.
+  const bytes = Buffer.from(String(header ?? ''), 'latin1');
+  const startFolder = (isUtf8(bytes) && !bytes.includes('?') && bytes.toString()) || undefined;
   try {
     const additionalContext = await core.db.commit(() => {
       captureHook(core, hook, startFolder);

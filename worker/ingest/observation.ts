@@ -83,7 +83,7 @@ function storedHalves(db: Db, sessionId: string, toolUseId: string): Half[] {
     .sql<Half>(
       `SELECT id, kind, tool, coalesce(octet_length(body), 0) AS size
        FROM pending_messages LEFT JOIN payloads ON message_id = id
-       WHERE session_id = ? AND tool_use_id = ? AND kind IN ('tool_use', 'tool_result')`,
+       WHERE session_id = ? AND tool_use_id = ? AND kind BETWEEN 'tool_result' AND 'tool_use'`,
     )
     .all(sessionId, toolUseId);
 }

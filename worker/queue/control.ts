@@ -40,11 +40,11 @@ export function retryJobs(core: Core, filter: JobFilter): number {
   return each(core, filter, 'failed', (job) => restart(core, job));
 }
 
-/** Gives the backlog to the local observer. Calls that are running finish. */
+/** Gives the backlog to the local observer. A call that is running finishes, but is that job's last. */
 export function processLocally(core: Core): number {
   core.changed('activity');
   return core.db
-    .sql("UPDATE jobs SET lane = 'local', open = 0, run_at = ? WHERE phase IN ('queued', 'waiting')")
+    .sql("UPDATE jobs SET lane = 'local', open = 0, run_at = ? WHERE status = 'pending'")
     .run(core.clock.now()).changes;
 }
 

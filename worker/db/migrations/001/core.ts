@@ -1,3 +1,5 @@
+import { oneOf } from '../../clauses.ts';
+
 const STATUSES = ['pending', 'failed', 'summarized', 'cancelled'];
 const COUNTERS = [...STATUSES, 'calls'].map((name) => `${name} INTEGER NOT NULL DEFAULT 0`).join(',\n');
 
@@ -28,7 +30,7 @@ CREATE INDEX projects_by_name ON projects (name);
 CREATE TABLE conversations (
   session_id TEXT PRIMARY KEY,
   project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
-  agent TEXT NOT NULL CHECK (agent IN ('claude', 'codex', 'notes', 'claude-mem')),
+  agent TEXT NOT NULL CHECK ${oneOf('agent', 'claude', 'codex', 'notes', 'claude-mem')},
   folder TEXT NOT NULL,  -- where the agent started
   root TEXT NOT NULL,    -- the top of that working tree; file paths are stored relative to it
   title TEXT NOT NULL DEFAULT '',
@@ -57,14 +59,14 @@ CREATE INDEX turns_by_time ON turns (session_id, started_at);
 
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  kind TEXT NOT NULL CHECK (kind IN ('extract', 'summarize', 'notes', 'unreadable')),
+  kind TEXT NOT NULL CHECK ${oneOf('kind', 'extract', 'summarize', 'notes', 'unreadable')},
   project_id INTEGER NOT NULL,
   session_id TEXT NOT NULL,
   turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
   import_id INTEGER,
-  lane TEXT NOT NULL CHECK (lane IN ('live', 'background', 'local')),
+  lane TEXT NOT NULL CHECK ${oneOf('lane', 'live', 'background', 'local')},
   phase TEXT NOT NULL DEFAULT 'queued'
-    CHECK (phase IN ('queued', 'extracting', 'waiting', 'auditing', 'merging', 'done', 'failed', 'cancelled')),
+    CHECK ${oneOf('phase', 'queued', 'extracting', 'waiting', 'auditing', 'merging', 'done', 'failed', 'cancelled')},
   status TEXT GENERATED ALWAYS AS (
     CASE phase WHEN 'done' THEN 'summarized' WHEN 'failed' THEN 'failed' WHEN 'cancelled' THEN 'cancelled' ELSE 'pending' END
   ),
@@ -104,7 +106,7 @@ CREATE TABLE pending_messages (
   id INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL,
   turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
-  kind TEXT NOT NULL CHECK (kind IN ('prompt', 'tool_use', 'tool_result', 'turn_end', 'note', 'unreadable')),
+  kind TEXT NOT NULL CHECK ${oneOf('kind', 'prompt', 'tool_use', 'tool_result', 'turn_end', 'note', 'unreadable')},
   tool_use_id TEXT NOT NULL,  -- for the other kinds, a key made from the text
   line_id TEXT,
   by_hook INTEGER NOT NULL DEFAULT 0,
@@ -138,8 +140,8 @@ CREATE TABLE memories (
   uid TEXT NOT NULL UNIQUE,  -- the same in every store that holds this memory
   project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
   session_id TEXT,
-  kind TEXT NOT NULL CHECK (kind IN ('observation', 'summary', 'note')),
-  type TEXT CHECK (type IN ('bugfix', 'feature', 'refactor', 'change', 'discovery', 'decision', 'gotcha', 'preference')),
+  kind TEXT NOT NULL CHECK ${oneOf('kind', 'observation', 'summary', 'note')},
+  type TEXT CHECK ${oneOf('type', 'bugfix', 'feature', 'refactor', 'change', 'discovery', 'decision', 'gotcha', 'preference')},
   author TEXT NOT NULL,
   fingerprint TEXT NOT NULL,
   branch TEXT,
@@ -202,7 +204,7 @@ CREATE TABLE model_calls (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   job_id INTEGER,
   attempt INTEGER NOT NULL,
-  stage TEXT NOT NULL CHECK (stage IN ('extract', 'summarize', 'notes', 'audit', 'test')),
+  stage TEXT NOT NULL CHECK ${oneOf('stage', 'extract', 'summarize', 'notes', 'audit', 'test')},
   project_id INTEGER,
   session_id TEXT,
   reserved INTEGER NOT NULL,
