@@ -1,11 +1,11 @@
 import { app } from 'electron';
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { shellQuote } from '../scripts/shell-quote.ts';
 import type { HostInfo } from '../worker/contract/host.ts';
 import { Refusal } from '../worker/contract/rpc.ts';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
 import type { Paths } from '../worker/core/paths.ts';
+import { shellQuote } from '../worker/core/shell.ts';
 import { packagedLauncher } from './launcher.ts';
 
 const MARK = 'Written by the Cairn app, which keeps it pointing at itself.';

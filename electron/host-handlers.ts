@@ -28,7 +28,7 @@ export function hostHandlers({ paths, host, window, savedKeys }: Parts): Handler
   const info = (): HostInfo => ({
     version: VERSION,
     platform: process.platform,
-    dataFolder: paths.home,
+    dataFolder: paths.data,
     worker: host.state,
     keys: savedKeys.sources(),
     command: commandState(paths),

@@ -32,7 +32,7 @@ function setAutostartEntry(paths: Paths, wanted: boolean): void {
   const entry = join(process.env.XDG_CONFIG_HOME || join(paths.userHome, '.config'), 'autostart/cairn.desktop');
   if (!wanted) return rmSync(entry, { force: true });
   const program = app.isPackaged ? [packagedLauncher()] : [process.execPath, ...appArguments()];
-  const command = ['env', `CAIRN_HOME=${paths.home}`, ...program, HIDDEN].map(execArgument).join(' ');
+  const command = ['env', `CAIRN_HOME=${paths.data}`, ...program, HIDDEN].map(execArgument).join(' ');
   mkdirSync(dirname(entry), { recursive: true });
   writeWhole(entry, `[Desktop Entry]\nType=Application\nName=Cairn\nExec=${command}\nTerminal=false\n`);
 }

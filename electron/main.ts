@@ -96,6 +96,6 @@ if (app.requestSingleInstanceLock()) {
   // Not awaited: Electron becomes ready only after this module has run to its end.
   void app.whenReady().then(() => run(paths, log, host));
 } else {
-  console.error(`Cairn is already open on ${paths.home}.`);
+  console.error(`Cairn is already open on ${paths.data}.`);
   app.exit();
 }

@@ -5,8 +5,8 @@ import { hasCode } from '../worker/core/files.ts';
 import type { Paths } from '../worker/core/paths.ts';
 
 /** Chromium's own files stand in the data folder, so its single-instance lock is one for each data folder. */
-export function userDataFolder({ home }: Paths): string {
-  const folder = join(home, 'app');
+export function userDataFolder({ data }: Paths): string {
+  const folder = join(data, 'app');
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);

@@ -1,6 +1,7 @@
 import type { Conversation, ConversationDetail, MessageCounts, Page, Turn } from '../contract/activity.ts';
 import type { Parsed } from '../contract/requests.ts';
 import type { Core } from '../core/core.ts';
+import { shellQuote } from '../core/shell.ts';
 import { given, pageOf } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
 import { findConversation, type StoredConversation } from '../ingest/conversations.ts';
@@ -66,8 +67,7 @@ export function listTurns(db: Db, query: Parsed<'conversations.turns'>): Page<Tu
 /** For a POSIX shell, or PowerShell on Windows. The folder and id are captured text, so they are quoted. */
 function resumeCommand({ agent, folder, sessionId }: StoredConversation): string | null {
   if ((agent !== 'claude' && agent !== 'codex') || sessionId.startsWith('-')) return null;
-  const [escapedQuote, then] = process.platform === 'win32' ? ['$&$&', ';'] : ["'\\''", ' &&'];
-  const quotes = process.platform === 'win32' ? /['‘’‚‛]/g : /'/g;
-  const quote = (word: string): string => (/^[\w/.-]+$/.test(word) ? word : `'${word.replace(quotes, escapedQuote)}'`);
+  const [shell, then] = process.platform === 'win32' ? (['powershell', ';'] as const) : (['sh', ' &&'] as const);
+  const quote = (word: string): string => shellQuote(word, shell);
   return `cd ${quote(folder)}${then} ${agent === 'codex' ? 'codex resume' : 'claude --resume'} ${quote(sessionId)}`;
 }

@@ -1,3 +1,6 @@
+import { head, oneLine, trim } from '../core/text.ts';
+import { withoutRoot } from './commands.ts';
+
 const ERROR_WORD =
   /error\b|exception\b|\b(?:fail(?:ed|ure|s)?|fatal|panic(?:ked)?|traceback|denied|refused|cannot|can't|unable to|not found|no such|timed out|undefined reference|segmentation fault|not ok)\b|err!|[✗✖❌]/gi;
 const NO_ERROR = /^\s*(?:PASS|ok|[✓✔])\s|\bPASSED\b|^[^1-9]*\b(?:0|no) (?:errors?|failed|failures?)\b/;
@@ -19,4 +22,23 @@ export function errorLines(output: string): string[] {
     ERROR_WORD.lastIndex = end;
   }
   return [...lines];
+}
+
+/** The most telling kind of line first. */
+const ERROR_RANKS = [
+  /^(?!raise |throw |except |catch ).*(?:\w(?:Error|Exception)\b ?:|\berror(?: TS\d+|\[[\w-]+\])|:\d+.* error\b|panicked)/,
+  /not found|no such|cannot|can't|unable|denied|refused|missing|unknown|invalid|^(?:error|fatal)\b/i,
+  /^(?!Traceback|=|-{3})/,
+];
+
+/** The one line of a failed command that best says what went wrong. */
+export function errorOf(output: string, root: string): string {
+  const text = trim(output, 6000);
+  const lines = errorLines(text).filter((line) => !/^warn/i.test(line));
+  let best: string | undefined;
+  for (const rank of ERROR_RANKS) best ??= lines.find((line) => rank.test(line.slice(0, 300)));
+  best ??= text.trimEnd().split('\n').at(-1) ?? '';
+  return (
+    oneLine(withoutRoot(head(best, 500), root).replace(/^(?:E {2,}|=+ )| =+$| +\[ *\d+%\]$/g, ''), 200) || 'no output'
+  );
 }

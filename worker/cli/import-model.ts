@@ -4,7 +4,7 @@ import type { Import } from '../contract/imports.ts';
 import type { Args } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Estimate } from '../contract/usage.ts';
-import { statIfAny } from '../projects/git.ts';
+import { statIfAny } from '../core/files.ts';
 import type { Link } from './link.ts';
 import { ask, canAsk, say } from './terminal.ts';
 import { price } from './wording.ts';

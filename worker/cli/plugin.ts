@@ -16,7 +16,7 @@ export async function connect(context: Context): Promise<void> {
 export async function disconnect(context: Context): Promise<void> {
   const connection = await withLink(context, 'read', ({ ask }) => ask('plugin.disconnect', {}));
   if (context.json) printJson(connection);
-  else print(`Disconnected. Your memories stay in ${context.paths.home}.`);
+  else print(`Disconnected. Your memories stay in ${context.paths.data}.`);
 }
 
 export function warnOfClaudeMem({ claudeMemEnabled }: Connection): void {

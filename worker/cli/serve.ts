@@ -8,7 +8,7 @@ export async function serve({ env, paths, json, loadWorker }: Context): Promise<
   const holder = await liveEndpoint(paths);
   if (holder) {
     throw new Refusal(
-      `Another Cairn is already running on ${paths.home} (process ${holder.pid}, port ${holder.port}). Quit it first.`,
+      `Another Cairn is already running on ${paths.data} (process ${holder.pid}, port ${holder.port}). Quit it first.`,
     );
   }
   const { startWorker } = await loadWorker();
@@ -25,8 +25,8 @@ export async function serve({ env, paths, json, loadWorker }: Context): Promise<
     onShutdownRequest: () => takenOver.abort(),
   });
 
-  if (json) printJson({ port: worker.port, pid: process.pid, home: paths.home });
-  else print(`Cairn is listening on 127.0.0.1:${worker.port}, with its data in ${paths.home}. Ctrl-C stops it.`);
+  if (json) printJson({ port: worker.port, pid: process.pid, home: paths.data });
+  else print(`Cairn is listening on 127.0.0.1:${worker.port}, with its data in ${paths.data}. Ctrl-C stops it.`);
   await stopped;
   await worker.close();
   if (!json) print(takenOver.signal.aborted ? 'Stopped on request.' : 'Stopped.');

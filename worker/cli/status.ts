@@ -10,7 +10,7 @@ export async function status(context: Context): Promise<void> {
   const { pending, failed, summarized, cancelled } = now.messages;
   const row = (name: string, value: string): void => print({ text: name.padEnd(13), style: 'dim' }, value);
   row('Cairn', now.port === null ? 'not running' : `${now.health}, on port ${now.port}`);
-  row('Data', context.paths.home);
+  row('Data', context.paths.data);
   row('Observer', now.observer);
   row(
     'Messages',

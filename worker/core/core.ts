@@ -48,7 +48,7 @@ export class Core {
     this.paths = pathsFor(env);
     this.clock = clock;
     this.keys = keys;
-    makeDataFolder(this.paths.home);
+    makeDataFolder(this.paths.data);
     this.settings = readSettings(this.paths.settings);
     this.log = fileLog(this.paths.logs, () => this.settings.logLevel);
     this.#unlock = lock ? lockFolder(this.paths.lock) : undefined;

@@ -1,4 +1,5 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync, renameSync, statSync, writeFileSync, type Stats } from 'node:fs';
+import { isAbsolute } from 'node:path';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
@@ -24,4 +25,19 @@ export function writeWhole(path: string, content: string | Uint8Array): void {
   const part = `${path}.${process.pid}.part`;
   writeFileSync(part, content, { mode: 0o600, flush: true });
   renameSync(part, path);
+}
+
+/** A folder from someone else's transcript may be anything, so one that cannot be reached counts as absent. */
+export function statIfAny(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'))
+      return undefined;
+    throw error;
+  }
+}
+
+export function realPath(path: string): string {
+  return isAbsolute(path) && statIfAny(path) ? realpathSync.native(path) : path;
 }

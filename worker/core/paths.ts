@@ -5,8 +5,7 @@ export type Env = Record<string, string | undefined>;
 
 export interface Paths {
   userHome: string;
-  /** The data folder. */
-  home: string;
+  data: string;
   settings: string;
   endpoint: string;
   database: string;
@@ -19,16 +18,16 @@ export interface Paths {
 
 export function pathsFor(env: Env): Paths {
   const userHome = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
-  const home = resolve(env.CAIRN_HOME || join(userHome, '.cairn'));
+  const data = resolve(env.CAIRN_HOME || join(userHome, '.cairn'));
   return {
     userHome,
-    home,
-    settings: join(home, 'settings.json'),
-    endpoint: join(home, 'endpoint.json'),
-    database: join(home, 'cairn.db'),
-    lock: join(home, 'worker.lock'),
-    backups: join(home, 'backups'),
-    logs: join(home, 'logs'),
+    data,
+    settings: join(data, 'settings.json'),
+    endpoint: join(data, 'endpoint.json'),
+    database: join(data, 'cairn.db'),
+    lock: join(data, 'worker.lock'),
+    backups: join(data, 'backups'),
+    logs: join(data, 'logs'),
     claudeConfig: resolve(env.CLAUDE_CONFIG_DIR || join(userHome, '.claude')),
     codexHome: resolve(env.CODEX_HOME || join(userHome, '.codex')),
   };

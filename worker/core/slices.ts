@@ -16,3 +16,13 @@ export function runSlice(db: Db, step: () => boolean): boolean {
 export async function inSlices(db: Db, step: () => boolean, signal?: AbortSignal): Promise<void> {
   while (!signal?.aborted && runSlice(db, step)) await db.nextSlice();
 }
+
+/** For a long loop over files: await its result after each one, and hooks get through once a slice is used up. */
+export function pacer(db: Db): () => Promise<void> {
+  let end = performance.now() + SLICE_MS;
+  return async () => {
+    if (performance.now() < end) return;
+    await db.nextSlice();
+    end = performance.now() + SLICE_MS;
+  };
+}

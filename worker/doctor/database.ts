@@ -32,7 +32,7 @@ export async function checkDatabase({ paths }: Core): Promise<Finding> {
       'Try `cairn export`, which works if only an index is damaged. Then quit Cairn, move cairn.db away, and import your latest export.',
     );
   }
-  const { bavail, bsize } = statfsSync(paths.home);
+  const { bavail, bsize } = statfsSync(paths.data);
   return bavail * bsize < LEAST_FREE_BYTES
     ? wrong(`The disk has only ${size(bavail * bsize)} free.`, 'Free some space.')
     : fine(`Sound, ${size(statSync(paths.database).size)}, at ${paths.database}.`);

@@ -6,7 +6,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import which from 'which';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { hookCommand } from '../plugin/connect.ts';
+import { hookCommand } from '../plugin/folder.ts';
 import { fine, wrong, type Finding } from './check.ts';
 
 const ANSWERED = 'http.server.response.finish';
@@ -30,7 +30,7 @@ export async function checkHook(core: Core): Promise<Finding> {
     const options = { env: { ...core.env, CLAUDE_PROJECT_DIR: probe }, timeout: 10 * SECOND, windowsHide: true };
     execFile(command, args, options, resolve)
       .stdin?.on('error', resolve)
-      .end(JSON.stringify({ hook_event_name: 'SessionEnd', session_id: probe, cwd: core.paths.home }));
+      .end(JSON.stringify({ hook_event_name: 'SessionEnd', session_id: probe, cwd: core.paths.data }));
   }).finally(() => unsubscribe(ANSWERED, listen));
 
   if (answer !== undefined && answer < 300) return fine(`Answered in ${Math.round(performance.now() - start)} ms.`);

@@ -30,8 +30,8 @@ export function modelChoice({ settings, paths }: Core): ModelChoice | undefined 
   const { modelDir, semantic = modelDir !== undefined } = settings.search;
   if (!semantic) return undefined;
   return modelDir === undefined
-    ? { folder: join(paths.home, 'models', MODEL.repository), download: true }
-    : { folder: resolve(paths.home, expandHome(modelDir, paths)), download: false };
+    ? { folder: join(paths.data, 'models', MODEL.repository), download: true }
+    : { folder: resolve(paths.data, expandHome(modelDir, paths)), download: false };
 }
 
 /** Semantic search with one choice of model. Once broken it stays so, until another takes its place. */

@@ -3,11 +3,11 @@ import type { Import, ImportPlan } from '../contract/imports.ts';
 import type { Handlers } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
+import { pacer } from '../core/slices.ts';
 import { storageFault } from '../db/errors.ts';
 import { notesWork, retireMissingNotes } from '../notes/importer.ts';
 import { resumeJobs, stopJobs } from '../queue/control.ts';
 import { estimateOf } from '../usage/report.ts';
-import { pacer } from './pacer.ts';
 import { readSources, type Run } from './read-sources.ts';
 import { findSources, foldersAmong } from './sources.ts';
 import {

@@ -1,8 +1,8 @@
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
+import { pacer } from '../core/slices.ts';
 import { storageFault } from '../db/errors.ts';
 import { sealBatches } from '../queue/batches.ts';
-import { pacer } from './pacer.ts';
 import { IMPORTERS, type Source } from './sources.ts';
 import { conversationsWithOpenBatches, refuse, saveProgress, sourceAt, type Progress } from './store.ts';
 

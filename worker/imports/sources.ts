@@ -3,17 +3,16 @@ import { join, resolve } from 'node:path';
 import type { Refused, SourceFormat } from '../contract/imports.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
-import { hasCode } from '../core/files.ts';
+import { hasCode, statIfAny } from '../core/files.ts';
 import { expandHome, type Paths } from '../core/paths.ts';
+import { pacer } from '../core/slices.ts';
 import { notesImporter } from '../notes/importer.ts';
-import { statIfAny } from '../projects/git.ts';
 import { transcriptImporter } from '../transcripts/importer.ts';
 import { historyFolders, isCompanion, readingOrder, START_BYTES } from '../transcripts/layout.ts';
 import { readBytes } from '../transcripts/lines.ts';
 import { claudeMemDatabase, claudeMemImporter } from '../transfer/claude-mem.ts';
 import { exportImporter } from '../transfer/restore.ts';
 import type { Importer } from './importer.ts';
-import { pacer } from './pacer.ts';
 
 export interface Source {
   path: string;
@@ -39,7 +38,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
   const importers = paths.length > 0 ? Object.values(IMPORTERS) : [claudeMemImporter, transcriptImporter];
   const found = new Map<string, Source & { order: string }>();
   const refused: Refused[] = [];
-  const entered = new Set([realpathSync(core.paths.home)]);
+  const entered = new Set([realpathSync(core.paths.data)]);
   const locked = lockedFiles(core.paths);
   const pace = pacer(core.db);
   let files = 0;

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ToolInput } from '../calls/call.ts';
 import type { Settings } from '../contract/settings.ts';
+import { isRecord } from '../core/json.ts';
 import { trim } from '../core/text.ts';
 import { isSecretName, REDACTED, redactSecrets } from './redact.ts';
 import { stripTags } from './strip-tags.ts';
@@ -56,10 +57,6 @@ export function cleanJson(policy: Policy, json: unknown, keep: number): unknown 
 export function cleanInput(policy: Policy, input: unknown): ToolInput {
   const cleaned = cleanJson(policy, input ?? {}, KEEP.input);
   return isRecord(cleaned) ? cleaned : { input: cleaned };
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function isImage(value: object): boolean {

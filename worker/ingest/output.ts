@@ -1,7 +1,8 @@
 import { field } from '../calls/call.ts';
 import type { Settings } from '../contract/settings.ts';
+import { isRecord } from '../core/json.ts';
 import { trim } from '../core/text.ts';
-import { cleanJson, cleanText, isImage, isRecord } from './clean.ts';
+import { cleanJson, cleanText, isImage } from './clean.ts';
 
 /** A tool's response as clean text, whichever of its shapes a hook or a transcript gave. */
 export function outputOf(settings: Settings, response: unknown, keep: number): string {

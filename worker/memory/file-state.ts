@@ -2,8 +2,7 @@ import { hash } from 'node:crypto';
 import { readFileSync, type Stats } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { SECOND } from '../core/clock.ts';
-import { hasCode } from '../core/files.ts';
-import { statIfAny } from '../projects/git.ts';
+import { hasCode, statIfAny } from '../core/files.ts';
 
 /** Larger files are judged by size and time alone. */
 const MAX_HASHED_BYTES = 1_000_000;

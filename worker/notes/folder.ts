@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import type { Core } from '../core/core.ts';
-import { hasCode } from '../core/files.ts';
-import { findCheckout, statIfAny } from '../projects/git.ts';
+import { hasCode, statIfAny } from '../core/files.ts';
+import { findCheckout } from '../projects/git.ts';
 
 const CLAUDE_MEMORY = /^(.*[\\/]projects[\\/]((?:[A-Za-z]-)?-[^\\/]*))[\\/]memory[\\/]/;
 

@@ -1,6 +1,7 @@
 import { resolve, sep } from 'node:path';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
+import { realPath, statIfAny } from '../core/files.ts';
 import { inSlices } from '../core/slices.ts';
 import { estimateTokens, oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
@@ -10,7 +11,6 @@ import type { Origin } from '../ingest/origin.ts';
 import { insertRow } from '../ingest/rows.ts';
 import { insertTurn, type StoredTurn } from '../ingest/turns.ts';
 import { retireMemory } from '../memory/store.ts';
-import { realPath, statIfAny } from '../projects/git.ts';
 import { insertJob } from '../queue/batches.ts';
 import { KEPT_OUT, readNotes, type NotesFile } from './file.ts';
 

@@ -13,7 +13,7 @@ type ClaudeSettings = z.output<typeof schema>;
 const settingsFile = ({ claudeConfig }: Paths): string => join(claudeConfig, 'settings.json');
 
 /** The user's settings before Cairn was connected. Empty if there was no such file. */
-const copyFile = ({ home }: Paths): string => join(home, 'claude-settings-before.json');
+const copyFile = ({ data }: Paths): string => join(data, 'claude-settings-before.json');
 
 export function readClaudeSettings(paths: Paths): ClaudeSettings {
   return read(settingsFile(paths));

@@ -10,8 +10,6 @@ import { keepClaudeSettings, readClaudeSettings, restoreClaudeSettings } from '.
 import { readLiveEndpoint } from './endpoint.ts';
 import { pluginFolder, writePlugin } from './folder.ts';
 
-export { hookCommand } from './folder.ts';
-
 const MARKETPLACE = 'cairn';
 const PLUGIN = `cairn@${MARKETPLACE}`;
 
@@ -34,11 +32,6 @@ export function pluginHandlers(core: Core): Handlers<'plugin.status' | 'plugin.c
     'plugin.connect': inTurn(connect),
     'plugin.disconnect': inTurn(disconnect),
   };
-}
-
-/** Brings the installed plugin up to this version and this port. Claude Code reads it anew at each start. */
-export function refreshPlugin(core: Core, port: number): void {
-  writePlugin(core.paths, port);
 }
 
 /** What Claude Code's settings say of Cairn. The entries may be those of another data folder. */

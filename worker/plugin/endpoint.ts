@@ -3,9 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { hasCode, readTextIfAny, writeWhole } from '../core/files.ts';
+import { hasCode, readTextIfAny, statIfAny, writeWhole } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
-import { statIfAny } from '../projects/git.ts';
 
 export interface Endpoint {
   port: number;
@@ -34,8 +33,8 @@ const endpointSchema = z.object({
   evidence: z.string(),
 });
 
-const curlConfig = ({ home }: Paths): string => join(home, 'endpoint.curl');
-const lockFile = ({ home }: Paths): string => join(home, 'endpoint.lock');
+const curlConfig = ({ data }: Paths): string => join(data, 'endpoint.curl');
+const lockFile = ({ data }: Paths): string => join(data, 'endpoint.lock');
 
 /**
  * New at every start: a running Claude Code sends its token to whoever takes the port after Cairn. Told 401 by the

@@ -4,11 +4,12 @@ import which from 'which';
 import { readTextIfAny, writeWhole } from '../core/files.ts';
 import { PLUGIN_SOURCE, VERSION } from '../core/install.ts';
 import type { Paths } from '../core/paths.ts';
+import { shellQuote } from '../core/shell.ts';
 
 const SCRIPT = 'hooks/hook.sh';
 
 /** Claude Code reads the plugin in place, so it stands in the data folder, which stays when the app moves. */
-export const pluginFolder = ({ home }: Paths): string => join(home, 'claude-plugin');
+export const pluginFolder = ({ data }: Paths): string => join(data, 'claude-plugin');
 
 export function hookCommand(paths: Paths): { command: string; args: string[] } {
   return { command: shell(), args: [join(pluginFolder(paths), SCRIPT)] };
@@ -22,7 +23,7 @@ export function writePlugin(paths: Paths, port: number): void {
     '.claude-plugin/plugin.json': (text) => withValues(text, { version: VERSION }),
     '.claude-plugin/marketplace.json': asIs,
     'skills/memory/SKILL.md': asIs,
-    [SCRIPT]: (text) => text.replace(/^data=.*/m, () => `data=${forSh(paths.home)}`),
+    [SCRIPT]: (text) => text.replace(/^data=.*/m, () => `data=${forSh(paths.data)}`),
     'hooks/hooks.json': (text) => text.replaceAll('"/bin/sh"', () => JSON.stringify(command)),
     '.mcp.json': (text) =>
       withValues(text, {
@@ -47,8 +48,7 @@ function shell(): string {
 }
 
 function forSh(path: string): string {
-  const slashed = process.platform === 'win32' ? path.replaceAll('\\', '/') : path;
-  return `'${slashed.replaceAll("'", String.raw`'\''`)}'`;
+  return shellQuote(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
 }
 
 function forSystemShell(path: string): string {

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type { Core } from '../core/core.ts';
+import { realPath } from '../core/files.ts';
 import { expandHome } from '../core/paths.ts';
-import { realPath } from './git.ts';
 
 type Matcher = (pathOrName: string) => boolean;
 

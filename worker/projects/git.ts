@@ -1,6 +1,5 @@
-import { realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { hasCode, readTextIfAny } from '../core/files.ts';
+import { readTextIfAny, statIfAny } from '../core/files.ts';
 
 /** Read from git's own files, since a git process is too slow for a hook. */
 export interface Checkout {
@@ -10,21 +9,6 @@ export interface Checkout {
   gitDir: string;
   /** Holds what all working trees share: refs and config. */
   commonDir: string;
-}
-
-/** A folder from someone else's transcript may be anything, so one that cannot be reached counts as absent. */
-export function statIfAny(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, 'EACCES', 'EPERM', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE'))
-      return undefined;
-    throw error;
-  }
-}
-
-export function realPath(path: string): string {
-  return isAbsolute(path) && statIfAny(path) ? realpathSync.native(path) : path;
 }
 
 export function findCheckout(folder: string): Checkout | undefined {

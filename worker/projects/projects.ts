@@ -1,6 +1,7 @@
 import { win32 } from 'node:path';
+import { realPath, statIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
-import { findCheckout, realPath, remoteOf, repositoryOf, statIfAny } from './git.ts';
+import { findCheckout, remoteOf, repositoryOf } from './git.ts';
 
 export interface ProjectIdentity {
   path: string | null;

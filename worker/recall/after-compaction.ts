@@ -1,11 +1,11 @@
 import { labelOf, type ToolCall } from '../calls/call.ts';
+import { commandsOf, neverRan } from '../calls/commands.ts';
+import { errorOf } from '../calls/errors.ts';
 import { callById } from '../calls/stored.ts';
 import type { Core } from '../core/core.ts';
 import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
-import { commandsOf, neverRan } from '../observer/local/commands.ts';
-import { errorOf } from '../observer/local/failures.ts';
-import { standingPicks } from './at-start.ts';
+import { standingProposals } from './at-start.ts';
 import { first, memoryItems } from './items.ts';
 import type { PlacedReader } from './reader.ts';
 import type { Item } from './render.ts';
@@ -34,7 +34,7 @@ export function* compactionItems(core: Core, reader: PlacedReader): Generator<It
       2 * MOST,
     )
     .map((id) => ({ id, heading: 'Learned in this conversation', why: 'Learned before the compaction' }));
-  yield* memoryItems(core, reader.root, [...standingPicks(db, reader), ...learned]);
+  yield* memoryItems(core, reader.root, [...standingProposals(db, reader), ...learned]);
 }
 
 /**

@@ -5,7 +5,7 @@ import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/store.ts';
 import { freshnessOf } from './freshness.ts';
-import { first, memoryItems, type Pick } from './items.ts';
+import { first, memoryItems, type Proposal } from './items.ts';
 import type { Workplace } from './reader.ts';
 import { headline, labelsOf, type Item } from './render.ts';
 import { isWithheld } from './withheld.ts';
@@ -42,7 +42,10 @@ interface Ranked {
 export function* startItems(core: Core, place: Workplace): Generator<Item> {
   const given = new Set<number | undefined>();
   const last = lastWork(core, place);
-  for (const item of memoryItems(core, place.root, [...standingPicks(core.db, place), ...rankedPicks(core, place)])) {
+  for (const item of memoryItems(core, place.root, [
+    ...standingProposals(core.db, place),
+    ...rankedProposals(core, place),
+  ])) {
     if (item.heading === RANKED) yield* last.splice(0).filter(({ memoryId }) => !given.has(memoryId));
     given.add(item.memoryId);
     yield item;
@@ -51,7 +54,7 @@ export function* startItems(core: Core, place: Workplace): Generator<Item> {
 }
 
 /** What holds in every conversation of the project. */
-export function standingPicks(db: Db, { projectId }: Workplace): Pick[] {
+export function standingProposals(db: Db, { projectId }: Workplace): Proposal[] {
   const pinned = db.values<number>(
     'SELECT id FROM memories INDEXED BY memories_pinned WHERE project_id = ? AND pinned AND current ORDER BY at DESC LIMIT ?',
     projectId,
@@ -71,7 +74,7 @@ export function standingPicks(db: Db, { projectId }: Workplace): Pick[] {
 const RANKED = 'Most useful memories of this project';
 
 /** By type, age, and signs that it mattered: written by hand, met more than once, opened by an agent. */
-function rankedPicks({ db, clock }: Core, { projectId }: Workplace): Pick[] {
+function rankedProposals({ db, clock }: Core, { projectId }: Workplace): Proposal[] {
   const scored = WORTH.flatMap(([type, weight, halfLife, pool]) => {
     const fromConversation = new Map<string | null, number>();
     return db

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { readTextIfAny } from '../core/files.ts';
+import { readTextIfAny, statIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
 import { wasCapturePaused } from '../ingest/capture-pause.ts';
-import { branchOf, findCheckout, statIfAny, type Checkout } from '../projects/git.ts';
+import { branchOf, findCheckout, type Checkout } from '../projects/git.ts';
 import type { Workplace } from './reader.ts';
 
 const TRUNKS = new Set(['main', 'master']);

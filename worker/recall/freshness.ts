@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
 import type { Freshness, Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
+import { statIfAny } from '../core/files.ts';
 import { findConversation } from '../ingest/conversations.ts';
 import { compareFile } from '../memory/file-state.ts';
-import { statIfAny } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
 import { isUnmerged } from './branches.ts';
 

@@ -10,7 +10,7 @@ import { headline, labelsOf, type Item } from './render.ts';
 import { isWithheld } from './withheld.ts';
 
 /** A memory that is proposed for an injection. */
-export interface Pick {
+export interface Proposal {
   id: number;
   heading: string;
   why: string;
@@ -28,10 +28,15 @@ interface Worded {
   words: string[];
 }
 
-/** The picks that are current and not rewordings of an earlier one, less those that the reader knows. */
-export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, reader?: Reader): Generator<Item> {
+/** The proposals that are current and not rewordings of an earlier one, less those that the reader knows. */
+export function* memoryItems(
+  core: Core,
+  root: string,
+  proposals: Iterable<Proposal>,
+  reader?: Reader,
+): Generator<Item> {
   const seen = new Map<number, Worded>();
-  for (const { id, about, ...pick } of picks) {
+  for (const { id, about, ...proposal } of proposals) {
     const memory = seen.has(id) ? undefined : getMemory(core.db, id);
     if (!memory?.current || isWithheld(core, memory)) continue;
     const worded = { memory, words: terms(`${memory.title} ${memory.preview}`) };
@@ -43,7 +48,12 @@ export function* memoryItems(core: Core, root: string, picks: Iterable<Pick>, re
     const body = bodyOf(memory, about);
     const line = (length: number): string =>
       `${[headline(memory), oneLine(body, length)].filter(Boolean).join(' — ')}${labels}`;
-    yield { ...pick, memoryId: id, text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST), longer: line(DETAIL) };
+    yield {
+      ...proposal,
+      memoryId: id,
+      text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST),
+      longer: line(DETAIL),
+    };
   }
 }
 

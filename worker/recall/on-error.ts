@@ -1,10 +1,10 @@
+import { errorOf } from '../calls/errors.ts';
 import { callById } from '../calls/stored.ts';
 import type { Core } from '../core/core.ts';
 import type { Finder } from '../finder/finder.ts';
 import { cleanText, KEEP } from '../ingest/clean.ts';
-import { errorOf } from '../observer/local/failures.ts';
 import { overlap, terms } from '../search/terms.ts';
-import { first, memoryItems, type Pick } from './items.ts';
+import { first, memoryItems, type Proposal } from './items.ts';
 import type { PlacedReader } from './reader.ts';
 import type { Item } from './render.ts';
 
@@ -30,7 +30,7 @@ function signatureOf(output: string, root: string): string {
   return errorOf(output, root).replace(INCIDENTAL, ' ');
 }
 
-function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, error: string): Pick[] {
+function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, error: string): Proposal[] {
   const isFix = (id: number): number =>
     db.value<number>("SELECT type IN ('bugfix', 'gotcha') FROM memories WHERE id = ?", id) ?? 0;
   return finder
@@ -41,7 +41,7 @@ function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, err
 }
 
 /** A model may word a fix without quoting the error. The failed call behind the memory still has it. */
-function drawnFromIt({ db }: Core, finder: Finder, { projectId, root }: PlacedReader, error: string): Pick[] {
+function drawnFromIt({ db }: Core, finder: Finder, { projectId, root }: PlacedReader, error: string): Proposal[] {
   return finder.match(error, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
     if (coverage < SAME) return [];
     const fixes = db.values<number>(

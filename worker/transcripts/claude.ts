@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { field } from '../calls/call.ts';
 import { parse } from '../contract/rpc.ts';
-import { isRecord } from '../ingest/clean.ts';
+import { isRecord } from '../core/json.ts';
 import { isMachineWritten } from '../ingest/prompt.ts';
 import type { Adapter, Recorder } from './recorder.ts';
 

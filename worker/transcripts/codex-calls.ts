@@ -1,5 +1,5 @@
 import { field, type ToolUse } from '../calls/call.ts';
-import { isRecord } from '../ingest/clean.ts';
+import { isRecord } from '../core/json.ts';
 import type { Observation } from '../ingest/observation.ts';
 
 type Fields = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { field } from '../calls/call.ts';
 import { parse } from '../contract/rpc.ts';
+import { isRecord } from '../core/json.ts';
 import { keyOf } from '../core/text.ts';
-import { isRecord } from '../ingest/clean.ts';
 import type { Observation } from '../ingest/observation.ts';
 import { callOfItem, resultOf, toolUseOf } from './codex-calls.ts';
 import { isAllHidden, type Adapter, type CodexContext, type Recorder } from './recorder.ts';

@@ -1,7 +1,7 @@
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
-import { pacer } from '../imports/pacer.ts';
+import { pacer } from '../core/slices.ts';
 import { saveCursor, type Cursor } from './cursors.ts';
 import { parentOf, readingOrder, START_BYTES, type Root } from './layout.ts';
 import { readBytes } from './lines.ts';

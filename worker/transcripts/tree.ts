@@ -1,7 +1,6 @@
 import { readdirSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { hasCode } from '../core/files.ts';
-import { statIfAny } from '../projects/git.ts';
+import { hasCode, statIfAny } from '../core/files.ts';
 import { isCompanion, isTranscriptName } from './layout.ts';
 
 /**

@@ -2,11 +2,10 @@ import Database from 'better-sqlite3';
 import { constants, copyFile, mkdir, open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
-import { hasCode } from '../core/files.ts';
+import { hasCode, realPath, statIfAny } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
 import { keyOf } from '../core/text.ts';
 import { Db } from '../db/db.ts';
-import { realPath, statIfAny } from '../projects/git.ts';
 
 const ATTEMPTS = 5;
 
@@ -16,7 +15,7 @@ const ATTEMPTS = 5;
  */
 export async function withCopy(paths: Paths, path: string, read: (db: Db) => Promise<void>): Promise<void> {
   // The name is the same each time, so that what a crash left here goes with the next import.
-  const folder = join(paths.home, `importing-${keyOf(path)}`);
+  const folder = join(paths.data, `importing-${keyOf(path)}`);
   const copy = join(folder, 'copy.db');
   let db: Db | undefined;
   try {
@@ -26,7 +25,7 @@ export async function withCopy(paths: Paths, path: string, read: (db: Db) => Pro
     db = new Db(new Database(copy, { readonly: true }));
     await read(db);
   } catch (error) {
-    if (hasCode(error, 'ENOSPC', 'EDQUOT')) throw new Refusal(`${paths.home} has no room for a copy of it.`);
+    if (hasCode(error, 'ENOSPC', 'EDQUOT')) throw new Refusal(`${paths.data} has no room for a copy of it.`);
     if (hasCode(error, 'SQLITE_CORRUPT', 'SQLITE_NOTADB', 'SQLITE_ERROR'))
       throw new Refusal(`The database is damaged: ${reasonOf(error)}.`, { cause: error });
     throw error;

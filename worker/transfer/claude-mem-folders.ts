@@ -1,5 +1,5 @@
 import { win32 } from 'node:path';
-import { statIfAny } from '../projects/git.ts';
+import { statIfAny } from '../core/files.ts';
 import { locate, type ProjectIdentity } from '../projects/projects.ts';
 
 /** How often each folder was met. */

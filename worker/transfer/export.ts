@@ -6,10 +6,9 @@ import { dirname, isAbsolute } from 'node:path';
 import type { Args, Result } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
-import { hasCode } from '../core/files.ts';
+import { hasCode, realPath, statIfAny } from '../core/files.ts';
 import { SLICE_MS } from '../core/slices.ts';
 import { Db } from '../db/db.ts';
-import { realPath, statIfAny } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
 import { jsonLines } from './jsonl.ts';
 import { markdown } from './markdown.ts';
@@ -42,7 +41,7 @@ function targetOf({ paths }: Core, path: string): string {
   const existing = statIfAny(path);
   if (existing && !existing.isFile()) throw new Refusal(`${path} is not a file.`);
   const target = realPath(path);
-  if (realPath(dirname(target)) === realPath(paths.home) && !/\.(jsonl|md)$/.test(target))
+  if (realPath(dirname(target)) === realPath(paths.data) && !/\.(jsonl|md)$/.test(target))
     throw new Refusal(`${path} is in Cairn's data folder. Choose another place.`);
   return target;
 }

@@ -5,7 +5,7 @@ import type { Core } from '../../core/core.ts';
 import { quoted, turnedAway, UNBILLED } from '../failure.ts';
 import { DEFAULT_CLAUDE_MODEL, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
 import { emptyFolder, observerEnv } from './environment.ts';
-import { Exchange } from './exchange.ts';
+import { ChildReply } from './child-reply.ts';
 import { findClaude, tooOld } from './executable.ts';
 import { spawnGroup, type ProcessGroup } from './process-group.ts';
 
@@ -72,11 +72,11 @@ async function runChild(prompt: string, options: CallOptions, sdkOptions: Option
   // The SDK's own abort would leave the request open, and billing, for two more seconds.
   const onAbort = addAbortListener(signal, () => void group?.end());
 
-  const exchange = new Exchange(options.onUsage);
+  const childReply = new ChildReply(options.onUsage);
   let problem = 'it gave no result';
   try {
     for await (const message of query({ prompt, options: { ...sdkOptions, spawnClaudeCodeProcess } })) {
-      const reply = exchange.hear(message);
+      const reply = childReply.hear(message);
       if (reply) return reply;
     }
   } catch (error) {
@@ -87,7 +87,7 @@ async function runChild(prompt: string, options: CallOptions, sdkOptions: Option
   }
   signal.throwIfAborted();
   const reason = `Claude Code stopped: ${stderr.trim() || problem}`;
-  return exchange.started ? { ok: false, fault: 'reply', reason } : turnedAway(options, reason);
+  return childReply.started ? { ok: false, fault: 'reply', reason } : turnedAway(options, reason);
 }
 
 /** Waits for work that other calls share. An abort leaves it running, and ends this call with nothing spent. */

@@ -65,7 +65,7 @@ export function observerEnv(core: Core, program: string, key: string | undefined
 
 /** Where children run: outside every project, so that no project's settings or files are in reach. */
 export function emptyFolder({ paths }: Core): string {
-  const folder = join(paths.home, 'observer');
+  const folder = join(paths.data, 'observer');
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
 import { quoted } from '../failure.ts';
 import { commandEnv, emptyFolder } from './environment.ts';
-import { locate } from './locate.ts';
+import { findProgram } from './find-program.ts';
 import { runToEnd } from './process-group.ts';
 
 interface Claude {
@@ -21,7 +21,7 @@ const lastFound = new WeakMap<Core, { file: string; claude: Promise<Reply<Claude
 /** The user's own `claude`. Its version is asked once, and again when the file has changed. */
 export async function findClaude(core: Core): Promise<Reply<Claude>> {
   const { executable } = core.settings.observer;
-  const path = await locate(core, executable ?? 'claude');
+  const path = await findProgram(core, executable ?? 'claude');
   const stats = path && statSync(path, { throwIfNoEntry: false });
   if (!stats) {
     const reason = executable

@@ -1,8 +1,7 @@
 import type { ToolCall } from '../../calls/call.ts';
-import { errorLines } from '../../calls/errors.ts';
-import { head, oneLine, trim } from '../../core/text.ts';
+import { isCheck, type Command } from '../../calls/commands.ts';
+import { errorOf } from '../../calls/errors.ts';
 import { changesOf, type Change } from './changes.ts';
-import { isCheck, withoutRoot, type Command } from './commands.ts';
 
 /** A command that failed, and what came of it. */
 export interface Failure {
@@ -17,12 +16,6 @@ export interface Failure {
   };
 }
 
-/** The most telling kind of line first. */
-const ERROR_RANKS = [
-  /^(?!raise |throw |except |catch ).*(?:\w(?:Error|Exception)\b ?:|\berror(?: TS\d+|\[[\w-]+\])|:\d+.* error\b|panicked)/,
-  /not found|no such|cannot|can't|unable|denied|refused|missing|unknown|invalid|^(?:error|fatal)\b/i,
-  /^(?!Traceback|=|-{3})/,
-];
 /** The command ran as it should and found a fault in the code, so another command's success is no way around it. */
 const FAULT_IN_CODE = /[Aa]ssert|\b[Ee]xpected\b|\b[1-9]\d* (?:failed|failing)\b|\bFAIL(?:ED)?\b|error TS\d|:\d+:\d+/;
 const WRONG_PATH = /no such file or directory|file or directory not found/i;
@@ -85,16 +78,4 @@ function standsIn(command: Command, failed: Command, error: string): boolean {
 
 function argumentsOf(line: string): string[] {
   return line.split(' ').filter((word) => !word.startsWith('-'));
-}
-
-/** The one line of a failed command that best says what went wrong. */
-export function errorOf(output: string, root: string): string {
-  const text = trim(output, 6000);
-  const lines = errorLines(text).filter((line) => !/^warn/i.test(line));
-  let best: string | undefined;
-  for (const rank of ERROR_RANKS) best ??= lines.find((line) => rank.test(line.slice(0, 300)));
-  best ??= text.trimEnd().split('\n').at(-1) ?? '';
-  return (
-    oneLine(withoutRoot(head(best, 500), root).replace(/^(?:E {2,}|=+ )| =+$| +\[ *\d+%\]$/g, ''), 200) || 'no output'
-  );
 }

@@ -1,6 +1,6 @@
+import { isCheck, neverRan } from '../../calls/commands.ts';
 import { head, oneLine } from '../../core/text.ts';
 import type { ParsedSummary, TurnMaterial } from '../types.ts';
-import { isCheck, neverRan } from './commands.ts';
 import { isQuestion, listOf, passageOf, quoted, titleOf } from './prose.ts';
 import { causesOf } from './reply.ts';
 import { isVague } from './request.ts';

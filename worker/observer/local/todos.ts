@@ -1,6 +1,6 @@
 import { field, type ToolCall } from '../../calls/call.ts';
+import { isRecord } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
-import { isRecord } from '../../ingest/clean.ts';
 
 /** What the agent's own task list still had open. TodoWrite and update_plan restate the list; the Task tools amend it. */
 export function openTodos(calls: ToolCall[]): string[] {

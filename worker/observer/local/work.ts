@@ -1,9 +1,9 @@
 import type { ToolCall } from '../../calls/call.ts';
+import { commandsOf, isCheck, type Command } from '../../calls/commands.ts';
 import type { MemoryType } from '../../contract/memory.ts';
 import { oneLine } from '../../core/text.ts';
 import type { TurnMaterial } from '../types.ts';
 import { changesOf, fileNames, type Change } from './changes.ts';
-import { commandsOf, isCheck, type Command } from './commands.ts';
 import { failuresOf, type Failure } from './failures.ts';
 import { isQuestion, leadsIn, quoted, sentencesOf, titleOf } from './prose.ts';
 import { readReply, type Reply } from './reply.ts';

@@ -23,7 +23,7 @@ const AFTER_SENDING = /dropped|timed out/i;
  * What one child said. The CLI may make several billed requests for it: it continues a reply that hit the output
  * limit, repeats a dropped stream and asks again after an empty reply, while its result tells only of the last.
  */
-export class Exchange {
+export class ChildReply {
   /** Whether the CLI got as far as taking the prompt. */
   started = false;
   readonly #requests = new Map<string, Request>();

@@ -27,10 +27,10 @@ const shellPaths = new WeakMap<Core, { until: number; folders: Promise<string[]>
  * The path of a program, or null. An app that was started from a desktop icon has a bare PATH, so after that come
  * the installers' folders and then the PATH of the user's login shell.
  */
-export async function locate(core: Core, program: string): Promise<string | null> {
+export async function findProgram(core: Core, program: string): Promise<string | null> {
   const { env, paths } = core;
   const options = { pathExt: env.PATHEXT, nothrow: true } as const;
-  if (/[\\/]/.test(program)) return which(resolve(paths.home, expandHome(program, paths)), options);
+  if (/[\\/]/.test(program)) return which(resolve(paths.data, expandHome(program, paths)), options);
 
   // Folder by folder: given a bare name, `which` would try the working directory first on Windows.
   const search = async (folders: string[]): Promise<string | null> =>

@@ -1,5 +1,5 @@
-import { actionOf, field, type ToolCall } from '../../calls/call.ts';
-import { head } from '../../core/text.ts';
+import { head } from '../core/text.ts';
+import { actionOf, field, type ToolCall } from './call.ts';
 
 /** A shell call that does something, as opposed to one that only looks around. */
 export interface Command {
