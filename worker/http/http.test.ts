@@ -4,7 +4,6 @@ import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { never } from '../../e2e/support/mock-model.ts';
 import type { SettingsPatch } from '../contract/settings.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { MINUTE } from '../core/clock.ts';
@@ -108,24 +107,24 @@ test('session end seals the turn and waits for its summary, which is announced o
 
 test('session end says when the summary is late, and why it failed', async () => {
   const { ask, call, clock, core, sandbox } = await served({ observer: { kind: 'claude' } });
-  sandbox.model.respond = never;
+  const reply = Promise.withResolvers<string>();
+  sandbox.model.respond = () => reply.promise;
   await call('/api/hook', PROMPT);
   const late = call('/api/session/end', { sessionId: 's1' });
   await expect.poll(() => sandbox.model.requests).toHaveLength(2);
   clock.advance(MINUTE);
   expect((await late).status).toBe(504);
 
-  sandbox.model.respond = () => '<summary><completed>x</completed></summary>';
+  reply.resolve('<summary><completed>x</completed></summary>');
   await expect
     .poll(async () => {
-      if (sandbox.model.requests.length === 2 || !core.db.value("SELECT 1 FROM jobs WHERE phase = 'extracting'"))
-        clock.advance(3 * MINUTE);
+      if (!core.db.value("SELECT 1 FROM jobs WHERE phase = 'extracting'")) clock.advance(MINUTE);
       return (await ask('status')).messages.pending;
     })
     .toBe(0);
   expect(await call('/api/session/end', { sessionId: 's1' })).toMatchObject({
     status: 502,
-    body: { error: expect.stringMatching(/missing <request>|did not answer/) },
+    body: { error: expect.stringContaining('missing <request>') },
   });
 });
 

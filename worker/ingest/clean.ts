@@ -11,7 +11,7 @@ export const KEEP = { text: 100_000, input: 64_000, output: 32_000, read: 2000 }
 
 type Policy = Pick<Settings, 'redactSecrets'>;
 
-const INLINE_DATA = /data:[\w/+.-]{1,80};base64,[\w+/=]{100,}/g;
+const INLINE_DATA = /data:[\w/+.-]{1,80};base64,[\w+/=]{100}[\w+/=]*/g;
 const MAX_DEPTH = 16;
 
 /** Every string passes through here before it is written: tags, then secrets, then length. */
@@ -46,7 +46,9 @@ export function cleanJson(policy: Policy, json: unknown, keep: number): unknown 
       else
         kept.push([
           cleanString(key),
-          policy.redactSecrets && typeof inner === 'string' && isSecretName(key) ? REDACTED : walk(inner, depth + 1),
+          policy.redactSecrets && typeof inner !== 'object' && typeof inner !== 'boolean' && isSecretName(key)
+            ? REDACTED
+            : walk(inner, depth + 1),
         ]);
     }
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
@@ -61,6 +63,8 @@ export function cleanInput(policy: Policy, input: unknown): ToolInput {
 
 export function isImage(value: object): boolean {
   return (
-    'type' in value && ['image', 'input_image', 'pdf', 'document'].includes(value.type as string) && !('text' in value)
+    'type' in value &&
+    ['image', 'input_image', 'pdf', 'document'].includes(value.type as string) &&
+    ['source', 'data', 'file', 'image_url'].some((carrier) => carrier in value)
   );
 }

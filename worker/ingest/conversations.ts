@@ -3,6 +3,7 @@ import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { isExcluded } from '../projects/exclusion.ts';
 import { ensureProject, locate } from '../projects/projects.ts';
+import { isKeptOut } from './kept-out.ts';
 import type { Origin } from './origin.ts';
 
 export interface StoredConversation {
@@ -40,7 +41,7 @@ export function insertConversation(
 export function admit(core: Core, origin: Origin, at: number): StoredConversation | 'excluded' | 'forgotten' {
   const { db } = core;
   const { sessionId, agent = 'claude', cwd, startFolder: folder = cwd } = origin;
-  if (isForgotten(db, origin, at)) return 'forgotten';
+  if (isKeptOut(db, origin, at)) return 'forgotten';
 
   const known = findConversation(db, sessionId);
   if (known) return isExcluded(core, known, known.folder, cwd) ? 'excluded' : known;
@@ -50,16 +51,4 @@ export function admit(core: Core, origin: Origin, at: number): StoredConversatio
   const conversation = { ...place, sessionId, agent, folder, projectId: ensureProject(db, place) };
   insertConversation(db, conversation, at);
   return conversation;
-}
-
-function isForgotten(db: Db, { sessionId, line }: Origin, at: number): boolean {
-  return Boolean(
-    db.value(
-      `SELECT EXISTS (SELECT 1 FROM forgotten_conversations WHERE session_id = ? AND until >= ?)
-           OR EXISTS (SELECT 1 FROM forgotten_keys WHERE key = ?)`,
-      sessionId,
-      at,
-      line?.id ?? null,
-    ),
-  );
 }

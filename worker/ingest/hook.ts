@@ -7,6 +7,8 @@ import type { Origin } from './origin.ts';
 import { ingestPrompt } from './prompt.ts';
 import { ingestSummary } from './summary.ts';
 
+const MACHINE_SOURCES = new Set(['system', 'loop_wakeup', 'schedule_wakeup', 'poll_event']);
+
 /** Hands what a hook reports to the ingest function for it. Most events report nothing to keep. */
 export function captureHook(core: Core, hook: HookPayload, startFolder?: string): void {
   const origin: Origin = {
@@ -15,10 +17,11 @@ export function captureHook(core: Core, hook: HookPayload, startFolder?: string)
     startFolder,
     promptId: hook.prompt_id,
     subagent: Boolean(hook.agent_id),
+    agentId: hook.agent_id,
   };
   switch (hook.hook_event_name) {
     case 'UserPromptSubmit':
-      ingestPrompt(core, { ...origin, text: hook.prompt ?? '' });
+      ingestPrompt(core, { ...origin, text: hook.prompt ?? '', byMachine: MACHINE_SOURCES.has(hook.source ?? '') });
       break;
     case 'PostToolUse':
     case 'PostToolUseFailure': {

@@ -159,3 +159,73 @@ test('a turn that is cut short ends once, and only if it has messages', async ()
   expect(ingestSummary(core, { ...origin, text: '', line: { id: 'a' } })).toEqual(ended);
   expect(kinds(core)).toEqual(['prompt', 'turn_end']);
 });
+
+test("a private turn's background subagent stays out while a public turn goes on", async () => {
+  const { core, sandbox } = await testCore();
+  ingestPrompt(core, { ...origin, text: '<private>x</private>' });
+  ingestObservation(core, {
+    ...origin,
+    toolUseId: 'start',
+    use,
+    result: { response: { agentId: 'a1' }, isError: false },
+  });
+
+  const next = { ...origin, promptId: 'p2' };
+  ingestPrompt(core, { ...next, text: 'In public' });
+  ingestObservation(core, {
+    ...next,
+    agentId: 'a1',
+    toolUseId: 't',
+    use,
+    result: { response: 'CANARY', isError: false },
+  });
+  ingestPrompt(core, {
+    ...next,
+    text: '<task-notification><tool-use-id>start</tool-use-id>CANARY</task-notification>',
+  });
+  expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
+  expect(ingestObservation(core, { ...next, agentId: 'a2', toolUseId: 'u', use, result }).ok).toBe(true);
+});
+
+test.each([
+  ['no prompt id', undefined, 'Done.'],
+  ['no reply', 'p1', ''],
+])('a Stop with %s and its transcript line are one turn end', async (_, promptId, text) => {
+  const { core } = await testCore();
+  ingestPrompt(core, { ...origin, promptId, text: 'go' });
+  const byHook = ingestSummary(core, { ...origin, promptId, text });
+  ingestPrompt(core, { ...origin, text: 'go', line: { id: 'a' } });
+  expect(ingestSummary(core, { ...origin, text: 'Done.', line: { id: 'b', turn: 'a' } })).toEqual(byHook);
+  expect(core.db.values('SELECT body FROM payloads ORDER BY message_id')).toEqual(['go', 'Done.']);
+});
+
+test('a turn that a script ended, and that went on, is ended again', async () => {
+  const { core } = await testCore();
+  ingestPrompt(core, { ...origin, text: 'go' });
+  ingestSummary(core, { ...origin, text: '' });
+  ingestObservation(core, { ...origin, toolUseId: 't', use, result });
+  ingestSummary(core, { ...origin, text: '' });
+  expect(kinds(core).filter((kind) => kind === 'turn_end')).toHaveLength(2);
+});
+
+test("a fork's copy of unseen history is summarized locally, with repeated prompts, and without paused work", async () => {
+  const clock = manualClock();
+  const { core } = await testCore({}, clock);
+  const old = { sessionId: 's', cwd: '/work/shop' };
+  for (const id of ['a', 'b']) ingestPrompt(core, { ...old, text: '', line: { id } });
+  setCapturePaused(core, true);
+  ingestPrompt(core, { ...old, text: 'continue', line: { id: 'c' } });
+  clock.advance(1000);
+  setCapturePaused(core, false);
+
+  for (const id of ['a', 'b', 'c'])
+    ingestPrompt(core, { ...old, sessionId: 'fork', copied: true, text: 'continue', line: { id } });
+  expect(core.db.values('SELECT lane FROM jobs')).toEqual(['local', 'local']);
+});
+
+test('a huge inline image is dropped, and a document with text is not', async () => {
+  const { core } = await testCore();
+  expect(stored(core, 'Bash', {}, `data:image/png;base64,${'A'.repeat(20_000_000)}`).output).toBe('[image]');
+  const input = { type: 'document', content: 'A plan', password: 1234 };
+  expect(stored(core, 'mcp__docs__create', input, '').input).toEqual({ ...input, password: '[redacted]' });
+});

@@ -1,14 +1,14 @@
 import { actionOf, labelOf } from '../calls/call.ts';
 import type { Core } from '../core/core.ts';
+import { isRecord } from '../core/json.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../queue/batches.ts';
-import { wasCapturePaused } from './capture-pause.ts';
+import { inTurn } from './admission.ts';
 import { cleanInput, KEEP } from './clean.ts';
-import { admit } from './conversations.ts';
+import { keepAgentOut } from './kept-out.ts';
 import type { Ingested, Origin } from './origin.ts';
 import { outputOf } from './output.ts';
-import { insertRow, markRoute, rowOfLine, type NewRow } from './rows.ts';
-import { turnOf } from './turns.ts';
+import { insertRow, markRoute, type NewRow } from './rows.ts';
 
 /** A hook gives both halves at once, and a transcript line one. */
 export interface Observation extends Origin {
@@ -27,18 +27,8 @@ type NewHalf = Omit<NewRow, 'key' | 'at' | 'jobId'>;
 
 /** Stores a tool call or half of one. Once both halves are there, it is a message and joins its turn's batch. */
 export function ingestObservation(core: Core, event: Observation): Ingested {
-  return core.db.transaction((): Ingested => {
+  const ingested = inTurn(core, event, ({ at, conversation, turn }) => {
     const { db, settings } = core;
-    const known = rowOfLine(db, event);
-    if (known) return { ok: true, id: known };
-
-    const at = event.at ?? core.clock.now();
-    const conversation = admit(core, event, at);
-    if (typeof conversation === 'string') return { ok: false, reason: conversation };
-    if (wasCapturePaused(db, at)) return { ok: false, reason: 'paused' };
-    const turn = turnOf(core, conversation, event, at);
-    if (turn.private) return { ok: false, reason: 'private' };
-
     const stored = storedHalves(db, turn.sessionId, event.toolUseId);
     const use = stored.find(({ kind }) => kind === 'tool_use');
     const result = stored.find(({ kind }) => kind === 'tool_result');
@@ -76,6 +66,10 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
       db.sql('UPDATE pending_messages SET job_id = ?, turn_id = ? WHERE id = ?').run(jobId, turn.id, stored[0].id);
     return { ok: true, id: use?.id ?? id };
   });
+  // The call that starts a subagent names it.
+  if (!ingested.ok && ingested.reason === 'private' && isRecord(event.result?.response))
+    keepAgentOut(core.db, event.result.response.agentId);
+  return ingested;
 }
 
 function storedHalves(db: Db, sessionId: string, toolUseId: string): Half[] {

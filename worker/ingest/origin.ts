@@ -15,6 +15,9 @@ export interface Origin {
   promptId?: string;
   branch?: string;
   subagent?: boolean;
+  agentId?: string;
+  /** A fork's copy of work that Cairn has not seen. Like imported history, it is summarized locally. */
+  copied?: boolean;
   /** Given by a transcript, never by a hook. */
   line?: {
     /** Unique across all conversations, and the same in a fork's copy. One line that yields two rows gives two ids. */

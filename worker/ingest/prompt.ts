@@ -2,13 +2,12 @@ import type { Core } from '../core/core.ts';
 import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../queue/batches.ts';
-import { wasCapturePaused } from './capture-pause.ts';
+import { inConversation, refuseIfPaused } from './admission.ts';
 import { cleanText } from './clean.ts';
-import { admit } from './conversations.ts';
 import type { Ingested, Origin } from './origin.ts';
-import { adoptUnnumbered, insertRow, markRoute, occurrenceOf, rowOfLine } from './rows.ts';
+import { adoptUnnumbered, insertRow, markRoute, occurrenceOf } from './rows.ts';
 import { stripTags } from './strip-tags.ts';
-import { linkOpeningLine, makePrivate, openTurn, type StoredTurn } from './turns.ts';
+import { linkOpeningLine, makePrivate, openTurn, turnOfLine, type StoredTurn } from './turns.ts';
 
 const MACHINE_WRITTEN =
   /^\s*(?:<(?:task-notification|command-name|command-message|local-command-|bash-(?:input|stdout|stderr)|ide_|teammate-message|environment_context|user_instructions)|\[Request interrupted|Caveat: The messages below)/;
@@ -19,19 +18,17 @@ export function isMachineWritten(text: string): boolean {
 }
 
 /** Stores a prompt. One that is private, machine-written or typed during Pause capture still opens its turn. */
-export function ingestPrompt(core: Core, event: Origin & { text: string }): Ingested {
-  return core.db.transaction((): Ingested => {
+export function ingestPrompt(core: Core, event: Origin & { text: string; byMachine?: boolean }): Ingested {
+  return inConversation(core, event, ({ at, conversation }) => {
     const { db } = core;
-    const known = rowOfLine(db, event);
-    if (known) return { ok: true, id: known };
-
-    const at = event.at ?? core.clock.now();
-    const conversation = admit(core, event, at);
-    if (typeof conversation === 'string') return { ok: false, reason: conversation };
-
     const text = cleanText(core.settings, event.text).trim();
-    adoptUnnumbered(db, event, text);
-    const occurrence = occurrenceOf(db, 'prompt', event, text);
+    // A fork's copy of a prompt is counted, and stored, in the original's conversation.
+    const counted = {
+      ...event,
+      sessionId: turnOfLine(db, event.line?.turn ?? event.line?.id)?.sessionId ?? event.sessionId,
+    };
+    adoptUnnumbered(db, 'prompt', counted, text);
+    const occurrence = occurrenceOf(db, 'prompt', counted, text);
     if (occurrence.twin) {
       markRoute(db, occurrence.twin.id, event);
       linkOpeningLine(db, occurrence.twin.turnId, event);
@@ -40,12 +37,14 @@ export function ingestPrompt(core: Core, event: Origin & { text: string }): Inge
 
     const turn = openTurn(core, conversation, event, at);
     if (turn.private) return { ok: false, reason: 'private' };
-    if ((!text && stripTags(event.text).counts.private) || reportsPrivateTask(db, turn, text)) {
-      makePrivate(core, turn.id, event.line ? !event.line.turn : !hasMessages(db, turn));
+    const opens = event.line ? !event.line.turn : !hasMessages(db, turn);
+    if ((!text && stripTags(event.text).counts.private) || (opens && reportsPrivateTask(db, turn, text))) {
+      makePrivate(core, turn.id, opens);
       return { ok: false, reason: 'private' };
     }
-    if (isMachineWritten(text)) return { ok: false, reason: 'machine-written' };
-    if (wasCapturePaused(db, at)) return { ok: false, reason: 'paused' };
+    if (event.byMachine || isMachineWritten(text)) return { ok: false, reason: 'machine-written' };
+    const paused = refuseIfPaused(core, event, at);
+    if (paused) return paused;
     if (!text) return { ok: false, reason: 'empty' };
 
     const label = oneLine(text, 160);

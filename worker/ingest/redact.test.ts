@@ -97,3 +97,28 @@ test.each([
 ])('gets through 4 MB of %s', (unit) => {
   expect(redactSecrets(`kept\n${unit.repeat(4_000_000 / unit.length)}`).slice(0, 4)).toBe('kept');
 });
+
+test.each([
+  'POSTGRES_PASSWORD: mysecretCANARYpassword',
+  'password=supercanarysecret',
+  'password: canarymonkey',
+  'db_password=correct.canary.battery',
+  'password: Tr0ub4dor(3canary',
+  'Authorization: Bearer canary',
+  'Authorization: token canary',
+  'send Bearer abcdefghijklmnopcanary',
+  'api_key: abcdefghijcanary',
+  'PASS=canary',
+  'STRIPE_KEY="canary"',
+  'mysql -u root -pcanary shop',
+  'postgres://app:Ab3/canary@db/x',
+])('hides the secret in %s', (text) => {
+  expect(redactSecrets(text)).not.toMatch(/canary/i);
+});
+
+test.each(['sk-', 'sk-ant-', 'eyJ', 'ghp_', 'Bearer ', 'password=', 'A_KEY='])(
+  'takes %s followed by 20 MB',
+  (start) => {
+    expect(redactSecrets(`kept ${start}${'A'.repeat(20_000_000)}.bbbbbb.c`).slice(0, 4)).toBe('kept');
+  },
+);

@@ -26,13 +26,29 @@ const KEY_SHAPES: [prefix: string, rest: string][] = [
 ];
 // A key starts a word, or follows an escaped line break.
 const KEY = new RegExp(
-  KEY_SHAPES.map(([prefix, rest]) => `${prefix}(?<=(?:^|[^\\w-]|\\\\[nrt]|:-)${prefix})${rest}`).join('|'),
+  KEY_SHAPES.map(([prefix, rest]) => `${prefix}(?<=(?:^|[^\\w-]|\\\\[nrt]|:-)${prefix})${rest}`)
+    .join('|')
+    // On megabytes, `x{8,}` overflows the engine's stack and `x{8}x*` does not.
+    .replace(/(\[[^\]]*\]|\\w)\{(\d+),\}/g, '$1{$2}$1*'),
   'g',
 );
 
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,256}:)(?!\d+["',;)\]])[^\s/]{1,256}(?=@)/g;
-const CREDENTIAL =
-  /(Bearer |bearer |Basic )(?=[\w.~+/-]{0,40}[\d=])[\w.~+/-]{12,}=*|(hooks\.slack\.com\/services\/)[\w/]{20,}|(curl [^\n]{0,200}?(?:-u|--user) ['"]?[^\s:]{1,100}:)[^\s'"]+/g;
+const URL_PASSWORD = /(:\/\/[^\s:/@]{0,256}:)(?!\d+[/?#"',;)\]])(?:[^\s/]{1,256}|[^\s@"']{1,256})(?=@)/g;
+
+/** What leads up to a credential, and the credential. */
+const CREDENTIALS: [lead: RegExp, credential: RegExp][] = [
+  [/[Aa]uthorization["']?: ?["']?(?:[Bb]earer|[Bb]asic|[Tt]oken) /, /[\w.~+/=-]+/],
+  [/[Bb]earer /, /[\w.~+/=-]{16}[\w.~+/=-]*/],
+  [/hooks\.slack\.com\/services\//, /[\w/]+/],
+  [/curl [^\n]{0,200}?(?:-u|--user) ['"]?[^\s:]{1,100}:/, /[^\s'"]+/],
+  [/mysql\w{0,8} [^\n]{0,200}?(?<= )-p['"]?/, /[^\s'"]+/],
+  [/(?:\bPASS|_KEY)=['"]?/, /[^\s'"$<[][^\s'"]*/],
+];
+const CREDENTIAL = new RegExp(
+  CREDENTIALS.map(([lead, credential]) => `(${lead.source})${credential.source}`).join('|'),
+  'g',
+);
+const LEAD = CREDENTIALS.map((_, index) => `$${index + 1}`).join('');
 
 const SECRET_NAME =
   '(?:passw(?:or)?d|passphrase|[_;](?:pass|pwd)|secret|token|credentials?|(?:api|access|private|account|signing|encryption)[_-]?key)(?:[_-]?key(?:_base)?)?';
@@ -44,9 +60,13 @@ const ASSIGNMENT = new RegExp(
 );
 
 const PLACEHOLDER = /^(?:$|\$[{(]|\$[A-Z_]+$|\{\{|<.*>$|%\w+%$|\*+$|\[redacted\])/;
-const CODE = /^(?:[=>:{[(-]|[a-z_$][\w$]*(?:\??\.[a-z_$]+)*[([<]|[a-z_$]+(?:\??\.[a-z_$]+)+\W*$|\d{1,5}\W*$)/i;
+/** An operator, a call, a member of a usual object, a member followed by more code, or a small number. */
+const CODE =
+  /^(?:[=>:{[(-]|[a-z_$]\w*(?:\??\.[a-z_$]+)*[([<](?:$|.*[)\]>,(]\W*$|.*[),])|(?:this|self|process|os|req|env|config|settings|args|props|opt\w*)\.|[a-z_$]+(?:\??\.[a-z_$]+)+[,;)]+$|\d{1,5}\W*$)/i;
 const KEYWORD =
-  /^(?:str(?:ing)?|number|int|bool(?:ean)?|bytes|any|unknown|null|nil|none|undefined|true|false|await|new|required|optional|[a-z_]*(?:password|secret|token|key))\W*$/i;
+  /^(?:str(?:ing)?|number|int|bool(?:ean)?|bytes|any|unknown|null|nil|none|undefined|true|false|await|new|required|optional|password|secret|token|key)\W*$/i;
+/** A variable such as `newPassword`, `user.token` or `api_key`. */
+const VARIABLE = /^[a-zA-Z_.]*(?:[a-z](?:Password|Secret|Token|Key)|[_.](?:password|secret|token|key))\W*$/;
 
 /** Whether a field with this name holds a secret. */
 export function isSecretName(name: string): boolean {
@@ -59,7 +79,7 @@ export function redactSecrets(text: string): string {
     .replace(PRIVATE_KEY, REDACTED)
     .replace(KEY, REDACTED)
     .replace(URL_PASSWORD, `$1${REDACTED}`)
-    .replace(CREDENTIAL, `$1$2$3${REDACTED}`)
+    .replace(CREDENTIAL, LEAD + REDACTED)
     .replace(ASSIGNMENT, redactAssignment);
 }
 
@@ -84,6 +104,6 @@ function redactAssignment(
 function isBareSecret(name: string, operator: string, value: string): boolean {
   if (PLACEHOLDER.test(value)) return false;
   if (operator === '=' && name === name.toUpperCase()) return true;
-  if (CODE.test(value) || KEYWORD.test(value)) return false;
-  return operator === '=' || /pass|pwd/i.test(name) || /\d/.test(value) || value.length >= 24;
+  if (CODE.test(value) || KEYWORD.test(value) || VARIABLE.test(value)) return false;
+  return operator === '=' || /pass|pwd/i.test(name) || /\d/.test(value) || value.length >= 12;
 }

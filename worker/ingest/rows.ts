@@ -78,7 +78,7 @@ export function occurrenceOf(
   origin: Origin,
   text: string,
 ): { twin?: { id: number; turnId: number }; key: string } {
-  const pair = `${origin.promptId ?? ''}:${keyOf(text.replace(/\s+/g, ''))}:`;
+  const pair = `${origin.promptId ?? ''}:${hashOf(text)}:`;
   const range = [origin.sessionId, pair, `${pair}~`, kind];
   const sameText = 'FROM pending_messages WHERE session_id = ? AND tool_use_id BETWEEN ? AND ? AND kind = ?';
   const last = db
@@ -97,11 +97,16 @@ export function occurrenceOf(
   return { twin, key };
 }
 
-/** A prompt from claude-mem has no prompt id. It and its turn gain one from its transcript line, which is then its twin. */
-export function adoptUnnumbered(db: Db, origin: Origin, text: string): void {
+/** The two routes may differ in white space. */
+export function hashOf(text: string): string {
+  return keyOf(text.replace(/\s+/g, ''));
+}
+
+/** An old version's hooks, and claude-mem, give no prompt id. Such a row gains one from its transcript line, its twin. */
+export function adoptUnnumbered(db: Db, kind: 'prompt' | 'turn_end', origin: Origin, text: string): void {
   if (!origin.line || !origin.promptId) return;
-  const { twin } = occurrenceOf(db, 'prompt', { ...origin, promptId: undefined }, text);
-  const own = twin && occurrenceOf(db, 'prompt', origin, text);
+  const { twin } = occurrenceOf(db, kind, { ...origin, promptId: undefined }, text);
+  const own = twin && occurrenceOf(db, kind, origin, text);
   if (!own || own.twin) return;
   db.sql('UPDATE pending_messages SET tool_use_id = ? WHERE id = ?').run(own.key, twin.id);
   db.sql('UPDATE OR IGNORE turns SET prompt_id = ? WHERE id = ? AND prompt_id IS NULL').run(

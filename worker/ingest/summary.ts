@@ -1,58 +1,61 @@
 import type { Core } from '../core/core.ts';
 import { oneLine } from '../core/text.ts';
+import type { Db } from '../db/db.ts';
 import { insertJob, sealBatches } from '../queue/batches.ts';
-import { wasCapturePaused } from './capture-pause.ts';
+import { inTurn } from './admission.ts';
 import { cleanText } from './clean.ts';
-import { admit } from './conversations.ts';
 import type { Ingested, Origin } from './origin.ts';
-import { insertRow, markRoute, occurrenceOf, rowOfLine } from './rows.ts';
-import { turnOf } from './turns.ts';
+import { adoptUnnumbered, hashOf, insertRow, markRoute, occurrenceOf } from './rows.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
 export function ingestSummary(core: Core, event: Origin & { text: string }): Ingested {
-  return core.db.transaction((): Ingested => {
+  return inTurn(core, event, ({ at, turn }) => {
     const { db } = core;
-    const known = rowOfLine(db, event);
-    if (known) return { ok: true, id: known };
-
-    const at = event.at ?? core.clock.now();
-    const conversation = admit(core, event, at);
-    if (typeof conversation === 'string') return { ok: false, reason: conversation };
-    if (wasCapturePaused(db, at)) return { ok: false, reason: 'paused' };
-    const turn = turnOf(core, conversation, event, at);
-    if (turn.private) return { ok: false, reason: 'private' };
-
+    const origin = { ...event, sessionId: turn.sessionId };
     const text = cleanText(core.settings, event.text).trim();
-    if (!text) {
-      // Without a reply it says only that the turn is over, which counts once and only for a turn with messages.
-      const last = db
-        .sql<{ id: number; kind: string }>(
-          "SELECT id, kind FROM pending_messages WHERE turn_id = ? AND job_id IS NOT NULL ORDER BY kind = 'turn_end' DESC, id DESC LIMIT 1",
-        )
-        .get(turn.id);
-      if (!last) return { ok: false, reason: 'empty' };
-      if (last.kind === 'turn_end') return { ok: true, id: last.id };
+    const label = oneLine(text, 160);
+    const earlier = earlierEnd(db, turn.id);
+
+    // Without a reply it says only that the turn is over, which counts once and only for a turn with messages.
+    if (!text && earlier && (event.line || !earlier.outrun)) return { ok: true, id: earlier.id };
+    if (!text && !db.value('SELECT 1 FROM jobs WHERE turn_id = ?', turn.id)) return { ok: false, reason: 'empty' };
+
+    if (text) adoptUnnumbered(db, 'turn_end', origin, text);
+    const { twin, key } = occurrenceOf(db, 'turn_end', origin, text);
+    if (text && twin) {
+      markRoute(db, twin.id, event);
+      return { ok: true, id: twin.id };
     }
-    // Turns that were cut short all have the same text, so the turn tells them apart.
-    const occurrence = occurrenceOf(db, 'turn_end', { ...event, sessionId: turn.sessionId }, text);
-    if (text && occurrence.twin) {
-      markRoute(db, occurrence.twin.id, event);
-      return { ok: true, id: occurrence.twin.id };
+    if (event.line && earlier?.awaitsReply && !earlier.outrun) {
+      db.sql('INSERT INTO payloads (message_id, body) VALUES (?, ?)').run(earlier.id, text);
+      db.sql('UPDATE pending_messages SET tool_use_id = ?, label = ? WHERE id = ?').run(key, label, earlier.id);
+      markRoute(db, earlier.id, event);
+      core.changed('activity');
+      return { ok: true, id: earlier.id };
     }
 
     sealBatches(core, turn.sessionId, turn.id);
     db.sql('UPDATE turns SET ended = 1 WHERE id = ?').run(turn.id);
     const jobId = insertJob(core, turn, event, { kind: 'summarize', at });
-    return {
-      ok: true,
-      id: insertRow(core, turn, event, {
-        kind: 'turn_end',
-        key: occurrence.key,
-        body: text,
-        label: oneLine(text, 160),
-        at,
-        jobId,
-      }),
-    };
+    return { ok: true, id: insertRow(core, turn, event, { kind: 'turn_end', key, body: text, label, at, jobId }) };
   });
+}
+
+interface EarlierEnd {
+  id: number;
+  /** It came by a hook that had no reply, which the transcript may have. */
+  awaitsReply: number;
+  /** It had no reply, and the agent went on working after it. */
+  outrun: number;
+}
+
+function earlierEnd(db: Db, turnId: number): EarlierEnd | undefined {
+  return db
+    .sql<EarlierEnd>(
+      `SELECT id, instr(tool_use_id, @empty) AND line_id IS NULL AS awaitsReply, instr(tool_use_id, @empty) AND EXISTS (
+         SELECT 1 FROM pending_messages WHERE turn_id = @turnId AND kind = 'tool_use' AND id > ending.id AND by_hook AND NOT subagent
+       ) AS outrun
+       FROM pending_messages ending WHERE turn_id = @turnId AND kind = 'turn_end' ORDER BY id DESC LIMIT 1`,
+    )
+    .get({ turnId, empty: hashOf('') });
 }

@@ -20,7 +20,7 @@ const TURN = `SELECT id, session_id AS sessionId, project_id AS projectId, priva
 export function turnOf(core: Core, conversation: StoredConversation, origin: Origin, at: number): StoredTurn {
   const { db } = core;
   return (
-    byLine(db, origin.line?.turn) ??
+    turnOfLine(db, origin.line?.turn) ??
     (origin.promptId ? byPromptId(db, origin) : latestTurn(db, origin.sessionId, at)) ??
     insertTurn(db, conversation, origin, at)
   );
@@ -30,7 +30,7 @@ export function turnOf(core: Core, conversation: StoredConversation, origin: Ori
 export function openTurn(core: Core, conversation: StoredConversation, origin: Origin, at: number): StoredTurn {
   const { db } = core;
   if (origin.line?.turn) return turnOf(core, conversation, origin, at);
-  let turn = byLine(db, origin.line?.id) ?? byPromptId(db, origin);
+  let turn = turnOfLine(db, origin.line?.id) ?? byPromptId(db, origin);
   if (!turn) {
     sealBatches(core, origin.sessionId);
     turn = insertTurn(db, conversation, origin, at);
@@ -82,7 +82,7 @@ export function makePrivate(core: Core, turnId: number, openedBy: boolean): void
   core.changed('activity', 'memories');
 }
 
-function byLine(db: Db, lineId: string | undefined): StoredTurn | undefined {
+export function turnOfLine(db: Db, lineId: string | undefined): StoredTurn | undefined {
   return lineId ? db.sql<StoredTurn>(`${TURN} WHERE line_id = ?`).get(lineId) : undefined;
 }
 

@@ -1,8 +1,8 @@
 import type { Core } from '../core/core.ts';
 import { insertJob } from '../queue/batches.ts';
-import { admit } from './conversations.ts';
+import { inConversation } from './admission.ts';
 import type { Ingested, Origin } from './origin.ts';
-import { insertRow, rowOfLine } from './rows.ts';
+import { insertRow } from './rows.ts';
 import { turnOf } from './turns.ts';
 
 /** Records a transcript line that could not be read as a failed message. Nothing of its text is stored. */
@@ -10,13 +10,7 @@ export function ingestUnreadable(
   core: Core,
   event: Origin & Required<Pick<Origin, 'line'>> & { reason: string },
 ): Ingested {
-  return core.db.transaction((): Ingested => {
-    const known = rowOfLine(core.db, event);
-    if (known) return { ok: true, id: known };
-
-    const at = event.at ?? core.clock.now();
-    const conversation = admit(core, event, at);
-    if (typeof conversation === 'string') return { ok: false, reason: conversation };
+  return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
     const jobId = insertJob(core, turn, event, { kind: 'unreadable', at, failedReason: event.reason });
     return {

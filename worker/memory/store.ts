@@ -113,6 +113,23 @@ export function retireMemory(core: Core, id: number, supersededBy: number | null
   );
 }
 
+/** Notes what will replace a memory, which stays current until the replacement's branch has reached the trunk. */
+export function replaceOnBranch(core: Core, id: number, replacement: number): void {
+  core.db.sql('UPDATE memories SET superseded_by = ? WHERE id = ? AND NOT pinned').run(replacement, id);
+}
+
+export function retireReplacedOnBranches(core: Core, projectId: number, stillUnmerged: string[]): void {
+  const due = core.db
+    .sql<{ id: number; replacement: number }>(
+      `SELECT old.id, new.id AS replacement FROM memories old INDEXED BY memories_superseded
+       CROSS JOIN memories new ON new.id = old.superseded_by
+       WHERE old.superseded_by IS NOT NULL AND old.project_id = ? AND old.current AND new.deleted_at IS NULL
+         AND new.branch NOT IN (SELECT value FROM json_each(?))`,
+    )
+    .all(projectId, JSON.stringify(stillUnmerged));
+  for (const { id, replacement } of due) retireMemory(core, id, replacement);
+}
+
 const BRIEF_COLUMNS = `memories.id, kind, type, title, 
   substr(narrative, 1, 200) || iif(length(narrative) > 200, '…', '') AS preview, memories.project_id AS projectId,
   (SELECT name FROM projects WHERE id = memories.project_id) AS project, session_id AS sessionId, at, pinned, current`;

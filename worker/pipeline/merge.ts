@@ -7,10 +7,12 @@ import {
   fingerprintOf,
   insertMemory,
   linkMemory,
+  replaceOnBranch,
   retireMemory,
   type MemoryContent,
 } from '../memory/store.ts';
 import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/types.ts';
+import { findCheckout, isTrunk } from '../projects/git.ts';
 import { firstMessageOf, transition, type StoredJob } from '../queue/jobs.ts';
 import { placeOf } from './material.ts';
 
@@ -57,7 +59,7 @@ export function mergeSummary(core: Core, job: StoredJob, summary: ParsedSummary)
       files: [],
       sections,
     });
-    for (const other of others) settleConflict(core, id, other);
+    for (const other of others) settleConflict(core, job, id, other);
   });
 }
 
@@ -100,7 +102,7 @@ function mergeCandidate(core: Core, job: StoredJob, candidate: ParsedObservation
   );
   const id = duplicate?.of ?? store(core, job, job.kind === 'notes' ? 'note' : 'observation', candidate);
   if (duplicate) confirm(core, job, id, candidate);
-  for (const { relation, of } of findings) if (relation === 'supersedes') settleConflict(core, id, of);
+  for (const { relation, of } of findings) if (relation === 'supersedes') settleConflict(core, job, id, of);
   return id;
 }
 
@@ -133,17 +135,25 @@ function confirm(core: Core, job: StoredJob, id: number, candidate: ParsedObserv
   linkMemory(core, id, { projectId: job.projectId, root: placeOf(db, job).root, at: job.at, files, concepts: [] });
 }
 
+interface Standing {
+  id: number;
+  at: number;
+  branch: string | null;
+}
+
 /** Of two memories that conflict, the one with the older source becomes history, whichever arrived first. */
-function settleConflict(core: Core, id: number, otherId: number): void {
-  const standing = (from: number): { id: number; at: number } | undefined =>
+function settleConflict(core: Core, job: StoredJob, id: number, otherId: number): void {
+  const standing = (from: number): Standing | undefined =>
     core.db
-      .sql<{ id: number; at: number }>(
+      .sql<Standing>(
         `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT superseded_by FROM memories JOIN line USING (id))
-         SELECT id, at FROM line CROSS JOIN memories USING (id) WHERE current`,
+         SELECT id, at, branch FROM line CROSS JOIN memories USING (id) WHERE current`,
       )
       .get(from);
   const [mine, other] = [standing(id), standing(otherId)];
   if (!mine || !other || mine.id === other.id) return;
   const [older, newer] = mine.at < other.at ? [mine, other] : [other, mine];
-  retireMemory(core, older.id, newer.id);
+  const checkout = newer.branch && newer.branch !== older.branch && findCheckout(placeOf(core.db, job).root);
+  if (checkout && !isTrunk(checkout, newer.branch)) replaceOnBranch(core, older.id, newer.id);
+  else retireMemory(core, older.id, newer.id);
 }

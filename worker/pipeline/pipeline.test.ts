@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { observerReply, type ModelRequest, type Responder } from '../../e2e/support/mock-model.ts';
+import { postHook } from '../../e2e/support/hook.ts';
+import { run } from '../../e2e/support/run.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { DAY } from '../core/clock.ts';
 import { sealBatches } from '../queue/batches.ts';
@@ -19,7 +21,7 @@ async function withModel(audit: Responder) {
     ...tested,
     audits: () => sandbox.model.requests.filter(({ task }) => task?.kind === 'audit'),
     titles: async () => (await ask('memories.list')).items.map(({ title }) => title),
-    state(fact: string, daysAgo = 0) {
+    state: (fact: string, daysAgo = 0) => {
       tested.turn({ prompt: `FACT ${fact} END`, at: clock.now() - daysAgo * DAY });
       sealBatches(core, 's1');
     },
@@ -62,6 +64,28 @@ test.each([
   expect((await ask('memories.get', { id: results[0]!.id }))?.supersedes).toMatchObject([
     { title: USE_A, current: false },
   ]);
+});
+
+test("a decision on a branch replaces the trunk's only once that branch is merged", async () => {
+  const { clock, core, drain, sandbox, state, titles } = await withModel(verdict('supersedes'));
+  const git = (...args: string[]) =>
+    run(sandbox, 'git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args]);
+  await git('init', '-b', 'main');
+  await git('commit', '--allow-empty', '-m', 'Start');
+  state(USE_A, 2);
+  await drain();
+  await git('switch', '-c', 'try');
+  await git('commit', '--allow-empty', '-m', 'Try');
+  state(USE_B, 1);
+  await drain();
+  await git('switch', 'main');
+  expect(await postHook(sandbox, { hook_event_name: 'SessionStart' })).toContain(USE_A);
+  clock.advance(1000);
+  await expect.poll(() => core.db.value('SELECT count(*) FROM branches')).toBe(2);
+  expect(await titles()).toEqual([USE_B, USE_A]);
+
+  await git('merge', 'try');
+  await expect.poll(() => (clock.advance(1000), titles())).toEqual([USE_B]);
 });
 
 test('a duplicate adds a source; an exact repeat and an empty shortlist need no audit', async () => {

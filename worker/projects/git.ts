@@ -37,6 +37,12 @@ export function branchOf({ gitDir }: Checkout): string | null {
   return /^ref: refs\/heads\/(.+)/.exec(readTextIfAny(join(gitDir, 'HEAD')) ?? '')?.[1]?.trim() ?? null;
 }
 
+/** `main`, `master`, or the branch that origin's HEAD names. */
+export function isTrunk({ commonDir }: Checkout, branch: string | null): boolean {
+  if (branch === 'main' || branch === 'master') return true;
+  return readTextIfAny(join(commonDir, 'refs/remotes/origin/HEAD'))?.trim() === `ref: refs/remotes/origin/${branch}`;
+}
+
 /** `host/owner/repository` of origin, the same for its https and ssh addresses, and without credentials. */
 export function remoteOf({ commonDir }: Checkout): string | null {
   const config = readTextIfAny(join(commonDir, 'config')) ?? '';

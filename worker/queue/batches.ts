@@ -15,6 +15,7 @@ interface Turn {
 interface Source {
   importId?: number;
   subagent?: boolean;
+  copied?: boolean;
 }
 
 /** A batch is sealed at this many calls or characters. The local observer has no context window to fit. */
@@ -64,13 +65,21 @@ export function joinBatch(
 
   const limit = source.importId === undefined ? FULL.model : FULL.local;
   const open = calls < limit.calls && batch.size + size < limit.size;
-  const quiet = turn.ended && !source.subagent ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
+  const quiet =
+    !source.subagent && isStraggler(core, turn, at) ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
   const runAt = core.clock.now() + (open ? quiet : 0);
   // These columns are indexed, so a burst of calls does not move them for each one.
   if (!open || Math.abs(runAt - batch.runAt) > quiet / 20) {
     db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, batch.id);
   }
   return batch.id;
+}
+
+/** A call's hook can be overtaken by the Stop that follows it. Much later, the turn has simply been taken up again. */
+function isStraggler({ db }: Core, turn: Turn, at: number): boolean {
+  if (!turn.ended) return false;
+  const endedAt = db.value<number>("SELECT max(at) FROM jobs WHERE turn_id = ? AND kind = 'summarize'", turn.id) ?? 0;
+  return at - endedAt < 10 * SECOND;
 }
 
 /** Lets a conversation's open batches, or one turn's, run now. */
@@ -84,12 +93,12 @@ export function sealBatches(core: Core, sessionId: string, turnId?: number): voi
 function insert(
   core: Core,
   turn: Turn,
-  { importId }: Source,
+  { importId, copied }: Source,
   job: NewJob,
   { open, messages }: { open: number; messages: number },
 ): number {
   const now = core.clock.now();
-  const lane = job.lane ?? (importId !== undefined ? 'local' : now - job.at > HOUR ? 'background' : 'live');
+  const lane = job.lane ?? (importId !== undefined || copied ? 'local' : now - job.at > HOUR ? 'background' : 'live');
   return core.db.insert(
     `INSERT INTO jobs (kind, project_id, session_id, turn_id, import_id, lane, phase, failed_reason, open, messages, run_at, at)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -40,8 +40,13 @@ export class ModelCall {
       return this.#abort.signal.aborted ? undefined : reply;
     } catch (error) {
       if (this.#abort.signal.aborted) return undefined;
+      // One that never began to answer is as good as unreachable.
       if (late.signal.aborted)
-        return { ok: false, fault: 'reply', reason: `The model did not answer within ${minutes} minutes` };
+        return {
+          ok: false,
+          fault: this.usage ? 'reply' : 'provider',
+          reason: `The model did not answer within ${minutes} minutes`,
+        };
       core.log.bug(error);
       return { ok: false, fault: 'reply', reason: reasonOf(error) };
     } finally {

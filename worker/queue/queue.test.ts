@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { never, observerReply, type Responder } from '../../e2e/support/mock-model.ts';
+import { never, observerReply, say, type Responder } from '../../e2e/support/mock-model.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { DAY, MINUTE } from '../core/clock.ts';
 import { tokensUsedToday } from '../usage/ledger.ts';
@@ -17,7 +17,7 @@ async function withModel(respond: Responder, dailyTokens?: number) {
     messages,
     open: () => sandbox.model.requests.filter(({ open }) => open).length,
     /** One batch, with no summary. */
-    batch(commands: string[], sessionId = 's1') {
+    batch: (commands: string[], sessionId = 's1') => {
       tested.turn({ commands, sessionId });
       sealBatches(core, sessionId);
     },
@@ -135,10 +135,13 @@ test('three extracts run at once; Stop ends their requests, and they can be resu
 });
 
 test('a call that hangs is ended at its deadline, and long fruitless work is a stall', async () => {
-  const { ask, batch, clock, model, open } = await withModel(never);
+  const { ask, batch, clock, model, open } = await withModel(() => ({ content: [say('<obs')], hang: true }));
   batch(['a']);
   for (const attempts of [1, 2]) {
     await expect.poll(open).toBe(1);
+    await expect
+      .poll(async () => (await ask('jobs.list', { status: 'pending' })).items[0]?.tokens)
+      .toBeGreaterThan((attempts - 1) * model.requests[0]!.raw.length * 0.3);
     clock.advance(3 * MINUTE);
     await expect
       .poll(async () => (await ask('jobs.list', { status: 'pending' })).items[0])
@@ -148,6 +151,15 @@ test('a call that hangs is ended at its deadline, and long fruitless work is a s
   }
   expect(await ask('status')).toMatchObject({ health: 'failing', problems: [{ key: 'stall' }] });
   expect(model.requests.length).toBeGreaterThan(1);
+});
+
+test('a provider that never begins to answer pauses the queue at no attempt', async () => {
+  const { ask, batch, clock, core, open } = await withModel(never);
+  batch(['a']);
+  await expect.poll(open).toBe(1);
+  clock.advance(3 * MINUTE);
+  await expect.poll(async () => (await ask('status')).paused?.reason).toContain('did not answer');
+  expect(core.db.value('SELECT attempts FROM jobs')).toBe(0);
 });
 
 test('a job that is in flight at five crashes fails', async () => {

@@ -4,13 +4,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { readTextIfAny, statIfAny } from '../core/files.ts';
+import { statIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
 import { wasCapturePaused } from '../ingest/capture-pause.ts';
-import { branchOf, findCheckout, type Checkout } from '../projects/git.ts';
+import { retireReplacedOnBranches } from '../memory/store.ts';
+import { branchOf, findCheckout, isTrunk, type Checkout } from '../projects/git.ts';
 import type { Workplace } from './reader.ts';
-
-const TRUNKS = new Set(['main', 'master']);
 
 /** How many working trees are followed: those that were last worked in. */
 const FOLLOWED = 16;
@@ -27,8 +26,8 @@ const MOVES_HEAD = new Set(['HEAD', 'ORIG_HEAD', 'packed-refs']);
  * git was last asked counts as unmerged until it is asked again. The trunk and deleted branches never count.
  */
 export function isUnmerged(db: Db, { projectId, root }: Workplace, branch: string): boolean {
-  const checkout = TRUNKS.has(branch) ? undefined : findCheckout(root);
-  if (!checkout || branch === branchOf(checkout) || isDefault(checkout, branch)) return false;
+  const checkout = findCheckout(root);
+  if (!checkout || branch === branchOf(checkout) || isTrunk(checkout, branch)) return false;
   const known = db
     .sql<{ merged: number; checkedAt: number }>(
       'SELECT merged, checked_at AS checkedAt FROM branches WHERE project_id = ? AND root = ? AND name = ?',
@@ -36,10 +35,6 @@ export function isUnmerged(db: Db, { projectId, root }: Workplace, branch: strin
     .get(projectId, root, branch);
   const movedAt = statIfAny(join(checkout.commonDir, 'refs/heads', branch))?.mtimeMs ?? 0;
   return movedAt > (known?.checkedAt ?? 0) || known?.merged === 0;
-}
-
-function isDefault({ commonDir }: Checkout, branch: string): boolean {
-  return readTextIfAny(join(commonDir, 'refs/remotes/origin/HEAD'))?.trim() === `ref: refs/remotes/origin/${branch}`;
 }
 
 interface Followed {
@@ -126,5 +121,7 @@ async function storeBranches(core: Core, { projectId, root }: Workplace, signal:
     const insert = db.sql('INSERT OR REPLACE INTO branches SELECT id, ?, ?, ?, ? FROM projects WHERE id = ?');
     for (const [merged, names] of lists.entries())
       for (const name of names) insert.run(root, name, merged, checkedAt, projectId);
+    const checkout = findCheckout(root);
+    if (checkout && isTrunk(checkout, branchOf(checkout))) retireReplacedOnBranches(core, projectId, lists[0] ?? []);
   });
 }

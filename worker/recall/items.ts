@@ -62,6 +62,7 @@ export function* memoryItems(
  * file that share a third of their words are most likely the same fix.
  */
 function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
+  if (memory.supersededBy === earlier.memory.id || earlier.memory.supersededBy === memory.id) return false;
   const shared = overlap(words, earlier.words);
   if (['decision', 'preference', 'gotcha'].includes(memory.type ?? '')) return shared >= 0.9;
   const fixSameFile =

@@ -81,6 +81,7 @@ export function labelsOf(memory: Memory, { changed, gone, unmergedBranch }: Fres
     oneLine(files.slice(0, 2).join(', '), 120) + (files.length > 2 ? ` and ${files.length - 2} more` : '');
   return [
     !memory.current && (memory.supersededBy ? `replaced by #${memory.supersededBy}` : 'no longer current'),
+    memory.current && memory.supersededBy && `an unmerged branch replaces it with #${memory.supersededBy}`,
     unmergedBranch && `from unmerged branch ${oneLine(unmergedBranch, 80)}`,
     changed.length > 0 && `changed since: ${some(changed)}`,
     gone.length > 0 && `gone since: ${some(gone)}`,

@@ -3,6 +3,7 @@ import type { Parsed } from '../contract/requests.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import type { Finder } from '../finder/finder.ts';
+import { keepConversationOut } from '../ingest/kept-out.ts';
 
 /** Erases a memory, conversation or project from every file of the data folder, and marks it so that it stays out. */
 export async function forget(core: Core, finder: Finder, target: Parsed<'forget'>): Promise<void> {
@@ -51,9 +52,7 @@ function forgetConversation({ db, clock }: Core, sessionId: string): void {
   db.sql(
     'INSERT OR REPLACE INTO forgotten_conversations SELECT session_id, max(?, last_at) FROM conversations WHERE session_id = ?',
   ).run(clock.now(), sessionId);
-  db.sql(
-    'INSERT OR IGNORE INTO forgotten_keys SELECT line_id FROM pending_messages WHERE session_id = ? AND line_id IS NOT NULL',
-  ).run(sessionId);
+  keepConversationOut(db, sessionId);
   eraseMemories(db, 'session_id = ?', sessionId);
   db.sql('DELETE FROM conversations WHERE session_id = ?').run(sessionId);
 }

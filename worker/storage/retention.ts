@@ -59,7 +59,7 @@ export function startRetention(core: Core): () => Promise<void> {
   };
   const schedule = (ms: number): void => {
     cancel();
-    if (!stop.signal.aborted) cancel = clock.after(Math.max(0, ms), () => (sweeping = sweeping.then(run)));
+    if (!stop.signal.aborted) cancel = clock.after(Math.max(0, ms), () => void (sweeping = sweeping.then(run)));
   };
 
   schedule(Math.min(DAY, (readMark(db, 'swept at') ?? 0) + DAY - clock.now()));

@@ -77,6 +77,15 @@ test("a forgotten conversation's past stays out, a fork's copy too, while its la
   expect(ingestPrompt(core, { sessionId: 's1', cwd: '/work/shop', text: 'New' }).ok).toBe(true);
 });
 
+test('a private turn stays private when its conversation is forgotten meanwhile', async () => {
+  const { ask, clock, turn } = await testWorker();
+  turn({ promptId: 'p', prompt: '<private>x</private>' });
+  await ask('forget', { sessionId: 's1' });
+  clock.advance(1000);
+  turn({ promptId: 'p', commands: ['make'] });
+  expect((await ask('status')).toolCalls.paired).toBe(0);
+});
+
 test('only the raw output of old, summarized calls ages out, and the space comes back', async () => {
   const { ask, clock, core, turn } = await testWorker();
   const output = 'line of output\n'.repeat(2000);

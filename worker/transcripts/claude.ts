@@ -32,6 +32,7 @@ const lineSchema = z.object({
   cwd: z.string().max(4096).nullish(),
   gitBranch: id,
   isSidechain: flag,
+  agentId: id,
 });
 const userSchema = lineSchema.extend({
   message: z.object({ content: contentSchema }),
@@ -39,6 +40,7 @@ const userSchema = lineSchema.extend({
   promptId: id,
   turnPromptId: id,
   isMeta: flag,
+  promptSource: z.unknown().optional(),
   isCompactSummary: flag,
   toolUseResult: z.unknown().optional(),
 });
@@ -64,6 +66,7 @@ export const claude: Adapter = {
       context.sessionId = line.sessionId || context.sessionId;
       context.branch = line.gitBranch || undefined;
       context.subagent = Boolean(line.isSidechain);
+      context.agentId = line.agentId || undefined;
       return line.uuid || lineKey();
     };
 
@@ -106,10 +109,17 @@ function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: R
   const starts = line.isSidechain ? !line.parentUuid : line.turnPromptId;
   if (line.isCompactSummary || (line.isMeta && !starts)) return;
   const text = line.isMeta ? '' : typedText(blocks);
+  const opener = {
+    id: lineId,
+    text,
+    promptId,
+    copied: promptId !== (line.promptId || promptId),
+    byMachine: line.promptSource === 'system',
+  };
   if (line.isSidechain) recorder.delegate(promptId);
   else if (text.startsWith('[Request interrupted')) recorder.cutShort();
-  else if (line.isMeta || isMachineWritten(text)) recorder.notice({ id: lineId, text, promptId });
-  else recorder.prompt({ id: lineId, text, promptId });
+  else if (line.isMeta || opener.byMachine || isMachineWritten(text)) recorder.notice(opener);
+  else recorder.prompt(opener);
 }
 
 function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, recorder: Recorder): void {

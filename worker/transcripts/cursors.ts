@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { basename, sep } from 'node:path';
 import type { Db } from '../db/db.ts';
 import { isCompressed, readBytes } from './lines.ts';
 import type { Position } from './reader.ts';
@@ -34,6 +35,16 @@ export function loadCursor(db: Db, path: string): Cursor | undefined {
     )
     .get(plainName(path));
   return row && { ...row, position: row.position === null ? null : (JSON.parse(row.position) as Position) };
+}
+
+/** A file that was moved to another folder keeps its cursor, so that its history is not taken for new work. */
+export function cursorOfNamesake(db: Db, path: string): Cursor | undefined {
+  const name = plainName(sep + basename(path));
+  const former = db.value<string>('SELECT path FROM transcript_cursors WHERE substr(path, -length(@name)) = @name', {
+    name,
+  });
+  const cursor = former === undefined ? undefined : loadCursor(db, former);
+  return cursor && { ...cursor, stamp: null };
 }
 
 export function saveCursor(db: Db, path: string, { offset, position, checksum, stamp }: Cursor): void {

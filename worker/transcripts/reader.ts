@@ -142,6 +142,8 @@ class Pass {
       if (error instanceof SyntaxError)
         return text.includes('}\r{') ? 'lines must end in LF, not in CR alone' : 'not valid JSON';
       if (error instanceof Refusal) return error.message;
+      // A string or a nesting past the runtime's limits must not stop the rest of the file.
+      if (error instanceof RangeError) return 'too large to process';
       throw error;
     }
   }

@@ -1,9 +1,11 @@
 import type { Core } from '../core/core.ts';
+import { keepAgentOut } from '../ingest/kept-out.ts';
 import { ingestObservation, type Observation } from '../ingest/observation.ts';
 import type { Origin } from '../ingest/origin.ts';
 import { ingestPrompt, isMachineWritten } from '../ingest/prompt.ts';
 import { stripTags } from '../ingest/strip-tags.ts';
 import { ingestSummary } from '../ingest/summary.ts';
+import { turnOfLine } from '../ingest/turns.ts';
 import { ingestUnreadable } from '../ingest/unreadable.ts';
 import { sealBatches } from '../queue/batches.ts';
 
@@ -18,6 +20,9 @@ export interface Context {
   /** When the current turn last moved. One that never got a Stop ended then, not when the next began. */
   workedAt?: number;
   subagent?: boolean;
+  agentId?: string;
+  /** The current turn is a fork's copy. */
+  copied?: boolean;
   /** The id of the line that opened the current turn, and the agent's id for that turn. */
   turn?: string;
   promptId?: string;
@@ -46,6 +51,8 @@ interface Opener {
   id: string;
   text: string;
   promptId?: string;
+  copied?: boolean;
+  byMachine?: boolean;
 }
 
 interface Reply {
@@ -98,11 +105,11 @@ export class Recorder {
   }
 
   /** A prompt that opens a turn, and so ends the one before. */
-  prompt({ id, text, promptId }: Opener): void {
+  prompt({ id, text, promptId, copied, byMachine }: Opener): void {
     this.#opener = undefined;
     this.end();
-    Object.assign(this.context, { turn: id, promptId, state: 'open' });
-    this.#ingestPrompt({ id }, text);
+    Object.assign(this.context, { turn: id, promptId, copied, state: 'open' });
+    this.#ingestPrompt({ id }, text, byMachine);
   }
 
   /** A prompt typed while the agent works. */
@@ -133,6 +140,7 @@ export class Recorder {
           context.at,
         );
     context.turn = turn ?? undefined;
+    if (turnOfLine(this.#core.db, context.turn)?.private) keepAgentOut(this.#core.db, context.agentId);
   }
 
   /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
@@ -210,14 +218,38 @@ export class Recorder {
     if (this.#reply?.final) this.end();
   }
 
-  #ingestPrompt(line: Line, text: string): void {
+  #ingestPrompt(line: Line, text: string, byMachine?: boolean): void {
     this.context.workedAt = this.context.at;
     const keptOut = this.skipping && !isMachineWritten(text) && !isAllHidden(text);
-    ingestPrompt(this.#core, { ...this.#origin(line), text: keptOut ? '' : text });
+    ingestPrompt(this.#core, { ...this.#origin(line), text: keptOut ? '' : text, byMachine });
   }
 
   #origin(line: Line): Origin & { line: Line } {
-    const { agent, sessionId, cwd = UNKNOWN_FOLDER, startFolder, branch, at, subagent, promptId } = this.context;
-    return { agent, sessionId, cwd, startFolder, branch, at, subagent, promptId, line, importId: this.#importId };
+    const {
+      agent,
+      sessionId,
+      cwd = UNKNOWN_FOLDER,
+      startFolder,
+      branch,
+      at,
+      subagent,
+      agentId,
+      promptId,
+      copied,
+    } = this.context;
+    return {
+      agent,
+      sessionId,
+      cwd,
+      startFolder,
+      branch,
+      at,
+      subagent,
+      agentId,
+      promptId,
+      copied,
+      line,
+      importId: this.#importId,
+    };
   }
 }

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Core } from '../core/core.ts';
-import { checksumOf, loadCursor, saveCursor, stampOf, type Cursor } from './cursors.ts';
+import { checksumOf, cursorOfNamesake, loadCursor, saveCursor, stampOf, type Cursor } from './cursors.ts';
 import { isCompressed, plainSize } from './lines.ts';
 import { FINISHED_AFTER, readTranscript, type Transcript } from './reader.ts';
 
@@ -25,7 +25,7 @@ export async function tail(
   signal: AbortSignal,
 ): Promise<number | undefined> {
   const stats = statSync(path);
-  const stored = loadCursor(core.db, path);
+  const stored = loadCursor(core.db, path) ?? cursorOfNamesake(core.db, path);
   const stamp = stampOf(stats);
   if (stored?.position && stored.stamp === stamp) return undefined;
   const cursor = stored && stillFits(stored, path, stats.size) ? stored : undefined;

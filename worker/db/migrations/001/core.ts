@@ -131,7 +131,7 @@ CREATE TABLE payloads (
 
 CREATE TABLE capture_pauses (started_at INTEGER PRIMARY KEY, ended_at INTEGER) STRICT;
 CREATE TABLE forgotten_conversations (session_id TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
--- Line ids and memory uids, so that a fork's copy or an import does not bring them back.
+-- Ids of lines, turns, subagents and memories that must not come in, or back, by any route.
 CREATE TABLE forgotten_keys (key TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 

@@ -1,5 +1,4 @@
 import { SEARCH_SCHEMA } from '../../../search/schema.ts';
-import { oneOf } from '../../clauses.ts';
 
 /** An upsert, since the conflict clause of the statement that fires a trigger would override OR IGNORE. */
 function queue(key: string): string {
