@@ -2,6 +2,7 @@ import { addAbortListener } from 'node:events';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import { reasonOf } from '../../contract/rpc.ts';
 import type { Core } from '../../core/core.ts';
+import { apiKey } from '../api-key.ts';
 import { quoted, turnedAway, UNBILLED } from '../failure.ts';
 import { DEFAULT_CLAUDE_MODEL, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
 import { emptyFolder, observerEnv } from './environment.ts';
@@ -32,7 +33,7 @@ const STDERR_KEPT = 2000;
 /** One call through a child of the user's own `claude`. The child is gone by the time this settles. */
 export async function askClaude(core: Core, prompt: Prompt, options: CallOptions): Promise<ModelReply> {
   const { auth, model = DEFAULT_CLAUDE_MODEL } = core.settings.observer;
-  const key = auth === 'api-key' ? (core.keys.anthropic || core.env.ANTHROPIC_API_KEY)?.trim() : undefined;
+  const key = auth === 'api-key' ? apiKey(core, 'anthropic') : undefined;
   // With no key the CLI would turn to the user's subscription, which they did not choose.
   if (auth === 'api-key' && !key)
     return turnedAway(options, 'There is no Anthropic API key. Save one in Settings, or set ANTHROPIC_API_KEY.');

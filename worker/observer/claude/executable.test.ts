@@ -1,10 +1,13 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test as anywhere } from 'vitest';
 import { askModel } from '../../../e2e/support/ask-model.ts';
 import { CLAUDE } from '../../../e2e/support/sandbox.ts';
 import { testCore } from '../../../e2e/support/test-core.ts';
 import { findClaude, runClaudeCommand, tooOld } from './executable.ts';
+
+/** The stand-ins for `claude` and the login shell are shell scripts. */
+const test = anywhere.skipIf(process.platform === 'win32');
 
 /** As from a desktop icon, with a PATH and a login shell that lead nowhere outside the sandbox. */
 async function desktop() {

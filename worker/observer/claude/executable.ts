@@ -13,8 +13,12 @@ interface Claude {
   version: string;
 }
 
-/** The first to honour `verbatimPrompts`. Before it, an `@path` in captured text makes the CLI send that file. */
-const OLDEST_OBSERVER = '2.1.248';
+const OLDEST = {
+  /** Older ones ignore a hook's `args`, or reject all hooks over an event that they do not know. */
+  plugin: { version: '2.1.150', role: "for Cairn's plugin" },
+  /** The first to honour `verbatimPrompts`. Before it, an `@path` in captured text makes the CLI send that file. */
+  observer: { version: '2.1.248', role: 'to be the observer' },
+};
 
 const lastFound = new WeakMap<Core, { file: string; claude: Promise<Reply<Claude>> }>();
 
@@ -39,10 +43,11 @@ export async function findClaude(core: Core): Promise<Reply<Claude>> {
   return claude;
 }
 
-/** Why this version cannot be the observer, or null if it can. */
-export function tooOld(version: string): string | null {
-  return isOlder(version, OLDEST_OBSERVER, { loose: true })
-    ? `Claude Code ${version} is too old to be the observer, which needs ${OLDEST_OBSERVER} or later. Run \`claude update\`.`
+/** Why this version cannot serve, or null if it can. */
+export function tooOld(version: string, use: keyof typeof OLDEST = 'observer'): string | null {
+  const oldest = OLDEST[use];
+  return isOlder(version, oldest.version, { loose: true })
+    ? `Claude Code ${version} is too old ${oldest.role}, which needs ${oldest.version} or later. Run \`claude update\`.`
     : null;
 }
 

@@ -12,6 +12,8 @@ import { CLAUDE, REPOSITORY, type Sandbox } from '../../../e2e/support/sandbox.t
 import { testCore } from '../../../e2e/support/test-core.ts';
 import type { Core } from '../../core/core.ts';
 
+const onWindows = process.platform === 'win32';
+
 /** Puts shell lines in front of the real CLI, for observer calls only. */
 function launcher(core: Core, sandbox: Sandbox, lines: string): void {
   const script = `#!/bin/sh\nif [ "$1" != --version ]; then\n${lines}\nfi\nexec "${CLAUDE}" "$@"\n`;
@@ -64,7 +66,7 @@ describe('credentials', () => {
     expect(sandbox.model.requests.map(({ headers }) => headers['x-api-key'])).toEqual(['saved-dummy-key']);
   });
 
-  test("Claude Code's own sign-in is used, and a stray key never reaches the child", async () => {
+  test.skipIf(onWindows)("Claude Code's own sign-in is used, and a stray key never reaches the child", async () => {
     const { core, sandbox } = await testCore({ observer: { kind: 'claude', auth: 'claude-code' } });
     launcher(core, sandbox, 'env > "$HOME/seen"');
     core.keys = { anthropic: 'saved-dummy-key' };
@@ -81,14 +83,14 @@ describe('credentials', () => {
   });
 });
 
-test("a CLI that cannot start is the provider's fault, in its own words", async () => {
+test.skipIf(onWindows)("a CLI that cannot start is the provider's fault, in its own words", async () => {
   const { core, sandbox } = await testCore({ observer: { kind: 'claude' } });
   launcher(core, sandbox, 'echo "unknown option" >&2; exit 1');
   const reason = 'Claude Code stopped: unknown option';
   expect(await askModel(core).reply).toEqual({ ok: false, fault: 'provider', reason });
 });
 
-describe('no process outlives', () => {
+describe.skipIf(onWindows)('no process outlives', () => {
   /** The CLI and a child of its own hold a pipe open, so the pipe's reader ends when both have. */
   async function hungCall() {
     const { core, sandbox } = await testCore({ observer: { kind: 'claude' } });

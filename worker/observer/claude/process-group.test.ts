@@ -7,7 +7,9 @@ const shell = (script: string, ...args: string[]) => ({
   env: { PATH: '/usr/bin:/bin' },
 });
 
-test('arguments arrive as they are', async () => {
+const posixTest = test.skipIf(process.platform === 'win32');
+
+posixTest('arguments arrive as they are', async () => {
   const args = ['a b', '$HOME', '`x`', '"', ''];
   expect(await runToEnd(shell('printf "%s|" "$@"', ...args), 20_000)).toEqual({
     ok: true,
@@ -15,11 +17,11 @@ test('arguments arrive as they are', async () => {
   });
 });
 
-test('what a command leaves running does not hold up its answer', async () => {
+posixTest('what a command leaves running does not hold up its answer', async () => {
   expect(await runToEnd(shell('sleep 60 & echo done'), 20_000)).toEqual({ ok: true, value: 'done\n' });
 });
 
-test('a command that hangs, or cannot start, fails with a reason', async () => {
+posixTest('a command that hangs, or cannot start, fails with a reason', async () => {
   expect(await runToEnd(shell('sleep 60'), 50)).toEqual({ ok: false, reason: 'no answer in 0.05 seconds' });
   expect(await runToEnd({ ...shell('true'), cwd: '/no/such/folder' }, 20_000)).toEqual({
     ok: false,

@@ -167,3 +167,8 @@ test('an abort closes the request', async () => {
   await expect.poll(() => mock.requests[0]?.open).toBe(false);
   expect(asked.usage()).toBeUndefined();
 });
+
+test("a reply that ends in an error is the provider's fault, even if it parses", async () => {
+  const { core } = await endpoint(completion({ content: '<audit/>' }, 'error'));
+  expect(await askModel(core).reply).toMatchObject({ ok: false, fault: 'provider' });
+});

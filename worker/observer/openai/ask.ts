@@ -1,4 +1,5 @@
 import type { Core } from '../../core/core.ts';
+import { apiKey } from '../api-key.ts';
 import { quoted, turnedAway, withoutKey } from '../failure.ts';
 import { MAX_OUTPUT_TOKENS, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
 import { bodyOf, faultOf, replyOf, usageOf } from './completion.ts';
@@ -14,7 +15,7 @@ export async function askOpenAi(core: Core, prompt: Prompt, options: CallOptions
   if (url.username || url.password)
     return turnedAway(options, 'observer.baseUrl must hold no password. Save the key in Settings instead.');
   url.pathname = url.pathname.replace(/(?:\/chat\/completions)?\/?$/, '/chat/completions');
-  const key = (core.keys.openai || core.env.OPENAI_API_KEY)?.trim();
+  const key = apiKey(core, 'openai');
   if (key && /[^ -~]/.test(key)) return turnedAway(options, 'The API key holds characters that no key has.');
 
   const messages = [

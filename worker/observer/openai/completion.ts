@@ -69,6 +69,7 @@ export function replyOf({ message, finish_reason: finish }: z.output<typeof choi
     ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
     : content;
   if (refusal || finish === 'content_filter') return { ...REFUSED, text: refusal ?? said ?? '' };
+  if (finish === 'error') return { ok: false, fault: 'provider', reason: 'The provider failed during the reply.' };
   const text = withoutThinking(said ?? '');
   if (finish !== 'length') return { ok: true, text };
   // Even XML that parses would lack whatever came after the cut.

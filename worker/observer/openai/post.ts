@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
-import readBody from 'raw-body';
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import { reasonOf } from '../../contract/rpc.ts';
 import { decode } from '../../core/files.ts';
 import type { Env } from '../../core/paths.ts';
@@ -10,6 +9,9 @@ export type Posted =
   | { ok: true; status: number; text: string }
   /** A request that was `sent` may have been billed. */
   | { ok: false; sent: boolean; fault: Fault; reason: string };
+
+// An import would also load the module's WebSocket, and with it all of undici.
+const http = process.getBuiltinModule('node:http');
 
 const MAX_ANSWER_MB = 8;
 
@@ -22,10 +24,11 @@ export async function postJson(
   json: unknown,
   { key, env, signal }: { key: string | undefined; env: Env; signal: AbortSignal },
 ): Promise<Posted> {
+  const { default: readBody } = await import('raw-body');
   const https = url.protocol === 'https:' ? await import('node:https') : undefined;
   const headers = { 'content-type': 'application/json', ...(key ? { authorization: `Bearer ${key}` } : {}) };
   let sent = false;
-  let request: http.ClientRequest | undefined;
+  let request: ClientRequest | undefined;
   try {
     const agent = https ? new https.Agent({ proxyEnv: env }) : new http.Agent();
     request = (https ?? http).request(url, { method: 'POST', headers, agent, signal });
