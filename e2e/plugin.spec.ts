@@ -10,7 +10,7 @@ import { run, runClaude } from './support/run.ts';
 import { CLAUDE, createSandbox, type Sandbox } from './support/sandbox.ts';
 
 const SETTINGS = '.claude/settings.json';
-const FOREIGN = { env: { MINE: '1' }, hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
+const FOREIGN = { env: { MINE: 'dummy-token' }, hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } };
 
 let sandbox: Sandbox;
 test.beforeEach(async () => {
@@ -58,6 +58,7 @@ test.describe('connecting twice and disconnecting twice', () => {
     mkdirSync(join(sandbox.home, '.claude'));
     symlinkSync(sandbox.write('dotfiles/claude.json', original), join(sandbox.home, SETTINGS));
     await succeed('connect', 'connect');
+    expect(filesHolding(sandbox.data, FOREIGN.env.MINE)).toEqual([]);
     expect(JSON.parse(settings().trim())).toEqual({
       ...FOREIGN,
       enabledPlugins: { 'cairn@cairn': true },
@@ -98,6 +99,7 @@ test('with the app closed, Claude Code works and the user is told once', async (
 });
 
 test('with the app hung, Claude Code works', async () => {
+  test.skip(process.platform === 'win32', 'Windows has no signals.');
   const { child } = await serve(sandbox);
   await succeed('connect');
   child.kill('SIGSTOP');

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Pipes a hook's payload to Cairn and prints the reply. It always exits 0: exit 2 would block a prompt or loop Stop.
-#   hook.sh           any hook
+#   hook.sh event     any hook
 #   hook.sh start     SessionStart, which also says so if Cairn is closed
 #   hook.sh headers   the headers for Cairn's MCP server
 exec 2>/dev/null

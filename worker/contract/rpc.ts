@@ -6,6 +6,12 @@ export type Reply<Value> = { ok: true; value: Value } | { ok: false; reason: str
 /** An expected failure, worded for the user. Any other error is a bug. */
 export class Refusal extends Error {}
 
+/** The answer, or its refusal thrown. */
+export function valueOf<Value>(reply: Reply<Value>): Value {
+  if (!reply.ok) throw new Refusal(reply.reason);
+  return reply.value;
+}
+
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -21,9 +21,9 @@ export function readTextIfAny(path: string): string | undefined {
 }
 
 /** Readers see the old content or the new, never a part. Only the owner can read it. */
-export function writeWhole(path: string, content: string | Uint8Array): void {
+export function writeWhole(path: string, content: string | Uint8Array, mode = 0o600): void {
   const part = `${path}.${process.pid}.part`;
-  writeFileSync(part, content, { mode: 0o600, flush: true });
+  writeFileSync(part, content, { mode, flush: true });
   renameSync(part, path);
 }
 

@@ -2,7 +2,7 @@ import { chmodSync, closeSync, openSync, rmSync, writeSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testWorker, type TestWorker } from '../../e2e/support/test-worker.ts';
 import { HOUR } from '../core/clock.ts';
-import { hookCommand } from '../plugin/folder.ts';
+import { hookScript } from '../plugin/folder.ts';
 
 async function check({ ask }: TestWorker, wanted: string) {
   return (await ask('doctor')).find(({ name }) => name === wanted);
@@ -21,18 +21,22 @@ test('the hook is judged by its real round trip, which stores nothing', async ()
   expect(core.db.value('SELECT count(*) FROM conversations')).toBe(0);
 
   core.env.PATH = sandbox.project;
-  expect(await check(machine, 'Hook')).toMatchObject(wrong('needs curl', 'Install curl'));
-  rmSync(hookCommand(core.paths).args[0]!);
+  expect(await check(machine, 'Hook')).toMatchObject(wrong('needs curl', 'Install'));
+  await expect(machine.ask('plugin.connect')).rejects.toThrow(/needs curl.* Install /);
+  rmSync(hookScript(core.paths));
   expect(await check(machine, 'Hook')).toMatchObject(wrong('script is missing', 'cairn connect'));
 });
 
-test('a missing Claude Code, and one too old for the observer, are named', async () => {
+test.skipIf(process.platform === 'win32')('a missing or old Claude Code is named', async () => {
   const machine = await testWorker({ observer: { kind: 'claude', executable: '/nowhere/claude' } });
   expect(await check(machine, 'Claude Code')).toMatchObject(wrong('/nowhere/claude', 'observer.executable'));
   const executable = machine.sandbox.write('old-claude', '#!/bin/sh\necho "2.0.1 (Claude Code)"\n');
   chmodSync(executable, 0o755);
   machine.core.updateSettings({ observer: { executable } });
   expect(await check(machine, 'Claude Code')).toMatchObject(wrong('2.0.1 is too old', 'claude update'));
+  machine.core.updateSettings({ observer: { kind: 'local' } });
+  expect(await check(machine, 'Claude Code')).toMatchObject(wrong('needs 2.1.150', 'claude update'));
+  await expect(machine.ask('plugin.connect')).rejects.toThrow('needs 2.1.150');
 });
 
 test('a paused queue shows its first real error, and doctor itself calls no model', async () => {

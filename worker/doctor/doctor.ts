@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
-import { Refusal, type Requester } from '../contract/rpc.ts';
+import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Check, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
 import { findClaude, tooOld } from '../observer/claude/executable.ts';
@@ -19,9 +19,7 @@ export async function runChecks(
   watcher: Watcher | undefined,
 ): Promise<Check[]> {
   async function ask<Name extends RequestName>(name: Name, args: Args<Name>): Promise<Result<Name>> {
-    const reply = await request(name, args);
-    if (!reply.ok) throw new Refusal(reply.reason);
-    return reply.value;
+    return valueOf(await request(name, args));
   }
   const status = await ask('status', {});
   const findings: Record<string, Finding | Promise<Finding>> = {
@@ -53,7 +51,7 @@ async function checkClaude(core: Core): Promise<Finding> {
   if (!claude.ok)
     return wrong(claude.reason, `Install Claude Code, or set observer.executable in ${core.paths.settings}.`);
   const { path, version } = claude.value;
-  const outdated = core.settings.observer.kind === 'claude' ? tooOld(version) : null;
+  const outdated = tooOld(version, core.settings.observer.kind === 'claude' ? 'observer' : 'plugin');
   return outdated ? wrong(outdated, 'Run `claude update`.') : fine(`Version ${version}, at ${path}.`);
 }
 

@@ -3,10 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import which from 'which';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { hookCommand } from '../plugin/folder.ts';
+import { hookCommand, hookScript, missingTool } from '../plugin/folder.ts';
 import { fine, wrong, type Finding } from './check.ts';
 
 const ANSWERED = 'http.server.response.finish';
@@ -35,13 +34,13 @@ export async function checkHook(core: Core): Promise<Finding> {
 
   if (answer !== undefined && answer < 300) return fine(`Answered in ${Math.round(performance.now() - start)} ms.`);
   if (answer !== undefined) return wrong(`The worker answered the hook with ${answer}.`, 'Restart the worker.');
-  if (!args.every((script) => existsSync(script))) return wrong('The hook script is missing.', 'Run `cairn connect`.');
-  if (!(await which('curl', { path: core.env.PATH, nothrow: true })))
-    return wrong('The hook script needs curl, which is not on the PATH.', 'Install curl.');
+  if (!existsSync(hookScript(core.paths))) return wrong('The hook script is missing.', 'Run `cairn connect`.');
+  const missing = missingTool(core.env);
+  if (missing) return wrong(missing.reason, missing.fix);
   return failure
     ? wrong(
         `The hook script did not run: ${failure.message.trim()}`,
-        `Check that ${command} works, then run \`cairn connect\`.`,
+        `Check that ${command} can be run, then run \`cairn connect\`.`,
       )
     : wrong('The hook script ran, but did not reach the worker.', 'Restart the worker, then run `cairn connect`.');
 }

@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { parse, reasonOf, Refusal } from '../contract/rpc.ts';
 import { readTextIfAny, writeWhole } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
+import { inLayout, jsonOf, layoutOf } from './json-layout.ts';
 
 const entries = z.record(z.string(), z.unknown()).optional();
 const schema = z.looseObject({ enabledPlugins: entries, extraKnownMarketplaces: entries });
@@ -12,8 +13,8 @@ type ClaudeSettings = z.output<typeof schema>;
 
 const settingsFile = ({ claudeConfig }: Paths): string => join(claudeConfig, 'settings.json');
 
-/** The user's settings before Cairn was connected. Empty if there was no such file. */
-const copyFile = ({ data }: Paths): string => join(data, 'claude-settings-before.json');
+/** The layout of the user's settings before Cairn was connected. Empty if there was no such file. */
+const layoutFile = ({ data }: Paths): string => join(data, 'claude-settings-layout.json');
 
 export function readClaudeSettings(paths: Paths): ClaudeSettings {
   return read(settingsFile(paths));
@@ -21,37 +22,36 @@ export function readClaudeSettings(paths: Paths): ClaudeSettings {
 
 export function keepClaudeSettings(paths: Paths): void {
   const file = settingsFile(paths);
-  writeWhole(copyFile(paths), existsSync(file) ? readFileSync(file) : '');
+  // The values may be tokens, so none is kept.
+  writeWhole(layoutFile(paths), existsSync(file) ? layoutOf(readFileSync(file, 'utf8')) : '');
 }
 
 /**
  * Claude Code's own commands reformat the file and leave empty sections behind. This takes those out, and if the
- * user has changed nothing since connecting, brings back the very bytes. It writes in place, as the file may be a link.
+ * user has added or removed nothing since connecting, brings back the layout.
+ * It writes in place, as the file may be a link.
  */
 export function restoreClaudeSettings(paths: Paths): void {
-  const [file, copy] = [settingsFile(paths), copyFile(paths)];
-  if (!existsSync(copy)) return;
-  const [before, now] = [read(copy), read(file)];
+  const [file, layout] = [settingsFile(paths), layoutFile(paths)];
+  if (!existsSync(layout)) return;
+  const [before, now] = [read(layout), read(file)];
   const leftBehind = schema.keyof().options.filter((key) => !before[key] && isDeepStrictEqual(now[key], {}));
   const tidied = Object.fromEntries(
-    Object.entries(jsonOf(file) as object).filter(([key]) => !leftBehind.some((section) => section === key)),
+    Object.entries(jsonOf(readTextIfAny(file)) as object).filter(
+      ([key]) => !leftBehind.some((section) => section === key),
+    ),
   );
-  if (isDeepStrictEqual(tidied, before)) {
-    const bytes = readFileSync(copy);
-    if (bytes.length > 0) writeFileSync(file, bytes);
-    else rmSync(file, { force: true });
-  } else if (leftBehind.length > 0) writeFileSync(file, `${JSON.stringify(tidied, null, 2)}\n`);
-  rmSync(copy);
+  const restored = inLayout(readFileSync(layout, 'utf8'), tidied);
+  if (restored) writeFileSync(file, restored);
+  else if (restored === '') rmSync(file, { force: true });
+  else if (leftBehind.length > 0) writeFileSync(file, `${JSON.stringify(tidied, null, 2)}\n`);
+  rmSync(layout);
 }
 
 function read(path: string): ClaudeSettings {
   try {
-    return parse(schema, jsonOf(path));
+    return parse(schema, jsonOf(readTextIfAny(path)));
   } catch (error) {
     throw new Refusal(`${path} is not valid: ${reasonOf(error)}`, { cause: error });
   }
-}
-
-function jsonOf(path: string): unknown {
-  return JSON.parse(readTextIfAny(path)?.trim() || '{}');
 }

@@ -2,13 +2,13 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Handlers } from '../contract/requests.ts';
-import { Refusal } from '../contract/rpc.ts';
+import { Refusal, valueOf } from '../contract/rpc.ts';
 import type { Connection } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
-import { findClaude, runClaudeCommand } from '../observer/claude/executable.ts';
+import { findClaude, runClaudeCommand, tooOld } from '../observer/claude/executable.ts';
 import { keepClaudeSettings, readClaudeSettings, restoreClaudeSettings } from './claude-settings.ts';
 import { readLiveEndpoint } from './endpoint.ts';
-import { pluginFolder, writePlugin } from './folder.ts';
+import { missingTool, pluginFolder, writePlugin } from './folder.ts';
 
 const MARKETPLACE = 'cairn';
 const PLUGIN = `cairn@${MARKETPLACE}`;
@@ -56,6 +56,10 @@ async function connectionOf(core: Core): Promise<Connection> {
 
 async function connect(core: Core): Promise<void> {
   const { paths } = core;
+  const missing = missingTool(core.env);
+  if (missing) throw new Refusal(`${missing.reason} ${missing.fix}`);
+  const outdated = tooOld(valueOf(await findClaude(core)).version, 'plugin');
+  if (outdated) throw new Refusal(outdated);
   const { ours } = entriesOf(core);
   writePlugin(paths, readLiveEndpoint(paths)?.port ?? core.settings.port);
   if (!ours) {
@@ -77,6 +81,5 @@ async function disconnect(core: Core): Promise<void> {
 }
 
 async function pluginCommand(core: Core, ...args: string[]): Promise<void> {
-  const ran = await runClaudeCommand(core, ['plugin', ...args]);
-  if (!ran.ok) throw new Refusal(ran.reason);
+  valueOf(await runClaudeCommand(core, ['plugin', ...args]));
 }

@@ -53,7 +53,7 @@ test('posts a large payload as it is and prints the reply, whatever curl is set 
   expect(Buffer.from(String(headers['x-cairn-project-dir']), 'latin1').toString()).toBe(sandbox.project);
   expect([headers.expect, headers['x-from-curlrc']]).toEqual([undefined, undefined]);
   expect(filesHolding(pluginFolder(paths), endpoint.token)).toEqual([]);
-  expect(statSync(paths.endpoint).mode & 0o077).toBe(0);
+  if (process.platform !== 'win32') expect(statSync(paths.endpoint).mode & 0o077).toBe(0);
 });
 
 test.each<[string, (response: ServerResponse) => unknown]>([
@@ -83,7 +83,25 @@ test('with Cairn closed, only SessionStart says so', async () => {
   expect(requests).toEqual([]);
 });
 
-describe.each(process.platform === 'linux' ? ['descriptor', 'start'] : ['start'])('with the proof %s', (proof) => {
+test.skipIf(process.platform === 'win32')('a Claude Code that ignores `args` never runs a payload', async () => {
+  const { sandbox, paths } = await setUp();
+  const { hooks } = JSON.parse(readFileSync(`${pluginFolder(paths)}/hooks/hooks.json`, 'utf8')) as {
+    hooks: Record<string, { hooks: { command: string }[] }[]>;
+  };
+  const commands = new Set(Object.values(hooks).flatMap((groups) => groups[0]!.hooks.map(({ command }) => command)));
+  const input = JSON.stringify({ prompt: '$(touch ran)' });
+  for (const command of commands)
+    await run(sandbox, '/bin/sh', ['-c', command], {
+      input,
+      cwd: sandbox.home,
+      env: { CLAUDE_PLUGIN_ROOT: pluginFolder(paths) },
+    });
+  expect([commands.size, existsSync(`${sandbox.home}/ran`)]).toEqual([1, false]);
+});
+
+const PROOFS = process.platform === 'linux' ? ['descriptor', 'start'] : ['start'];
+
+describe.skipIf(process.platform === 'win32').each(PROOFS)('with the proof %s', (proof) => {
   /** Publishes from a process whose parent never waits for it, so that it stays a zombie once killed. */
   async function published() {
     const all = await setUp();
