@@ -1,19 +1,8 @@
 // Bundles everything that ships into dist/.
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { build as buildRenderer } from 'vite';
 import manifest from '../package.json' with { type: 'json' };
-
-/** esbuild keeps all of zod, with every locale, for `import { z }`, and only what is used for `import * as z`. */
-const slimZod: Plugin = {
-  name: 'slim-zod',
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
-      contents: (await readFile(path, 'utf8')).replace("import * as z from 'zod'", "import * as z from 'zod'"),
-      loader: 'ts',
-    })),
-};
 
 const shared: BuildOptions = {
   bundle: true,
@@ -22,7 +11,6 @@ const shared: BuildOptions = {
   target: 'node20.19',
   outdir: 'dist',
   external: Object.keys(manifest.dependencies),
-  plugins: [slimZod],
   logLevel: 'warning',
 };
 

@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FuseV1Options, FuseVersion } from '@electron/fuses';
 import { APP_ID } from '../electron/identity.ts';
+import { ELECTRON_LIBRARIES } from './debian-packages.ts';
 
 const PACKAGING = resolve('electron/packaging');
 const ELECTRON = resolve('node_modules/electron/dist');
@@ -35,7 +36,7 @@ export function builderConfig(output: string): Configuration {
       synopsis: 'A memory for Claude Code',
     },
     // The hook script needs curl.
-    deb: { fpm: ['--depends=curl', '--depends=libasound2', '--depends=libgbm1'] },
+    deb: { fpm: ['curl', ...ELECTRON_LIBRARIES].map((needed) => `--depends=${needed}`) },
     // By default its menu entry turns off Chromium's sandbox, even where that works.
     appImage: { executableArgs: [] },
     mac: {

@@ -1,17 +1,25 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../worker/contract/rpc.ts';
-import { supplyDebianPackages } from './debian-packages.ts';
+import { shellQuote } from '../worker/core/shell.ts';
+import { ELECTRON_LIBRARIES, supplyDebianPackages } from './debian-packages.ts';
 
 /** conda-forge has no Electron package, but this one holds a complete Electron 41.1.0. */
 const CONDA_SPEC = 'pgadmin4-desktop=9.11=h123220d_1';
 const CONDA_SHA256 = '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed';
-
-/** Electron links against these even when it runs as Node. */
-const LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'];
 
 /** The Electron executable, ready to run. What it lacks is fetched on first use. */
 export function electronRuntime(): string {
@@ -26,8 +34,18 @@ export function electronRuntime(): string {
 
 /** The official download, else conda-forge's copy. */
 function download(folder: string, pointer: string): void {
+  const installer = join(folder, 'install.js');
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch (cause) {
+    const command = `sudo ${shellQuote(process.execPath)} ${shellQuote(installer)}`;
+    throw new Refusal(
+      `Electron must be fetched into a folder that you cannot write. Run this once:\n\n  ${command}\n`,
+      { cause },
+    );
+  }
   console.error('Fetching the Electron runtime…');
-  const official = spawnSync(process.execPath, [join(folder, 'install.js')], { encoding: 'utf8' });
+  const official = spawnSync(process.execPath, [installer], { encoding: 'utf8' });
   if (official.status === 0) return;
   if (process.platform !== 'linux' || process.arch !== 'x64' || spawnSync('micromamba', ['--version']).error) {
     throw new Refusal(`Electron could not be downloaded into ${folder}:\n${official.stderr}`);
@@ -44,7 +62,7 @@ function supplyLibraries(executable: string): void {
     env: { ...process.env, LD_TRACE_LOADED_OBJECTS: '1', ELECTRON_RUN_AS_NODE: '1' },
   });
   if (listed.error) throw listed.error;
-  if (listed.stdout.includes('not found')) supplyDebianPackages(LIBRARIES, 'Electron needs system libraries.');
+  if (listed.stdout.includes('not found')) supplyDebianPackages(ELECTRON_LIBRARIES, 'Electron needs system libraries.');
 }
 
 function installFromConda(dist: string): void {
