@@ -107,12 +107,12 @@ test('the tray follows the queue, and a pause raises one notification that opens
   ]);
   await expect(reopened.getByText(paused!.reason).first()).toBeVisible();
 
-  // A call that was in flight has to come back before its job can change hands.
-  await expect
-    .poll(async () => (await ask(reopened, 'queue.processLocally', {}), (await status(sandbox)).messages.pending))
-    .toBe(0);
+  await ask(reopened, 'queue.processLocally', {});
   await expect.poll(async () => (await tray()).labels).toContain(`0 pending, 0 failed, ${messages.pending} summarized`);
   expect(await notifications(app)).toEqual([{ title: 'Cairn is paused', body: paused!.reason }]);
+
+  await app.evaluate(() => desktop.notifications[0]!.emit('failed', {}, 'No permission'));
+  await expect.poll(() => filesHolding(join(sandbox.data, 'logs'), 'notification failed')).toHaveLength(1);
 
   await clickTray('Pause capture');
   await expect.poll(tray).toMatchObject({ icon: 'paused', labels: expect.arrayContaining(['Capture is paused']) });
@@ -141,7 +141,7 @@ test('Restart worker and Quit end the children of a hung model, and withdraw the
 });
 
 test('a second launch opens the first one, with its place, theme and login item', async ({ sandbox }) => {
-  const { app, window } = await launchApp(sandbox);
+  const { app, window } = await launchApp(sandbox, { env: { CODEX_HOME: join(sandbox.home, 'codex') } });
   const bounds = { x: 40, y: 50, width: 950, height: 640 };
   await app.evaluate(({ BrowserWindow }, place) => BrowserWindow.getAllWindows()[0]!.setBounds(place), bounds);
   await ask(window, 'settings.update', { patch: { app: { theme: 'dark' } } });
@@ -162,7 +162,9 @@ test('a second launch opens the first one, with its place, theme and login item'
   const entry = join(sandbox.home, '.config/autostart/cairn.desktop');
   await ask(reopened, 'settings.update', { patch: { app: { startAtLogin: true } } });
   await expect.poll(() => existsSync(entry)).toBe(true);
-  expect(readFileSync(entry, 'utf8')).toMatch(/^Exec="env" "CAIRN_HOME=.*Zoë Q Test\/\.cairn" .* "--hidden"$/m);
+  expect(readFileSync(entry, 'utf8')).toMatch(
+    /^Exec="env" "CAIRN_HOME=.*Zoë Q Test\/\.cairn" "CODEX_HOME=.*codex" .* "--hidden"$/m,
+  );
   await ask(reopened, 'settings.update', { patch: { app: { startAtLogin: false } } });
   await expect.poll(() => existsSync(entry)).toBe(false);
 });
@@ -217,4 +219,13 @@ test('a key is saved only under a keychain, reaches the model, and is in no file
 
   const locked = await launchApp(sandbox);
   expect(await notifications(locked.app)).toMatchObject([{ title: 'Cairn could not read its saved key' }]);
+});
+
+test("the environment's OpenAI key shows only for an endpoint that may get it", async ({ sandbox }) => {
+  const { window } = await launchApp(sandbox, { env: { OPENAI_API_KEY: 'dummy-key' } });
+  const source = async () => (await ask(window, 'host.info', {})).keys.openai;
+  await expect.poll(() => workerState(window)).toEqual({ state: 'running' });
+  expect(await source()).toBeNull();
+  await ask(window, 'settings.update', { patch: { observer: { baseUrl: sandbox.model.url } } });
+  await expect.poll(source).toBe('environment');
 });

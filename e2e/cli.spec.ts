@@ -69,6 +69,7 @@ test('status and search answer alike through the port and on the store, and capt
 });
 
 test('serve stops in order on a signal or a request, and says who holds the folder', async ({ sandbox }) => {
+  test.skip(process.platform === 'win32', 'Windows has no signals.');
   for (const how of ['SIGINT', 'SIGTERM', 'request'] as const) {
     const { child, pid } = await serve(sandbox);
     const exited = once(child, 'exit');
@@ -103,6 +104,15 @@ test('doctor names what is wrong with its fix, and passes once Cairn runs and is
   expect(await failing()).toEqual({});
   expect(await json(sandbox, 'disconnect')).toMatchObject({ connected: false });
   expect(await failing()).toEqual({ Plugin: 'Run `cairn connect`.' });
+});
+
+test('doctor makes the search index anew, on the store and through the port', async ({ sandbox }) => {
+  await cairn(sandbox, ['import', sandbox.write('demo/NOTES.md', '# Releases\n\nA signed tag starts the release.\n')]);
+  for (const start of [() => {}, () => serve(sandbox)]) {
+    await start();
+    expect((await cairn(sandbox, ['doctor', '--reindex'])).stdout).toContain('made anew');
+    expect((await cairn(sandbox, ['search', 'signed', 'tag'])).stdout).toContain('Releases');
+  }
 });
 
 test('bad settings or a corrupt database get a clear message, and neither file is replaced', async ({ sandbox }) => {

@@ -132,6 +132,7 @@ test('notes go to the model after an estimate, unless --local; a pause ends the 
 
 for (const route of ['on the store', 'through the port']) {
   test(`Ctrl-C stops an import ${route}, and the same command goes on`, async ({ sandbox }) => {
+    test.skip(process.platform === 'win32', 'Windows has no signals.');
     chooseModel(sandbox);
     if (route === 'through the port') await serve(sandbox);
     const args = ['import', sandbox.write('demo/deploys.md', NOTE)];

@@ -5,7 +5,7 @@ import type { WorkerHost } from './worker-host.ts';
 
 interface Listeners {
   onCondition(condition: Condition): void;
-  onSettings(settings: Settings['app']): void;
+  onSettings(settings: Settings): void;
 }
 
 /** Loads the status and the settings from each worker that starts, and then follows its changes. */
@@ -20,7 +20,7 @@ export function followWorker(host: WorkerHost, listeners: Listeners): void {
   }
   async function loadSettings(): Promise<void> {
     const reply = await host.request('settings.get', {});
-    if (reply.ok) listeners.onSettings(reply.value.app);
+    if (reply.ok) listeners.onSettings(reply.value);
   }
 
   host.on('state', () => {

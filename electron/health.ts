@@ -1,5 +1,6 @@
 import type { Command, WorkerState } from '../worker/contract/host.ts';
 import type { Status } from '../worker/contract/status.ts';
+import { count } from '../worker/contract/wording.ts';
 import type { TrayIcon } from './icons.ts';
 
 /** What the tray and the notifications are drawn from. `status` is there while a worker runs. */
@@ -34,7 +35,6 @@ export function headlineOf({ worker, status }: Condition): string {
 }
 
 export function countsOf({ messages: { pending, failed, summarized } }: Status): string {
-  const count = (value: number): string => value.toLocaleString('en');
   return `${count(pending)} pending, ${count(failed)} failed, ${count(summarized)} summarized`;
 }
 

@@ -2,7 +2,8 @@ import { app, clipboard, dialog, shell, type BrowserWindow } from 'electron';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HostInfo, hostRequests } from '../worker/contract/host.ts';
-import { Refusal, type HandlersOf } from '../worker/contract/rpc.ts';
+import { Refusal, valueOf, type HandlersOf } from '../worker/contract/rpc.ts';
+import { dayOf } from '../worker/contract/wording.ts';
 import { VERSION } from '../worker/core/install.ts';
 import type { Paths } from '../worker/core/paths.ts';
 import { commandState, installCommand } from './command.ts';
@@ -60,14 +61,13 @@ export function hostHandlers({ paths, host, window, savedKeys }: Parts): Handler
     async 'host.export'({ format, projectId }) {
       const { name, extension } = EXPORT_FILES[format];
       const { canceled, filePath: path } = await dialog.showSaveDialog(parent(), {
-        defaultPath: join(app.getPath('documents'), `cairn-${new Date().toISOString().slice(0, 10)}.${extension}`),
+        defaultPath: join(app.getPath('documents'), `cairn-${dayOf(Date.now())}.${extension}`),
         filters: [{ name, extensions: [extension] }],
         properties: ['createDirectory', 'showOverwriteConfirmation'],
       });
       if (canceled) return null;
-      const reply = await host.request('export', { path, format, projectId });
-      if (!reply.ok) throw new Refusal(reply.reason);
-      return { path, memories: reply.value.memories };
+      const { memories } = valueOf(await host.request('export', { path, format, projectId }));
+      return { path, memories };
     },
     'host.openLink': ({ url }) => shell.openExternal(url),
     'host.copy': ({ text }) => clipboard.writeText(text),

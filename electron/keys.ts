@@ -6,8 +6,7 @@ import { Refusal } from '../worker/contract/rpc.ts';
 import type { Keys } from '../worker/core/core.ts';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
 import type { Log } from '../worker/core/log.ts';
-
-const VARIABLES: Record<KeyProvider, string> = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' };
+import { apiKey, KEY_VARIABLES } from '../worker/observer/api-key.ts';
 
 /**
  * The API keys saved in the app, each encrypted with a secret that the OS keychain holds. It uses safeStorage's
@@ -17,6 +16,8 @@ export class SavedKeys {
   readonly keys: Keys = {};
   /** Saved, but the keychain was locked or has changed. */
   readonly unreadable: KeyProvider[] = [];
+  /** The OpenAI-compatible endpoint in the settings, which decides whether the environment's key is used. */
+  baseUrl: string | undefined;
   readonly #folder: string;
 
   constructor(folder: string, log: Log) {
@@ -34,8 +35,9 @@ export class SavedKeys {
   }
 
   sources(): HostInfo['keys'] {
+    const sources = { keys: this.keys, env: process.env, settings: { observer: { baseUrl: this.baseUrl } } };
     const source = (provider: KeyProvider): HostInfo['keys'][KeyProvider] =>
-      this.keys[provider] ? 'saved' : process.env[VARIABLES[provider]] ? 'environment' : null;
+      this.keys[provider] ? 'saved' : apiKey(sources, provider) ? 'environment' : null;
     return { anthropic: source('anthropic'), openai: source('openai') };
   }
 
@@ -51,7 +53,7 @@ export class SavedKeys {
     if (!hasKeychain()) {
       throw new Refusal(
         'The key was not saved, because no keychain is available to encrypt it. Unlock or install one (on Linux, ' +
-          `GNOME Keyring or KWallet) and reopen Cairn, or start Cairn with ${VARIABLES[provider]} set.`,
+          `GNOME Keyring or KWallet) and reopen Cairn, or start Cairn with ${KEY_VARIABLES[provider]} set.`,
       );
     }
     writeWhole(this.#path(provider), safeStorage.encryptString(key).toString('base64'));

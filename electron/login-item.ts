@@ -32,7 +32,11 @@ function setAutostartEntry(paths: Paths, wanted: boolean): void {
   const entry = join(process.env.XDG_CONFIG_HOME || join(paths.userHome, '.config'), 'autostart/cairn.desktop');
   if (!wanted) return rmSync(entry, { force: true });
   const program = app.isPackaged ? [packagedLauncher()] : [process.execPath, ...appArguments()];
-  const command = ['env', `CAIRN_HOME=${paths.data}`, ...program, HIDDEN].map(execArgument).join(' ');
+  // A desktop session lacks what the user's shell sets.
+  const agents = Object.entries({ CLAUDE_CONFIG_DIR: paths.claudeConfig, CODEX_HOME: paths.codexHome })
+    .filter(([name]) => process.env[name])
+    .map(([name, folder]) => `${name}=${folder}`);
+  const command = ['env', `CAIRN_HOME=${paths.data}`, ...agents, ...program, HIDDEN].map(execArgument).join(' ');
   mkdirSync(dirname(entry), { recursive: true });
   writeWhole(entry, `[Desktop Entry]\nType=Application\nName=Cairn\nExec=${command}\nTerminal=false\n`);
 }

@@ -1,7 +1,7 @@
 import { app, Menu, nativeTheme, powerMonitor } from 'electron';
 import { join } from 'node:path';
 import { onLauncherKilled } from '../scripts/hand-over.ts';
-import { reasonOf, Refusal } from '../worker/contract/rpc.ts';
+import { reasonOf, Refusal, valueOf } from '../worker/contract/rpc.ts';
 import { systemClock } from '../worker/core/clock.ts';
 import { fileLog, type Log } from '../worker/core/log.ts';
 import { pathsFor, type Paths } from '../worker/core/paths.ts';
@@ -38,17 +38,16 @@ function run(paths: Paths, log: Log, host: WorkerHost): void {
       .then(work)
       .catch((error: unknown) => {
         if (!(error instanceof Refusal)) log.bug(error);
-        notify(`Cairn could not ${what}`, reasonOf(error), () => window.open());
+        notify(log, `Cairn could not ${what}`, reasonOf(error), () => window.open());
       });
   const actions: Actions = {
     open: (command) => window.open(command),
     restartWorker: () => attempt('restart its worker', () => host.restart()),
     showLogs: () => attempt('show its logs', () => handlers['host.showLogs']({})),
     pauseCapture: (paused) =>
-      attempt(paused ? 'pause capture' : 'resume capture', async () => {
-        const reply = await host.request('capture.pause', { paused });
-        if (!reply.ok) throw new Refusal(reply.reason);
-      }),
+      attempt(paused ? 'pause capture' : 'resume capture', async () =>
+        valueOf(await host.request('capture.pause', { paused })),
+      ),
   };
 
   servePage();
@@ -64,9 +63,13 @@ function run(paths: Paths, log: Log, host: WorkerHost): void {
   followWorker(host, {
     onCondition(condition) {
       updateTray(condition);
-      for (const { title, body, opens } of untold(condition)) notify(title, body, () => window.open(opens));
+      for (const { title, body, opens } of untold(condition)) notify(log, title, body, () => window.open(opens));
     },
-    onSettings(settings) {
+    onSettings({ app: settings, observer }) {
+      if (savedKeys.baseUrl !== observer.baseUrl) {
+        savedKeys.baseUrl = observer.baseUrl;
+        attempt('show which key is used', async () => window.send('host', await handlers['host.info']({})));
+      }
       nativeTheme.themeSource = settings.theme;
       if (settings.startAtLogin === startAtLogin) return;
       startAtLogin = settings.startAtLogin;
@@ -77,7 +80,7 @@ function run(paths: Paths, log: Log, host: WorkerHost): void {
   attempt('update the cairn command', () => refreshCommand(paths));
   if (savedKeys.unreadable.length > 0) {
     const advice = 'Unlock the keychain and reopen Cairn, or save the key again.';
-    notify('Cairn could not read its saved key', advice, () => window.open('settings'));
+    notify(log, 'Cairn could not read its saved key', advice, () => window.open('settings'));
   }
 }
 
@@ -90,7 +93,8 @@ if (app.requestSingleInstanceLock()) {
   quitAfterWorker(host);
   // Keeps Electron from building a menu of its own first.
   Menu.setApplicationMenu(null);
-  if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
+  // Without the installer's shortcut, Windows shows notifications only under the executable's path.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   onLauncherKilled(() => app.quit());
   confinePages();
   // Not awaited: Electron becomes ready only after this module has run to its end.

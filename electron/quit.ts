@@ -1,4 +1,5 @@
 import { app } from 'electron';
+import { ownAppImage } from './app-image.ts';
 import type { WorkerHost } from './worker-host.ts';
 
 /** An orderly exit would wait for a stuck thread. The store is safe, and children end with their lifelines. */
@@ -8,8 +9,8 @@ function endProcess(): void {
 
 export function relaunch(): void {
   // An AppImage's own files are gone once it has exited.
-  const { APPIMAGE } = process.env;
-  app.relaunch(APPIMAGE && app.isPackaged ? { execPath: APPIMAGE, args: process.argv.slice(1) } : undefined);
+  const execPath = ownAppImage(process.env, process.execPath);
+  app.relaunch(execPath ? { execPath, args: process.argv.slice(1) } : undefined);
   endProcess();
 }
 

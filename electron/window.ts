@@ -69,7 +69,9 @@ export class AppWindow {
     contents.on('render-process-gone', (_, { reason, exitCode }) => {
       this.#log.error('the window crashed', { reason, exitCode });
       setImmediate(() => window.destroy());
-      notify("Cairn's window crashed", 'Cairn is still at work. Click to open a new one.', () => this.open());
+      notify(this.#log, "Cairn's window crashed", 'Cairn is still at work. Click to open a new one.', () =>
+        this.open(),
+      );
     });
     // Closing the window while it loads also rejects.
     window.loadURL(PAGE_URL).catch((error: unknown) => contents.isDestroyed() || this.#log.bug(error));

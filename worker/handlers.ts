@@ -19,7 +19,6 @@ import type { Runner } from './queue/runner.ts';
 import { testObserver } from './queue/test-observer.ts';
 import type { Recall } from './recall/recall.ts';
 import { forget } from './storage/forget.ts';
-import { exportStore } from './transfer/export.ts';
 import { usageReport } from './usage/report.ts';
 
 interface Parts extends Handlers<'status' | 'doctor'> {
@@ -71,11 +70,12 @@ export function handlersFor({ core, finder, recall, imports, runner, status, doc
 
     search: (query) => finder.search(query),
     'search.reloadModel': () => finder.reloadModel(),
+    'search.rebuild': () => finder.rebuild(),
     'usage.report': (query) => usageReport(core, query),
     'observer.test': () => testObserver(core),
     'settings.get': () => core.settings,
     'settings.update': ({ patch }) => core.updateSettings(patch),
-    export: (options) => exportStore(core, options),
+    export: async (options) => (await import('./transfer/export.ts')).exportStore(core, options),
     ...recall.handlers,
     ...imports.handlers,
     ...pluginHandlers(core),

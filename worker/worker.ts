@@ -5,7 +5,6 @@ import { requests } from './contract/requests.ts';
 import { dispatcher, type Requester } from './contract/rpc.ts';
 import type { Check, Status } from './contract/status.ts';
 import { Core, type CoreOptions, type Keys } from './core/core.ts';
-import { runChecks } from './doctor/doctor.ts';
 import { createFinder } from './finder/finder.ts';
 import { handlersFor } from './handlers.ts';
 import { openPort, type Port } from './http/port.ts';
@@ -64,7 +63,7 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     const imports = own(createImports(core, { searchable: () => finder.catchUp(), resume: serving }));
 
     const status = (): Status => statusOf(core, finder, runner?.pause.current ?? null, port?.number ?? null);
-    const doctor = (): Promise<Check[]> => runChecks(core, request, watcher);
+    const doctor = async (): Promise<Check[]> => (await import('./doctor/doctor.ts')).runChecks(core, request, watcher);
     const handlers = handlersFor({ core, finder, recall, imports, runner, status, doctor });
     const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.log.bug(error));
 

@@ -1,13 +1,13 @@
 import './activity.css';
 import { FileText, History, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { count } from '../../worker/contract/wording.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { useCounts, useProject, useStoreIsEmpty } from '../shell/navigation.ts';
 import { openDistil } from '../transfer/distil-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
 import { UnfinishedImports } from '../transfer/import-progress.tsx';
 import { Segmented } from '../ui/choice.tsx';
-import { count } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { ViewFrame } from '../ui/view.tsx';
 import { FirstRun, useFirstRun } from '../welcome/first-run.tsx';

@@ -1,8 +1,8 @@
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { count, plural } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useCounts, useProject } from '../shell/navigation.ts';
-import { count, plural } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 import { Line } from '../ui/text.tsx';
 import { JobActions } from './job-actions.tsx';

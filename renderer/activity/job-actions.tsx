@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { MessageStatus } from '../../worker/contract/activity.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import { act, type Args } from '../bridge/request.ts';
 import { Button } from '../ui/button.tsx';
-import { plural } from '../ui/format.ts';
 import { toast } from '../ui/toast-store.ts';
 
 interface Props {

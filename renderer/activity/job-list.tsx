@@ -1,10 +1,10 @@
 import { CircleCheck } from 'lucide-react';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import type { Conversation, Job, Message, MessageStatus, Page } from '../../worker/contract/activity.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import type { Args } from '../bridge/request.ts';
 import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
 import { useProject } from '../shell/navigation.ts';
-import { plural } from '../ui/format.ts';
 import { Await, Empty } from '../ui/states.tsx';
 import { VirtualList, type Row } from '../ui/virtual-list.tsx';
 import { ConversationRow, JobRow, MessageLine } from './rows.tsx';

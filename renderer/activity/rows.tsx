@@ -10,8 +10,9 @@ import type {
   MessageStatus,
   Phase,
 } from '../../worker/contract/activity.ts';
+import { count } from '../../worker/contract/wording.ts';
 import { openConversation, titleOf } from '../conversations/store.ts';
-import { compact, count } from '../ui/format.ts';
+import { compact } from '../ui/format.ts';
 import { Elapsed, Line, Time } from '../ui/text.tsx';
 import { JobActions } from './job-actions.tsx';
 import type { Tab } from './store.ts';

@@ -1,6 +1,7 @@
 import { Copy, Eraser, Sparkles, Waypoints } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Agent, ConversationDetail } from '../../worker/contract/activity.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import { JobActions } from '../activity/job-actions.tsx';
 import { copy } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
@@ -9,7 +10,7 @@ import { openGraph } from '../graph/store.ts';
 import { openForget } from '../memory/forget-dialog.tsx';
 import { openDistil } from '../transfer/distil-dialog.tsx';
 import { Button } from '../ui/button.tsx';
-import { costOf, plural, tokensOf } from '../ui/format.ts';
+import { costOf, tokensOf } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';
 import { Line, Time, Title } from '../ui/text.tsx';

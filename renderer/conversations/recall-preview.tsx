@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
+import { count } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { useProject } from '../shell/navigation.ts';
 import { Select } from '../ui/choice.tsx';
 import { Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
-import { count } from '../ui/format.ts';
 import { Await, Notice } from '../ui/states.tsx';
 import { InjectionBody } from './injection.tsx';
 

@@ -2,11 +2,11 @@ import { BookOpenCheck, ChevronRight, MessageSquare, Send, type LucideIcon } fro
 import { useState, type ReactNode } from 'react';
 import type { Turn } from '../../worker/contract/activity.ts';
 import type { Moment, Receipt, Receipts } from '../../worker/contract/recall.ts';
+import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages, useRequest } from '../bridge/use-request.ts';
 import { MemoryLinks } from '../memory/memory-links.tsx';
 import { openMemory } from '../memory/store.ts';
 import { Button } from '../ui/button.tsx';
-import { count, plural } from '../ui/format.ts';
 import { Await, Notice } from '../ui/states.tsx';
 import { Line, Time, Verbatim } from '../ui/text.tsx';
 import { InjectionBody } from './injection.tsx';

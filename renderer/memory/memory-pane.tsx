@@ -14,6 +14,7 @@ import {
 import { memo, useState, type ReactNode } from 'react';
 import type { Evidence } from '../../worker/contract/activity.ts';
 import type { Freshness, MemoryAuthor, MemoryDetail, SummarySections } from '../../worker/contract/memory.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import { EvidenceBody } from '../activity/evidence.tsx';
 import { MessageLine } from '../activity/rows.tsx';
 import { act, copy } from '../bridge/request.ts';
@@ -21,7 +22,6 @@ import { useRequest } from '../bridge/use-request.ts';
 import { openConversation, titleOf } from '../conversations/store.ts';
 import { openGraph } from '../graph/store.ts';
 import { IconButton } from '../ui/button.tsx';
-import { plural } from '../ui/format.ts';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';

@@ -1,10 +1,10 @@
 import { File, Search, X } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import type { Lane, SearchAnswer } from '../../worker/contract/search.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import { SemanticStatus } from '../settings/semantic-status.tsx';
 import { openSettings } from '../settings/store.ts';
 import { Select } from '../ui/choice.tsx';
-import { plural } from '../ui/format.ts';
 import { Line } from '../ui/text.tsx';
 import { TYPE_NAMES } from './kinds.tsx';
 import { filterMemories, search, useMemory, type Filters } from './store.ts';

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
+import { plural } from '../../worker/contract/wording.ts';
 import { useHost } from '../bridge/host.ts';
 import { copy } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { openForget } from '../memory/forget-dialog.tsx';
 import { runCommand } from '../shell/commands.ts';
 import { Button } from '../ui/button.tsx';
-import { plural } from '../ui/format.ts';
 import { Field, Group, NumberField } from './fields.tsx';
 
 export function DataPage(): ReactNode {

@@ -1,12 +1,12 @@
 import { CircleAlert, CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '../../worker/contract/wording.ts';
 import { useHost } from '../bridge/host.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/choice.tsx';
-import { plural } from '../ui/format.ts';
 import { Await } from '../ui/states.tsx';
 import { Field, Group } from './fields.tsx';
 

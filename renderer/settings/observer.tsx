@@ -3,13 +3,14 @@ import { useId, useState, type ReactNode } from 'react';
 import type { KeyProvider } from '../../worker/contract/host.ts';
 import type { Reply } from '../../worker/contract/rpc.ts';
 import type { ObserverKind, Settings } from '../../worker/contract/settings.ts';
+import { count } from '../../worker/contract/wording.ts';
 import { useHost } from '../bridge/host.ts';
 import { ask, type Result } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/choice.tsx';
-import { compact, count, dollars } from '../ui/format.ts';
+import { compact, dollars } from '../ui/format.ts';
 import { Field, Group, NumberField, TextField } from './fields.tsx';
 import { OBSERVER_NAMES } from './observer-names.ts';
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
+import { plural, size } from '../../worker/contract/wording.ts';
 import { act } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
-import { plural, size } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 
 export function SemanticStatus(): ReactNode {

@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
+import { plural } from '../../worker/contract/wording.ts';
 import { act, type Args } from '../bridge/request.ts';
 import { useProject } from '../shell/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { closeDialog, Dialog, DialogButtons } from '../ui/dialog.tsx';
-import { plural } from '../ui/format.ts';
 import { toast } from '../ui/toast-store.ts';
 
 type Format = Args<'host.export'>['format'];

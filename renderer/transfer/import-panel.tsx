@@ -1,9 +1,10 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { ImportPlan, SourceFormat } from '../../worker/contract/imports.ts';
+import { plural, size } from '../../worker/contract/wording.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { Button } from '../ui/button.tsx';
-import { estimateText, plural, size } from '../ui/format.ts';
+import { estimateText } from '../ui/format.ts';
 import { Await, Notice } from '../ui/states.tsx';
 import { Line } from '../ui/text.tsx';
 import { ImportProgress, Refusals, stageOf } from './import-progress.tsx';

@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Import, Refused } from '../../worker/contract/imports.ts';
+import { count, plural, size } from '../../worker/contract/wording.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { count, plural, size } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 
 const MOST_REFUSALS = 100;

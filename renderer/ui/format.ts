@@ -1,18 +1,10 @@
 import { format, isThisYear, isToday, isYesterday } from 'date-fns';
 import type { Estimate, Spend } from '../../worker/contract/usage.ts';
+import { plural } from '../../worker/contract/wording.ts';
 
-const whole = new Intl.NumberFormat('en');
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const money = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
 const underACent = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', maximumSignificantDigits: 1 });
-
-export function count(value: number): string {
-  return whole.format(value);
-}
-
-export function plural(value: number, one: string, many = `${one}s`): string {
-  return `${count(value)} ${value === 1 ? one : many}`;
-}
 
 export function compact(value: number | null): string {
   return value === null ? 'unknown' : short.format(value);
@@ -36,11 +28,6 @@ export function costOf({ cost, unpricedCalls }: Spend): string {
 export function estimateText({ jobs, tokens, cost }: Estimate): string {
   const price = cost === null ? 'at an unknown price' : `estimated at ${dollars(cost)}`;
   return `${plural(jobs, 'job')}, about ${compact(tokens)} tokens, ${price}`;
-}
-
-export function size(bytes: number): string {
-  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
-  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
 }
 
 export function elapsed(ms: number): string {

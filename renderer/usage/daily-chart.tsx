@@ -2,7 +2,8 @@ import { format, parseISO } from 'date-fns';
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Budget, UsageReport } from '../../worker/contract/usage.ts';
-import { compact, costOf, dollars, plural, tokensOf } from '../ui/format.ts';
+import { plural } from '../../worker/contract/wording.ts';
+import { compact, costOf, dollars, tokensOf } from '../ui/format.ts';
 
 export type Measure = 'tokens' | 'cost';
 

@@ -3,7 +3,15 @@ import type { Check } from '../contract/status.ts';
 import { withLink, type Context } from './link.ts';
 import { EXIT, print, printJson } from './terminal.ts';
 
-export async function doctor(context: Context): Promise<void> {
+export interface DoctorOptions {
+  reindex?: boolean;
+}
+
+export async function doctor(context: Context, { reindex }: DoctorOptions): Promise<void> {
+  if (reindex) {
+    await withLink(context, 'import', ({ ask }) => ask('search.rebuild', {}));
+    if (!context.json) print('The search index was made anew.');
+  }
   const checks = await withLink(context, 'read', ({ ask }) => ask('doctor', {})).catch(asCheck);
   if (checks.some(({ ok }) => !ok)) process.exitCode = EXIT.failed;
   if (context.json) return printJson(checks);

@@ -5,11 +5,11 @@ import { pipeline } from 'node:stream/promises';
 import type { Project } from '../contract/activity.ts';
 import type { Args, Result } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
+import { plural, size } from '../contract/wording.ts';
 import { hasCode } from '../core/files.ts';
 import { locate } from '../projects/projects.ts';
 import { withLink, type Context, type Link } from './link.ts';
 import { EXIT, print, printJson, stopSignal } from './terminal.ts';
-import { count, size } from './wording.ts';
 
 export interface ExportOptions {
   format?: Args<'export'>['format'];
@@ -34,7 +34,7 @@ export async function exportTo(context: Context, file: string, options: ExportOp
     if (file === '-') return toStandardOutput(write);
     const written = await write(path);
     if (context.json) printJson({ path, format, ...written });
-    else print(`Exported ${count(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
+    else print(`Exported ${plural(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
   });
 }
 

@@ -4,10 +4,10 @@ import type { Import } from '../contract/imports.ts';
 import type { Args } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Estimate } from '../contract/usage.ts';
+import { plural } from '../contract/wording.ts';
 import { statIfAny } from '../core/files.ts';
 import type { Link } from './link.ts';
 import { ask, canAsk, say } from './terminal.ts';
-import { price } from './wording.ts';
 
 export type Jobs = Args<'distil.start'>;
 
@@ -67,4 +67,9 @@ async function estimated(link: Link, all: Jobs[]): Promise<{ filters: Jobs[]; es
     estimate.cost = cost === null || estimate.cost === null ? null : estimate.cost + cost;
   }
   return { filters, estimate };
+}
+
+function price({ jobs, tokens, cost }: Estimate): string {
+  const dollars = cost === null ? 'price unknown' : cost < 0.01 ? 'under $0.01' : `about $${cost.toFixed(2)}`;
+  return `${plural(jobs, 'job')}, about ${plural(tokens, 'token')} (${dollars})`;
 }

@@ -1,9 +1,9 @@
 import type { Import } from '../contract/imports.ts';
 import type { Pause } from '../contract/status.ts';
+import { plural, count, size } from '../contract/wording.ts';
 import type { Jobs } from './import-model.ts';
 import type { Link } from './link.ts';
 import { showProgress } from './terminal.ts';
-import { count, number, size } from './wording.ts';
 
 /** Shows progress until the import is searchable and summarized locally, or has been stopped. */
 export async function untilRead(link: Link, id: number, stop: AbortSignal): Promise<Import> {
@@ -33,7 +33,7 @@ export async function untilDistilled(
   await follow(link, stop, undefined, async () => {
     while (left[0] && !(await hasPending(link, left[0]))) left.shift();
     now = await link.ask('status', {});
-    showProgress(`With the model: ${count(now.messages.pending, 'message')} to go`);
+    showProgress(`With the model: ${plural(now.messages.pending, 'message')} to go`);
     if (stop.aborted) await link.ask('imports.stop', { id });
     return stop.aborted || left.length === 0 || now.paused !== null;
   });
@@ -70,6 +70,6 @@ async function follow(
 
 function progressOf({ files, bytes, messages }: Import): string {
   if (files.done < files.total)
-    return `Reading: ${size(bytes.done)} of ${size(bytes.total)}, ${number(files.done)} of ${count(files.total, 'file')}`;
-  return messages.pending > 0 ? `Summarizing: ${count(messages.pending, 'message')} to go` : 'Indexing';
+    return `Reading: ${size(bytes.done)} of ${size(bytes.total)}, ${count(files.done)} of ${plural(files.total, 'file')}`;
+  return messages.pending > 0 ? `Summarizing: ${plural(messages.pending, 'message')} to go` : 'Indexing';
 }

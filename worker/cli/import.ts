@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import type { Import } from '../contract/imports.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { plural, count, size } from '../contract/wording.ts';
 import { expandHome } from '../core/paths.ts';
 import { keepsNotesLocal, startDistilling, type Jobs } from './import-model.ts';
 import { untilDistilled, untilRead } from './import-progress.ts';
 import { withLink, type Context, type Link } from './link.ts';
 import { warnOfClaudeMem } from './plugin.ts';
 import { EXIT, print, printJson, say, stopSignal } from './terminal.ts';
-import { count, number, size } from './wording.ts';
 
 export interface ImportOptions {
   local?: boolean;
@@ -69,11 +69,11 @@ async function readAll(
 function outcome({ state, files, bytes, messages, memories, refused }: Import): string {
   const { summarized, ...others } = messages;
   const added = [
-    ...(memories > 0 ? [`${count(memories, 'memory', 'memories')} brought over`] : []),
-    ...(summarized > 0 ? [`${count(summarized, 'message')} summarized`] : []),
-    ...Object.entries(others).flatMap(([status, total]) => (total > 0 ? [`${number(total)} ${status}`] : [])),
+    ...(memories > 0 ? [`${plural(memories, 'memory', 'memories')} brought over`] : []),
+    ...(summarized > 0 ? [`${plural(summarized, 'message')} summarized`] : []),
+    ...Object.entries(others).flatMap(([status, total]) => (total > 0 ? [`${count(total)} ${status}`] : [])),
   ];
   const nothing = refused.length > 0 ? 'nothing added' : 'nothing new';
-  const read = state === 'stopped' ? 'So far' : `Read ${count(files.done, 'file')} (${size(bytes.done)})`;
+  const read = state === 'stopped' ? 'So far' : `Read ${plural(files.done, 'file')} (${size(bytes.done)})`;
   return `${read}: ${added.join(', ') || nothing}.`;
 }

@@ -1,5 +1,5 @@
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
-import { Refusal, type Requester } from '../contract/rpc.ts';
+import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Env, Paths } from '../core/paths.ts';
 import type { Endpoint } from '../plugin/endpoint.ts';
 import { overPort } from './port.ts';
@@ -43,11 +43,7 @@ export async function withLink<Value>(
   try {
     return await work({
       onChange: (listener) => line.onChange(listener),
-      async ask(name, args) {
-        const reply = await line.request(name, args);
-        if (!reply.ok) throw new Refusal(reply.reason);
-        return reply.value;
-      },
+      ask: async (name, args) => valueOf(await line.request(name, args)),
     });
   } finally {
     await line.close();

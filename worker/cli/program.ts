@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import { VERSION } from '../core/install.ts';
 import { pathsFor } from '../core/paths.ts';
-import { doctor } from './doctor.ts';
+import { doctor, type DoctorOptions } from './doctor.ts';
 import { exportTo, type ExportOptions } from './export.ts';
 import { importFrom, type ImportOptions } from './import.ts';
 import type { Context } from './link.ts';
@@ -88,7 +88,9 @@ function program(context: Context): Command {
     .option('-f, --force', 'replace the file if it exists')
     .action((file: string, options: ExportOptions) => exportTo(context, file, options));
 
-  command('doctor', 'check each part, and say how to fix what is wrong').action(() => doctor(context));
+  command('doctor', 'check each part, and say how to fix what is wrong')
+    .option('--reindex', 'first make the search index anew')
+    .action((options: DoctorOptions) => doctor(context, options));
   return cairn;
 }
 

@@ -1,8 +1,8 @@
 import type { Args } from '../contract/requests.ts';
 import type { Highlight, SearchResult } from '../contract/search.ts';
+import { localTime } from '../contract/wording.ts';
 import { withLink, type Context } from './link.ts';
 import { print, printJson, say, type Piece } from './terminal.ts';
-import { localTime } from './wording.ts';
 
 export type SearchOptions = Omit<Args<'search'>, 'q' | 'kinds'> & { kind?: Args<'search'>['kinds'] };
 

@@ -1,7 +1,7 @@
 import type { SemanticState } from '../contract/search.ts';
+import { plural, count, size, localTime } from '../contract/wording.ts';
 import { withLink, type Context } from './link.ts';
 import { print, printJson } from './terminal.ts';
-import { count, number, size, localTime } from './wording.ts';
 
 export async function status(context: Context): Promise<void> {
   const now = await withLink(context, 'read', ({ ask }) => ask('status', {}));
@@ -14,11 +14,11 @@ export async function status(context: Context): Promise<void> {
   row('Observer', now.observer);
   row(
     'Messages',
-    `${number(pending)} pending, ${number(failed)} failed, ${number(summarized)} summarized` +
-      (cancelled > 0 ? `, ${number(cancelled)} cancelled` : ''),
+    `${count(pending)} pending, ${count(failed)} failed, ${count(summarized)} summarized` +
+      (cancelled > 0 ? `, ${count(cancelled)} cancelled` : ''),
   );
-  row('Tool calls', `${number(now.toolCalls.paired)} paired, ${number(now.toolCalls.unpaired)} unpaired`);
-  row('Memories', number(now.memories));
+  row('Tool calls', `${count(now.toolCalls.paired)} paired, ${count(now.toolCalls.unpaired)} unpaired`);
+  row('Memories', count(now.memories));
   row('Last stored', now.lastStoredAt === null ? 'nothing yet' : localTime(now.lastStoredAt));
   row('Search', searchState(now.semantic, now.unindexed));
 
@@ -35,7 +35,7 @@ function searchState(semantic: SemanticState, unindexed: number): string {
     case 'off':
       return 'by keyword';
     case 'ready':
-      return `by keyword and meaning${unindexed > 0 ? `; ${count(unindexed, 'row')} to index` : ''}`;
+      return `by keyword and meaning${unindexed > 0 ? `; ${plural(unindexed, 'row')} to index` : ''}`;
     case 'downloading':
       return `by keyword; downloading the model (${size(semantic.received)} of ${size(semantic.total)})`;
     case 'broken':

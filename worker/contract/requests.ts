@@ -105,6 +105,8 @@ export const requests = {
   search: request<SearchAnswer>()(searchQuerySchema),
   /** Tries a broken embedding model, or its download, again. */
   'search.reloadModel': request<void>()(none),
+  /** Makes the search index anew from the tables, and answers once keywords find everything again. */
+  'search.rebuild': request<void>()(none),
   'recall.preview': request<Injection>()(z.object({ projectId: z.int() })),
   'recall.receipts': request<Receipts>()(z.object({ sessionId })),
 

@@ -56,7 +56,7 @@ test('a newer or corrupt file is refused and left as it is', async () => {
 test('a data folder is owner-only and has one worker at a time', async () => {
   const { env, data } = await testSandbox();
   const first = new Core({ env, lock: true });
-  expect(statSync(data).mode & 0o777).toBe(0o700);
+  if (process.platform !== 'win32') expect(statSync(data).mode & 0o777).toBe(0o700);
   expect(() => new Core({ env, lock: true })).toThrow(FolderLocked);
   first.close();
   new Core({ env, lock: true }).close();

@@ -3,8 +3,8 @@ import { statfsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { reasonOf } from '../contract/rpc.ts';
+import { size } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
-import { size } from '../cli/wording.ts';
 import { fine, wrong, type Finding } from './check.ts';
 
 const LEAST_FREE_BYTES = 100e6;

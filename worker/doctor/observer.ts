@@ -1,8 +1,9 @@
 import type { FailureGroup } from '../contract/activity.ts';
 import type { Pause, Status } from '../contract/status.ts';
+import { localTime } from '../contract/wording.ts';
 import { HOUR } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { localTime } from '../cli/wording.ts';
+import { apiKey } from '../observer/api-key.ts';
 import { fine, wrong, type Finding } from './check.ts';
 
 const PAUSE_FIXES: Record<Pause['cause'], string> = {
@@ -11,7 +12,8 @@ const PAUSE_FIXES: Record<Pause['cause'], string> = {
   storage: 'Remove that cause. The queue tries again by itself.',
 };
 
-export function checkObserver({ settings, keys, env, paths }: Core, { paused, port }: Status): Finding {
+export function checkObserver(core: Core, { paused, port }: Status): Finding {
+  const { settings, paths } = core;
   const { kind, auth, model, baseUrl } = settings.observer;
   if (paused) return wrong(`The queue is paused: ${paused.reason}`, PAUSE_FIXES[paused.cause]);
   if (kind === 'local') return fine('Local: no model, no cost.');
@@ -21,7 +23,7 @@ export function checkObserver({ settings, keys, env, paths }: Core, { paused, po
       : wrong('The endpoint or its model is not set.', `Set observer.baseUrl and observer.model in ${paths.settings}.`);
   }
   if (auth === 'claude-code') return fine('Claude, signed in as Claude Code is.');
-  if ((keys.anthropic || env.ANTHROPIC_API_KEY)?.trim()) return fine('Claude, with an API key.');
+  if (apiKey(core, 'anthropic')) return fine('Claude, with an API key.');
   return wrong(
     `There is no Anthropic API key${port === null ? ' here; one saved in the app is seen only while the app runs' : ''}.`,
     'Save one in Settings, set ANTHROPIC_API_KEY, or set observer.auth to "claude-code".',

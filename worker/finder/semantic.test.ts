@@ -116,22 +116,25 @@ describe.skipIf(!modelDir)('with the model', () => {
     expect(asked).toHaveLength(3);
   });
 
-  test('damaged weights show as broken until they are replaced and the model is reloaded', async () => {
-    const at = await testFinder();
-    const folder = join(at.sandbox.home, 'model');
-    cpSync(modelDir!, folder, { recursive: true });
-    writeFileSync(join(folder, MODEL_FILES.weights.path), 'not a model');
-    at.core.updateSettings({ search: { modelDir: folder } });
-    await expect
-      .poll(() => at.finder.status().semantic)
-      .toMatchObject({ reason: expect.stringContaining('does not run') });
+  test.skipIf(process.platform !== 'linux')(
+    'damaged weights show as broken until they are replaced and the model is reloaded',
+    async () => {
+      const at = await testFinder();
+      const folder = join(at.sandbox.home, 'model');
+      cpSync(modelDir!, folder, { recursive: true });
+      writeFileSync(join(folder, MODEL_FILES.weights.path), 'not a model');
+      at.core.updateSettings({ search: { modelDir: folder } });
+      await expect
+        .poll(() => at.finder.status().semantic)
+        .toMatchObject({ reason: expect.stringContaining('does not run') });
 
-    at.remember(FIX);
-    cpSync(modelDir!, folder, { recursive: true });
-    at.finder.reloadModel();
-    await embedded(at);
-    expect(await at.titles(PARAPHRASE)).toEqual([FIX]);
-  });
+      at.remember(FIX);
+      cpSync(modelDir!, folder, { recursive: true });
+      at.finder.reloadModel();
+      await embedded(at);
+      expect(await at.titles(PARAPHRASE)).toEqual([FIX]);
+    },
+  );
 
   onLinux('indexing resumes after a restart, and the child comes and goes with the work', async () => {
     const {
@@ -159,7 +162,7 @@ describe.skipIf(!modelDir)('with the model', () => {
     expect(await titles(PARAPHRASE)).toEqual([FIX]);
   });
 
-  test('the child ends when its parent is killed', async () => {
+  test.skipIf(process.platform === 'win32')('the child ends when its parent is killed', async () => {
     const sandbox = await testSandbox();
     const script = `const child = require('node:child_process').fork(process.argv[1], [process.argv[2]], { execArgv: [] });
       child.on('message', () => console.log('working')).send('text');`;

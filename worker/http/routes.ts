@@ -13,7 +13,8 @@ import type { Exchange, Routes } from './server.ts';
 import { answerSessionEnd } from './session-end.ts';
 
 /** What the command line needs. The token does not open settings or forgetting. */
-const OVER_THE_PORT = /^(?:status|search|doctor|export|(?:projects|jobs)\.list|(?:plugin|imports|distil)\..+)$/;
+const OVER_THE_PORT =
+  /^(?:status|search(?:\.rebuild)?|doctor|export|(?:projects|jobs)\.list|(?:plugin|imports|distil)\..+)$/;
 
 const date = z.union(
   [z.string().regex(/^\d+$/).transform(Number), z.coerce.date().transform(Number)],

@@ -1,6 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
@@ -8,6 +8,9 @@ import { hasCode } from '../core/files.ts';
 import { storageFault } from '../db/errors.ts';
 import { readMark, writeMark } from '../db/marks.ts';
 import { HttpRefusal, readJson, sendJson } from './exchange.ts';
+
+// An import would also load the module's WebSocket, and with it all of undici.
+const { createServer } = process.getBuiltinModule('node:http');
 
 export interface Exchange {
   request: IncomingMessage;

@@ -1,11 +1,12 @@
 import { actionOf } from '../calls/call.ts';
 import type { Evidence, Message } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
+import { dayOf } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
 import { oneLine, trim } from '../core/text.ts';
 import { freshnessOf } from '../recall/freshness.ts';
 import type { Reader } from '../recall/reader.ts';
-import { dayOf, headline, labelsOf } from '../recall/render.ts';
+import { headline, labelsOf } from '../recall/render.ts';
 
 const LABEL = 140;
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MEMORY_TYPES } from '../contract/memory.ts';
 import { parse, Refusal } from '../contract/rpc.ts';
 import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';
-import { DAY } from '../core/clock.ts';
+import { startOfDay } from '../core/clock.ts';
 import { oneLine } from '../core/text.ts';
 import { memoryLine, messageLine } from './format.ts';
 import { lookUp } from './refs.ts';
@@ -39,7 +39,7 @@ export const search = defineTool({
         projectId: here ? caller.projectId : undefined,
         project: project && project !== '*' ? project : undefined,
         since: since ? localMidnight(since) : undefined,
-        until: until ? localMidnight(until) + DAY - 1 : undefined,
+        until: until ? startOfDay(localMidnight(until), 1) - 1 : undefined,
       }),
     );
     const lines = results.flatMap(({ id, kind, title, snippet, project: name }) => {

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn, type Hook } from '../../e2e/support/hook.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
+import { dayOf } from '../contract/wording.ts';
 import { DAY } from '../core/clock.ts';
 import { stripTags } from '../ingest/strip-tags.ts';
 import { ensureProject, locate } from '../projects/projects.ts';
-import { dayOf } from '../recall/render.ts';
 
 const DRAFT = { title: 'Deploy from tags', narrative: 'A tag starts the release.' };
 
@@ -35,6 +35,15 @@ test("search keeps to the caller's project unless asked, and a plain client sees
   expect(idsIn(await asAgent('search', { query: 'cache', project: '*' }))).toHaveLength(2);
   expect(idsIn(await plain.call('search', { query: 'cache', until: dayOf(clock.now() - 3 * DAY) }))).toEqual([theirs]);
   expect(await asAgent('search', { query: 'a::b "' })).toContain('Nothing found');
+});
+
+test('the last day counts whole when the clocks go back', async () => {
+  vi.stubEnv('TZ', 'Europe/Berlin');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { memory, plain } = await setUp();
+  const late = memory('Cache keys', { at: Date.parse('2025-10-26T23:30+01:00') });
+  memory('Cache sizes', { at: Date.parse('2025-10-27T00:00+01:00') });
+  expect(idsIn(await plain.call('search', { query: 'cache', until: '2025-10-26' }))).toEqual([late]);
 });
 
 test('evidence can be found, opened and seen in its surroundings before any model has run', async () => {

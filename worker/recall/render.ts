@@ -1,4 +1,5 @@
 import type { Freshness, Memory, MemoryBrief } from '../contract/memory.ts';
+import { dayOf } from '../contract/wording.ts';
 import { estimateTokens, oneLine } from '../core/text.ts';
 
 /** One line of an injection. It goes in whole or not at all. */
@@ -57,11 +58,6 @@ export function render(candidates: Iterable<Item>, budget: number): Rendered | u
   }
   const blocks = [...sections].map(([heading, lines]) => [`\n${heading}:`, ...lines.map(({ text }) => `- ${text}`)]);
   return { text: wrap([HINT, ...blocks.flat()].join('\n')), items };
-}
-
-/** The day in the user's time zone, as 2026-01-31. */
-export function dayOf(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
 /** `#12 decision, 2026-01-31: Its title` */

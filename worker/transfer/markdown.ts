@@ -1,5 +1,5 @@
-import { localTime } from '../cli/wording.ts';
 import type { Memory } from '../contract/memory.ts';
+import { dayOf } from '../contract/wording.ts';
 import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/store.ts';
 import type { Scope } from './jsonl.ts';
@@ -54,8 +54,4 @@ function line(text: string): string {
 /** Two spaces keep a line break. */
 function lines(text: string): string {
   return text.split('\n').map(line).filter(Boolean).join('  \n');
-}
-
-function dayOf(at: number): string {
-  return localTime(at).slice(0, 10);
 }

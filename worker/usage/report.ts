@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Estimate, Spend, Stage, UsageReport } from '../contract/usage.ts';
+import { dayOf } from '../contract/wording.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
@@ -52,7 +53,7 @@ export async function usageReport(
       read = 0;
       await nextTurn();
     }
-    byDay.push({ day: dayName(start), spend: ofDay });
+    byDay.push({ day: dayOf(start), spend: ofDay });
   }
 
   const { dailyTokens } = core.settings.budget;
@@ -119,8 +120,4 @@ function largestFirst<Key>(groups: Map<Key, Spend>): [Key, Spend][] {
 function projectName(db: Db, id: number | null): string {
   if (id === null) return 'No project';
   return db.value<string>('SELECT name FROM projects WHERE id = ?', id) ?? 'Forgotten project';
-}
-
-function dayName(at: number): string {
-  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
