@@ -9,7 +9,7 @@ export interface Condition {
   status: Status | undefined;
 }
 
-export interface Trouble {
+interface Trouble {
   /** The same for as long as the cause is. */
   key: string;
   title: string;

@@ -16,7 +16,7 @@ const RESTART_DELAYS_MS = [250, 500, 1000, 2000, 4000];
 /** A worker that ran this long starts the count of crashes over. */
 const STABLE_MS = 10 * MINUTE;
 
-export interface HostOptions {
+interface HostOptions {
   script: string;
   env: Env;
   clock: Clock;

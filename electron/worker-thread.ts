@@ -12,7 +12,7 @@ const TERMINATE_MS = 1.5 * SECOND;
 export type ThreadEnd =
   { cause: 'closed' } | { cause: 'refused'; locked: boolean; reason: string } | { cause: 'crashed'; error: unknown };
 
-export interface ThreadOptions {
+interface ThreadOptions {
   script: string;
   env: Env;
   clock: Clock;

@@ -12,7 +12,7 @@ const DESKTOP = join(import.meta.dirname, 'desktop.cts');
 
 type Requests = typeof requests & typeof hostRequests;
 
-export interface LaunchOptions {
+interface LaunchOptions {
   /** A packaged app's launcher. Without it, the build in dist/ runs. */
   executable?: string;
   env?: Record<string, string>;

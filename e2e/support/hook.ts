@@ -11,7 +11,7 @@ export interface Hook {
 }
 
 /** A payload as Claude Code sends it, in the sandbox's project and a new conversation unless it says otherwise. */
-export function payloadOf(sandbox: Sandbox, hook: Hook): Hook {
+function payloadOf(sandbox: Sandbox, hook: Hook): Hook {
   return { session_id: randomUUID(), cwd: sandbox.project, tool_use_id: `toolu_${randomUUID()}`, ...hook };
 }
 

@@ -4,7 +4,7 @@ import { pathsFor } from '../../worker/core/paths.ts';
 import { readLiveEndpoint } from '../../worker/plugin/endpoint.ts';
 import type { Sandbox } from './sandbox.ts';
 
-export interface McpClient {
+interface McpClient {
   /** The tool's text. Throws if the tool reports an error. With `toolUseId`, it calls as Claude Code does. */
   call(tool: string, args: Record<string, unknown>, toolUseId?: string): Promise<string>;
 }

@@ -6,7 +6,7 @@ import { testWorker, type TestWorker } from './test-worker.ts';
 
 type Fields = Partial<Hook>;
 
-export interface TestRecall extends TestWorker {
+interface TestRecall extends TestWorker {
   projectId: number;
   /** Stores a decision of the sandbox's project, unless told otherwise. */
   memory: (title: string, more?: Partial<NewMemory>) => number;

@@ -11,7 +11,7 @@ import { manualClock, type ManualClock } from './manual-clock.ts';
 import type { Sandbox } from './sandbox.ts';
 import { testSandbox } from './test-core.ts';
 
-export interface TestTurn extends Partial<Origin> {
+interface TestTurn extends Partial<Origin> {
   prompt?: string;
   /** Each becomes a Bash call. */
   commands?: string[];

@@ -1,6 +1,6 @@
 import { seeded, type Random } from './random.ts';
 
-export interface WorkloadEvent {
+interface WorkloadEvent {
   hook_event_name: string;
   session_id: string;
   cwd: string;

@@ -6,7 +6,7 @@ import { api } from '../support/cairn.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 
 /** The app's window, as a user finds things in it. */
-export interface Ui extends Launched {
+interface Ui extends Launched {
   button: (name: string | RegExp) => Locator;
   radio: (name: string | RegExp) => Locator;
   row: (name: string | RegExp) => Locator;

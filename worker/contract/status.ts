@@ -10,7 +10,7 @@ export interface Pause {
 }
 
 /** Something outside the queue that the user should know of, such as a folder that cannot be watched. */
-export interface Problem {
+interface Problem {
   key: string;
   message: string;
 }

@@ -11,7 +11,7 @@ export const refSchema = z.union([
   z.int(),
   z.string().regex(/^\s*#?e?\d{1,15}\s*$/i, 'Expected an id such as 12 or "e345"'),
 ]);
-export type Ref = z.output<typeof refSchema>;
+type Ref = z.output<typeof refSchema>;
 
 export type Found = { memory: Memory; evidence?: undefined } | { memory?: undefined; evidence: Evidence };
 

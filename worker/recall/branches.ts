@@ -44,7 +44,7 @@ interface Followed {
   stamp?: string;
 }
 
-export interface Branches {
+interface Branches {
   /** Has git asked about this working tree soon, and again whenever its HEAD moves. */
   follow(place: Workplace): void;
   close(): void;

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { MODEL, MODEL_FILES, ModelFailure, type ModelFile } from './model.ts';
 
-export interface DownloadOptions {
+interface DownloadOptions {
   /** A mirror of Hugging Face. */
   hub?: string;
   signal?: AbortSignal;

@@ -1,7 +1,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { ModelFailure, type EmbedderReply, type Embedding } from './model.ts';
 
-export interface EmbedderOptions {
+interface EmbedderOptions {
   /** The path of embedder.ts, or of its bundle. */
   script: string;
   folder: string;

@@ -1,7 +1,7 @@
 import type { Store } from './schema.ts';
 
 /** Document ids in rising order. */
-export class IdList {
+class IdList {
   #buffer = new Int32Array();
   #length = 0;
   #bits = new Int32Array();

@@ -14,7 +14,7 @@ export interface Term {
   partOf?: string;
 }
 
-export interface Phrase {
+interface Phrase {
   parts: string[];
   allParts: string[];
 }

@@ -25,7 +25,7 @@ export interface Request {
   meaning?: Meaning;
 }
 
-export interface Ranking {
+interface Ranking {
   /** In no order, and several times the limit. */
   hits: Hit[];
   terms: WeightedTerm[];

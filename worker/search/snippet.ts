@@ -4,7 +4,7 @@ import { irregularForms, isUnspaced, piecesOf, spellingsWithOffsets, wordOf } fr
 /** Start and end offsets. */
 type Span = [number, number];
 
-export interface Excerpt {
+interface Excerpt {
   text: string;
   highlights: Span[];
 }

@@ -6,7 +6,7 @@ import { STOP_WORDS } from './stop-words.ts';
 export const TOKENIZER_VERSION = 1;
 
 /** A word, an identifier or a path. */
-export interface Word {
+interface Word {
   /** Its pieces in order, each stemmed: `src/SessionSearch.ts` has src, session, search and ts. */
   parts: string[];
   /** The same with the stop words left in. */

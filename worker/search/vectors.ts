@@ -5,7 +5,7 @@ import type { Store } from './schema.ts';
 const SCALE = 400;
 export const SIGN_WORDS = DIMENSIONS / 32;
 
-export interface Unembedded {
+interface Unembedded {
   id: number;
   key: number;
 }

@@ -5,7 +5,7 @@ import { locate, type ProjectIdentity } from '../projects/projects.ts';
 /** How often each folder was met. */
 type Votes = Map<string, number>;
 
-export interface Whereabouts extends ProjectIdentity {
+interface Whereabouts extends ProjectIdentity {
   /** Where the agent worked, on whichever machine that was. Empty if no path tells. */
   folder: string;
   root: string;
