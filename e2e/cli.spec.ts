@@ -108,8 +108,8 @@ test('doctor names what is wrong with its fix, and passes once Cairn runs and is
 
 test('doctor makes the search index anew, on the store and through the port', async ({ sandbox }) => {
   await cairn(sandbox, ['import', sandbox.write('demo/NOTES.md', '# Releases\n\nA signed tag starts the release.\n')]);
-  for (const start of [() => {}, () => serve(sandbox)]) {
-    await start();
+  for (const serving of [false, true]) {
+    if (serving) await serve(sandbox);
     expect((await cairn(sandbox, ['doctor', '--reindex'])).stdout).toContain('made anew');
     expect((await cairn(sandbox, ['search', 'signed', 'tag'])).stdout).toContain('Releases');
   }
