@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { pathsFor } from '../../worker/core/paths.ts';
 import { hookCommand } from '../../worker/plugin/folder.ts';
 import { api, serve, status } from '../support/cairn.ts';
+import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { atMost, percentile, type Figure, type Size } from './figures.ts';
@@ -32,8 +32,8 @@ export default async function hook(size: Size): Promise<Figure[]> {
 
     sandbox.write('floor.curl', `url = "http://127.0.0.1:${(await startFloorServer(sandbox)).port}/"\n`);
     sandbox.write('floor.sh', "kill -0 $PPID && curl -q -s -K floor.curl -H 'Expect:' --data-binary @-\n");
-    for (let run = 0; run < RUNS; run++) sandbox.write(`payloads/${run}`, event('timed', run));
-    const [own = [], floor = []] = timeBoth(sandbox);
+    for (let n = 0; n < RUNS; n++) sandbox.write(`payloads/${n}`, event('timed', n));
+    const [own = [], floor = []] = await timeBoth(sandbox);
     if ((await status(sandbox)).toolCalls.paired !== STORED[size] + RUNS) throw new Error('Some hooks stored nothing');
 
     const [p50, floorP50] = [percentile(own, 0.5), percentile(floor, 0.5)];
@@ -47,14 +47,11 @@ export default async function hook(size: Size): Promise<Figure[]> {
   }
 }
 
-function timeBoth({ env, home, project }: Sandbox): number[][] {
-  const { command, args } = hookCommand(pathsFor(env));
-  const output = execFileSync('bash', ['-c', TIMER, 'bash', command, ...args], {
-    cwd: home,
-    env: { ...env, CLAUDE_PROJECT_DIR: project },
-    encoding: 'utf8',
-  });
-  const stamps = output
+async function timeBoth(sandbox: Sandbox): Promise<number[][]> {
+  const { command, args } = hookCommand(pathsFor(sandbox.env));
+  const options = { cwd: sandbox.home, env: { CLAUDE_PROJECT_DIR: sandbox.project } };
+  const { stdout } = await run(sandbox, 'bash', ['-c', TIMER, 'bash', command, ...args], options);
+  const stamps = stdout
     .trim()
     .split('\n')
     .map((line) => line.split(' ').map(Number));

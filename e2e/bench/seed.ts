@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { seeded, type Random } from '../support/random.ts';
 
 /** Folders in HOME. The first is the sandbox's own project, and holds a third of the memories. */
-export const SEEDED_PROJECTS = ['demo', 'api', 'web', 'billing', 'infra', 'mobile', 'docs', 'tools'];
+const SEEDED_PROJECTS = ['demo', 'api', 'web', 'billing', 'infra', 'mobile', 'docs', 'tools'];
 
 const COMMON = `file test error function change update request build type value config user data call query cache server
   client module schema index route token session retry timeout queue worker handler parser migration database component

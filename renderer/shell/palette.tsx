@@ -104,12 +104,9 @@ export function Palette({ run }: { run: (command: AppCommand) => void }): ReactN
           ))}
           {memories.length > 0 && (
             <Command.Group heading="Memories">
-              {memories.map((result) => (
-                <Command.Item
-                  key={result.id}
-                  value={`memory ${result.id}`}
-                  onSelect={choose(() => openMemory(result.id))}
-                >
+              {/* By position, so that the selection does not follow an earlier best match down the list. */}
+              {memories.map((result, index) => (
+                <Command.Item key={index} value={`memory ${index}`} onSelect={choose(() => openMemory(result.id))}>
                   <KindIcon of={result} />
                   <Line className="grow" text={result.title} marks={result.highlights.title} />
                   <Line className="aside muted small" text={result.project} />

@@ -33,7 +33,7 @@ const searchParameters = z.looseObject({
   typing: z.stringbool().optional(),
 });
 
-export interface RouteParts {
+interface RouteParts {
   core: Core;
   finder: Finder;
   recall: Recall;

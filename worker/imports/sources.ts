@@ -52,8 +52,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
     found.set(path, { path, format, bytes, order: orderOf(format, path, start) });
   };
   const visit = async (path: string): Promise<void> => {
-    if (++files > MAX_FILES)
-      throw new Refusal(`There are more than ${MAX_FILES.toLocaleString('en')} files. Name a smaller folder.`);
+    if (++files > MAX_FILES) throw new Refusal(`There are more than ${count(MAX_FILES)} files. Name a smaller folder.`);
     await pace();
     try {
       const stats = statSync(path, { throwIfNoEntry: false });

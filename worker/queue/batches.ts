@@ -24,7 +24,7 @@ const FULL = { model: { calls: 50, size: 120_000 }, local: { calls: 400, size: 2
 /** How long a batch waits for more. A prompt alone waits longest, since the agent may be thinking. */
 const QUIET = { straggler: SECOND, working: 45 * SECOND, thinking: 5 * MINUTE };
 
-export interface NewJob {
+interface NewJob {
   kind: JobKind;
   at: number;
   lane?: Lane;

@@ -48,7 +48,7 @@ const NEXT: Record<Phase, Phase[]> = {
 };
 
 /** The columns that change along with a phase. */
-export interface JobChanges {
+interface JobChanges {
   lane?: Lane;
   run_at?: number;
   attempts?: number;

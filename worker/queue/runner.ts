@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { reasonOf } from '../contract/rpc.ts';
+import { count } from '../contract/wording.ts';
 import { MINUTE, startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { runSlice } from '../core/slices.ts';
@@ -191,7 +192,7 @@ export class Runner {
     else
       this.pause.begin(
         'budget',
-        `The daily budget of ${cap.toLocaleString('en')} tokens has no room for the next job`,
+        `The daily budget of ${count(cap)} tokens has no room for the next job`,
         startOfDay(clock.now(), 1),
       );
     return fits;

@@ -1,4 +1,5 @@
 import { SEARCH_SCHEMA } from '../../../search/schema.ts';
+import { oneOf } from '../../clauses.ts';
 
 /** An upsert, since the conflict clause of the statement that fires a trigger would override OR IGNORE. */
 function queue(key: string): string {
@@ -11,9 +12,8 @@ CREATE TRIGGER ${table}_found AFTER INSERT ON ${table} ${queue('new.memory_id')}
 CREATE TRIGGER ${table}_lost AFTER DELETE ON ${table} ${queue('old.memory_id')}`,
 );
 
-/** Not IN, which would build a table each time that the trigger fires. */
 function searched(row: 'old' | 'new'): string {
-  return `(${row}.kind = 'tool_use' OR ${row}.kind = 'prompt' OR ${row}.kind = 'turn_end')`;
+  return oneOf(`${row}.kind`, 'tool_use', 'prompt', 'turn_end');
 }
 
 /** A result's text is part of its call's document. */
