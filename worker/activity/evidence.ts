@@ -49,8 +49,9 @@ export function evidenceOfMemory(db: Db, memoryId: number): Evidence[] {
     db,
     `id IN (
        SELECT cited.id FROM (SELECT job_id FROM memory_sources WHERE memory_id = ? ORDER BY job_id DESC LIMIT ${MOST.sources}) source
-       JOIN jobs ON jobs.id = source.job_id JOIN pending_messages cited ON cited.turn_id = jobs.turn_id
-       WHERE cited.kind <> 'tool_result' AND cited.job_id IS NOT NULL
+       CROSS JOIN jobs ON jobs.id = source.job_id CROSS JOIN jobs sibling ON sibling.turn_id = jobs.turn_id
+       CROSS JOIN pending_messages cited ON cited.job_id = sibling.id
+       WHERE cited.kind <> 'tool_result'
          AND (cited.job_id = jobs.id OR jobs.kind = 'summarize' OR cited.kind IN ('prompt', 'turn_end'))
        ORDER BY cited.kind = 'tool_use', cited.tool IN ('Read', 'Grep', 'Glob'), cited.id DESC LIMIT ${MOST.messages}
      ) ORDER BY id`,

@@ -31,11 +31,11 @@ export function callsOfJob(db: Db, jobId: number): ToolCall[] {
 
 /** The last `limit` calls of a turn that came before a message, in order. */
 export function callsOfTurn(db: Db, turnId: number, limit: number, before = Number.MAX_SAFE_INTEGER): ToolCall[] {
-  return db
-    .sql<Row>(`${CALLS} AND call.turn_id = ? AND call.id < ? ORDER BY call.id DESC LIMIT ?`)
-    .all(turnId, before, limit)
-    .map(toCall)
-    .reverse();
+  const latest = `
+    SELECT part.id FROM jobs INDEXED BY jobs_by_turn CROSS JOIN pending_messages part ON part.job_id = jobs.id
+    WHERE jobs.turn_id = ? AND jobs.kind = 'extract' AND part.kind = 'tool_use' AND part.id < ?
+    ORDER BY jobs.id DESC, part.id DESC LIMIT ?`;
+  return db.sql<Row>(`${CALLS} AND call.id IN (${latest}) ORDER BY call.id`).all(turnId, before, limit).map(toCall);
 }
 
 function toCall({ messageId, tool, input, output, isError, subagent }: Row): ToolCall {

@@ -6,7 +6,7 @@ export const SLICE_MS = 12;
 /** Calls `step` for up to one slice, in one transaction. False once `step` has said that nothing is left. */
 export function runSlice(db: Db, step: () => boolean): boolean {
   const end = performance.now() + SLICE_MS;
-  return db.transaction(() => {
+  return db.unsynced(() => {
     while (step()) if (performance.now() >= end) return true;
     return false;
   });

@@ -70,6 +70,17 @@ export class Db {
     return value;
   }
 
+  /** A transaction for work that is simply done again if a power cut loses it. The next synced commit syncs it too. */
+  unsynced<Value>(work: () => Value): Value {
+    if (this.connection.inTransaction) return work();
+    this.connection.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return this.transaction(work);
+    } finally {
+      this.connection.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
   /** Calls back once the running transaction has committed, and never if it rolls back. */
   afterCommit(callback: () => void): void {
     this.#afterCommit.push(callback);

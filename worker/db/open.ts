@@ -26,6 +26,7 @@ export function openDb(paths: { database: string; backups: string }, migrations 
     connection.pragma('secure_delete = ON');
     // Temporary files would put captured text outside the data folder.
     connection.pragma('temp_store = MEMORY');
+    connection.pragma('wal_autocheckpoint = 2000');
     connection.pragma('journal_size_limit = 33554432');
     for (const [from, script] of migrations.entries()) {
       if (from < format) continue;

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync, type Stats } from 'nod
 import { join, resolve } from 'node:path';
 import type { Refused, SourceFormat } from '../contract/imports.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { count } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode, statIfAny } from '../core/files.ts';
 import { expandHome, type Paths } from '../core/paths.ts';

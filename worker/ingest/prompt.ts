@@ -58,7 +58,7 @@ export function ingestPrompt(core: Core, event: Origin & { text: string; byMachi
 }
 
 function hasMessages(db: Db, turn: StoredTurn): boolean {
-  return Boolean(db.value('SELECT 1 FROM pending_messages WHERE turn_id = ?', turn.id));
+  return Boolean(db.value('SELECT 1 FROM jobs WHERE turn_id = ?', turn.id));
 }
 
 /** A background task reports in a turn of its own. If the call that started it was kept out, so is that turn. */

@@ -53,7 +53,8 @@ function earlierEnd(db: Db, turnId: number): EarlierEnd | undefined {
   return db
     .sql<EarlierEnd>(
       `SELECT id, instr(tool_use_id, @empty) AND line_id IS NULL AS awaitsReply, instr(tool_use_id, @empty) AND EXISTS (
-         SELECT 1 FROM pending_messages WHERE turn_id = @turnId AND kind = 'tool_use' AND id > ending.id AND by_hook AND NOT subagent
+         SELECT 1 FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
+         WHERE jobs.turn_id = @turnId AND call.kind = 'tool_use' AND call.id > ending.id AND by_hook AND NOT subagent
        ) AS outrun
        FROM pending_messages ending WHERE turn_id = @turnId AND kind = 'turn_end' ORDER BY id DESC LIMIT 1`,
     )

@@ -78,7 +78,7 @@ export function makePrivate(core: Core, turnId: number, openedBy: boolean): void
      ) AND (SELECT count(*) FROM memory_sources WHERE memory_id = memories.id) = 1`,
   ).run(turnId);
   db.sql('DELETE FROM jobs WHERE turn_id = ?').run(turnId);
-  db.sql('DELETE FROM pending_messages WHERE turn_id = ?').run(turnId);
+  db.sql('DELETE FROM pending_messages WHERE job_id IS NULL AND turn_id = ?').run(turnId);
   core.changed('activity', 'memories');
 }
 

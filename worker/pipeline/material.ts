@@ -59,8 +59,8 @@ function textsOf(db: Db, job: StoredJob, kind: 'prompt' | 'turn_end'): { text: s
   return db
     .sql<{ text: string; own: number }>(
       `SELECT coalesce(body, '') AS text, job_id = ? AS own FROM pending_messages LEFT JOIN payloads ON message_id = id
-       WHERE turn_id = ? AND kind = ? ORDER BY id`,
+       WHERE turn_id = ? AND kind = '${kind}' ORDER BY id`,
     )
-    .all(job.id, job.turnId, kind)
+    .all(job.id, job.turnId)
     .filter(({ own }, index) => own || index < MOST.prompts);
 }

@@ -75,6 +75,7 @@ export function transition(core: Core, job: StoredJob, phase: Phase, changes: Jo
     .run(...Object.values(columns), job.id, job.phase);
   if (moved === 0) return false;
   job.phase = phase;
+  job.observer = changes.observer ?? job.observer;
   core.changed('activity');
   return true;
 }

@@ -3,6 +3,9 @@ import type { Db } from '../db/db.ts';
 import type { Lane } from './batches.ts';
 import { jobsWhere, type StoredJob } from './jobs.ts';
 
+/** In the order in which they are served. */
+export const MODEL_LANES: Lane[] = ['live', 'background'];
+
 /** The job that has been due longest, in the first of these lanes that has one. */
 export function nextQueued({ db, clock }: Core, lanes: Lane[]): StoredJob | undefined {
   for (const lane of lanes) {

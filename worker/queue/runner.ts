@@ -3,26 +3,23 @@ import { reasonOf } from '../contract/rpc.ts';
 import { count } from '../contract/wording.ts';
 import { MINUTE, startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { runSlice } from '../core/slices.ts';
 import { storageFault } from '../db/errors.ts';
 import type { Finder } from '../finder/finder.ts';
 import type { ModelReply, Usage } from '../observer/types.ts';
 import { auditTask } from '../pipeline/audit.ts';
-import { extractTask, savedCandidates } from '../pipeline/extract.ts';
-import { mergeByRule, runLocally } from '../pipeline/local.ts';
+import { extractTask } from '../pipeline/extract.ts';
 import type { Task } from '../pipeline/task.ts';
 import { bookCall, reservationFor, tokensUsedToday } from '../usage/ledger.ts';
-import type { Lane } from './batches.ts';
 import { ModelCall } from './call.ts';
 import { markFailed, releaseClaims } from './failures.ts';
 import { firstMessageOf, isUnchanged, transition, type StoredJob } from './jobs.ts';
-import { hasModelWork, nextDueAt, nextQueued, nextWaiting } from './next.ts';
+import { LocalRunner } from './local-runner.ts';
+import { hasModelWork, MODEL_LANES, nextDueAt, nextQueued, nextWaiting } from './next.ts';
 import { settle } from './outcome.ts';
 import { QueuePause } from './pause.ts';
 
 const EXTRACT_PERMITS = 3;
 const STALL_MINUTES = 5;
-const MODEL_LANES: Lane[] = ['live', 'background'];
 
 /**
  * Starts whatever may run, whenever something changes. A permit is simply a place in `#running`, so none can leak,
@@ -33,6 +30,7 @@ export class Runner {
   readonly #core: Core;
   readonly #finder: Finder;
   readonly #usesModel: boolean;
+  readonly #local: LocalRunner;
   readonly #launch = randomUUID();
   readonly #running = new Map<Task, { call: ModelCall; ended: Promise<void> }>();
   readonly #subscriptions: (() => void)[];
@@ -40,7 +38,6 @@ export class Runner {
   /** The budget has no room beside the reservations of the running calls. */
   #crowded = false;
   #fruitlessSince: number | undefined;
-  #sliceDue = false;
   #closed = false;
 
   /** With `usesModel` false, jobs for a model stay queued. */
@@ -49,6 +46,7 @@ export class Runner {
     this.#finder = finder;
     this.#usesModel = usesModel;
     this.pause = new QueuePause(core);
+    this.#local = new LocalRunner(core, (work, culprit) => this.#guard(work, culprit));
     releaseClaims(core, this.#launch);
     this.#subscriptions = [
       core.onChange(['activity', 'status'], () => this.#wake()),
@@ -72,6 +70,7 @@ export class Runner {
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#local.close();
     this.#cancelTimer?.();
     for (const unsubscribe of this.#subscriptions) unsubscribe();
     const running = [...this.#running.values()];
@@ -92,36 +91,12 @@ export class Runner {
         this.pause.end();
       }
       this.#startModelWork();
-      if (this.#sliceDue || !this.#nextLocalJob()) return;
-      this.#sliceDue = true;
-      void db.nextSlice().then(() => this.#guard(() => this.#runLocalSlice()));
+      this.#local.wake();
     });
     const retryAt = this.pause.current?.retryAt ?? 0;
     const wakeAt = Math.min(nextDueAt(db, now) ?? Infinity, retryAt > now ? retryAt : Infinity);
     this.#cancelTimer?.();
     this.#cancelTimer = wakeAt === Infinity ? undefined : clock.after(wakeAt - clock.now(), () => this.#wake());
-  }
-
-  #nextLocalJob(): StoredJob | undefined {
-    const lanes: Lane[] = this.#core.settings.observer.kind === 'local' ? [...MODEL_LANES, 'local'] : ['local'];
-    return nextWaiting(this.#core, lanes) ?? nextQueued(this.#core, lanes);
-  }
-
-  /** The jobs that a slice ends are a change, which wakes the runner for the next slice. */
-  #runLocalSlice(): void {
-    const core = this.#core;
-    this.#sliceDue = false;
-    if (this.#closed) return;
-    let job = this.#nextLocalJob();
-    const step = (): boolean => {
-      if (job?.phase === 'waiting') mergeByRule(core, job, savedCandidates(job));
-      else if (job && this.#claim(job, 'local')) runLocally(core, job);
-      return (job = this.#nextLocalJob()) !== undefined;
-    };
-    this.#guard(
-      () => runSlice(core.db, step),
-      () => job,
-    );
   }
 
   #startModelWork(): void {
@@ -160,7 +135,7 @@ export class Runner {
     const reserved = reservationFor(task.prompt);
     if (!this.#fitsBudget(reserved)) return;
     const callId = core.db.transaction(() => {
-      for (const job of task.jobs) this.#claim(job, core.settings.observer.kind);
+      for (const job of task.jobs) this.#claim(job);
       return bookCall(core, task.stage, reserved, task.jobs[0]);
     });
     this.#fruitlessSince ??= core.clock.now();
@@ -176,11 +151,11 @@ export class Runner {
     this.#running.set(task, { call, ended });
   }
 
-  #claim(job: StoredJob, observer: NonNullable<StoredJob['observer']>): boolean {
-    const claim = { claimed_by: this.#launch, started_at: this.#core.clock.now() };
-    if (job.phase === 'waiting') return transition(this.#core, job, 'auditing', claim);
-    job.observer = observer;
-    return transition(this.#core, job, 'extracting', { ...claim, observer });
+  #claim(job: StoredJob): void {
+    const core = this.#core;
+    const claim = { claimed_by: this.#launch, started_at: core.clock.now() };
+    if (job.phase === 'waiting') transition(core, job, 'auditing', claim);
+    else transition(core, job, 'extracting', { ...claim, observer: core.settings.observer.kind });
   }
 
   #fitsBudget(reserved: number): boolean {

@@ -44,8 +44,9 @@ export function* compactionItems(core: Core, reader: PlacedReader): Generator<It
 function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   const runs = db
     .sql<{ id: number; label: string }>(
-      `SELECT call.id, label FROM turns CROSS JOIN pending_messages call ON turn_id = turns.id AND kind = 'tool_use'
-       WHERE turns.session_id = ? AND tool IN ('Bash', 'PowerShell') ORDER BY started_at DESC, turns.id DESC, call.id DESC LIMIT ?`,
+      `SELECT call.id, label FROM turns CROSS JOIN jobs ON jobs.turn_id = turns.id AND jobs.kind = 'extract'
+       CROSS JOIN pending_messages call ON job_id = jobs.id WHERE turns.session_id = ? AND tool IN ('Bash', 'PowerShell')
+       ORDER BY turns.started_at DESC, turns.id DESC, jobs.id DESC, call.id DESC LIMIT ?`,
     )
     .all(sessionId, LOOKED_AT);
   const calls = [...first(READ, Map.groupBy(runs, ({ label }) => label).values())]

@@ -63,7 +63,7 @@ export async function readTranscript(core: Core, file: Transcript, reading: Read
     do {
       await core.db.nextSlice();
       if (reading.signal.aborted) return;
-    } while (core.db.transaction(slice));
+    } while (core.db.unsynced(slice));
   }
 }
 

@@ -105,7 +105,7 @@ CREATE TRIGGER jobs_uncounted AFTER DELETE ON jobs BEGIN ${recount(null, 'old')}
 CREATE TABLE pending_messages (
   id INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL,
-  turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+  turn_id INTEGER NOT NULL,
   kind TEXT NOT NULL CHECK ${oneOf('kind', 'prompt', 'tool_use', 'tool_result', 'turn_end', 'note', 'unreadable')},
   tool_use_id TEXT NOT NULL,  -- for the other kinds, a key made from the text
   line_id TEXT,
@@ -120,8 +120,12 @@ CREATE TABLE pending_messages (
   UNIQUE (session_id, tool_use_id, kind)
 ) STRICT;
 CREATE UNIQUE INDEX messages_by_line ON pending_messages (line_id) WHERE line_id IS NOT NULL;
-CREATE INDEX messages_by_job ON pending_messages (job_id);
-CREATE INDEX messages_by_turn ON pending_messages (turn_id, kind);
+CREATE INDEX messages_by_job ON pending_messages (job_id) WHERE job_id IS NOT NULL;
+-- Calls are found through their jobs. In this index too, they would dirty half as many pages again at each commit.
+CREATE INDEX messages_by_turn ON pending_messages (turn_id, kind) WHERE kind = 'prompt' OR kind = 'turn_end';
+CREATE INDEX messages_unpaired ON pending_messages (turn_id) WHERE job_id IS NULL;
+CREATE TRIGGER turns_erased AFTER DELETE ON turns
+  BEGIN DELETE FROM pending_messages WHERE job_id IS NULL AND turn_id = old.id; END;
 
 -- Apart from the keys, which outlive it. JSON for a tool_use, else text.
 CREATE TABLE payloads (
