@@ -4,23 +4,20 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
-import { Core } from '../../worker/core/core.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
 import { api, cairn, serve } from '../support/cairn.ts';
 import { megabytesOf } from '../support/processes.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
-import { seedMemories } from './seed.ts';
+import { fillStore, ROWS } from './store.ts';
 
-const MEMORIES = { small: 1000, usual: 100_000, large: 1_000_000 };
 const RUNS = 7;
 
 /** Each command from a cold start, beside a runtime that does nothing; then export and restore, beside the file's own cost. */
 const benchmark: Benchmark = async (size) => {
   const [sandbox, elsewhere] = [await createSandbox(), await createSandbox()];
   try {
-    await seed(sandbox, MEMORIES[size]);
+    await fillStore(sandbox, ROWS[size]);
     const idle = (): unknown => run(sandbox, electronRuntime(), ['-e', '0'], { env: { ELECTRON_RUN_AS_NODE: '1' } });
     const floor = percentile(await sample(RUNS, idle), 0.5);
     const figures: Figure[] = [];
@@ -91,13 +88,4 @@ async function besideHooks(sandbox: Sandbox, args: string[]): Promise<{ ms: numb
 async function succeed(sandbox: Sandbox, args: string[]): Promise<void> {
   const { code, stdout, stderr } = await cairn(sandbox, args);
   if (code !== 0) throw new Error(`cairn ${args.join(' ')} ended with ${code}: ${stderr}${stdout}`);
-}
-
-async function seed({ env }: Sandbox, count: number): Promise<void> {
-  const core = new Core({ env, lock: true });
-  const finder = createFinder(core, { background: false });
-  seedMemories(core, count);
-  await finder.catchUp();
-  await finder.close();
-  core.close();
 }

@@ -9,8 +9,8 @@ import { runClaude } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { atMost, percentile, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededFile, seededQuery, seedMemories } from './seed.ts';
+import { ROWS } from './store.ts';
 
-const MEMORIES = { small: 1000, usual: 100_000, large: 1_000_000 };
 const RUNS = { hook: 60, claude: 11 };
 
 const benchmark: Benchmark = async (size) => {
@@ -18,7 +18,7 @@ const benchmark: Benchmark = async (size) => {
   try {
     const core = new Core({ env: sandbox.env, lock: true });
     const finder = createFinder(core, { background: false });
-    seedMemories(core, MEMORIES[size]);
+    seedMemories(core, ROWS[size]);
     await finder.catchUp();
     await finder.close();
     const fixes = core.db.values<string>(

@@ -17,8 +17,8 @@ import { seeded } from '../support/random.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededQuery, seedMemories } from './seed.ts';
+import { ROWS } from './store.ts';
 
-const MEMORIES = { small: 1000, usual: 100_000, large: 1_000_000 };
 const WARM_UP = 100;
 const RUNS = 400;
 
@@ -27,7 +27,7 @@ const QUERIES = Array.from({ length: WARM_UP + RUNS }, () => seededQuery(random)
 
 /** Twenty results with their snippets through the port, from a store of seeded memories. */
 const benchmark: Benchmark = async (size) => {
-  const count = MEMORIES[size];
+  const count = ROWS[size];
   const sandbox = await createSandbox();
   const core = new Core({ env: sandbox.env, lock: false });
   sandbox.defer(() => core.close());

@@ -4,22 +4,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sandboxSwitches } from '../../scripts/chromium-sandbox.ts';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
-import { Core } from '../../worker/core/core.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
-import { ingestObservation } from '../../worker/ingest/observation.ts';
-import { ingestPrompt } from '../../worker/ingest/prompt.ts';
-import { ingestSummary } from '../../worker/ingest/summary.ts';
 import { launchApp, type Launched } from '../support/app.ts';
-import { api, serve, status } from '../support/cairn.ts';
-import { seeded } from '../support/random.ts';
+import { api } from '../support/cairn.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
 import { atMost, percentile, type Figure, type Size } from './figures.ts';
 import { endpointOf, eventMaker, postEvents } from './load.ts';
-import { seededFile, seededQuery, seedMemories } from './seed.ts';
+import { fillStore, ROWS } from './store.ts';
 
-const ROWS: Record<Size, number> = { small: 1000, usual: 100_000, large: 1_000_000 };
-const MESSAGES_PER_TURN = 20;
 const LAUNCHES = 3;
 const EVENTS = 40;
 const BURST = 5000;
@@ -29,7 +20,7 @@ const SCROLL = { frames: 120, pixels: 240 };
 export default async function window(size: Size): Promise<Figure[]> {
   const sandbox = await createSandbox({ app: { onboarded: true } });
   try {
-    await fill(sandbox, ROWS[size]);
+    await fillStore(sandbox, ROWS[size], ROWS[size]);
     const launches: number[] = [];
     const floors: number[] = [];
     for (let run = 0; run < LAUNCHES; run++) {
@@ -66,32 +57,6 @@ export default async function window(size: Size): Promise<Figure[]> {
   } finally {
     await sandbox.close();
   }
-}
-
-async function fill(sandbox: Sandbox, rows: number): Promise<void> {
-  const core = new Core({ env: sandbox.env, lock: true });
-  const random = seeded(3);
-  seedMemories(core, rows);
-  core.db.transaction(() => {
-    for (let turn = 0; turn < rows / MESSAGES_PER_TURN; turn++) {
-      const origin = { sessionId: `worked-${Math.floor(turn / 5)}`, cwd: sandbox.project, promptId: `turn-${turn}` };
-      ingestPrompt(core, { ...origin, text: seededQuery(random) });
-      for (let call = 2; call < MESSAGES_PER_TURN; call++) {
-        const use = { tool: 'Bash', input: { command: `npx vitest run ${seededFile(random)}` } };
-        const result = { response: seededQuery(random), isError: false };
-        ingestObservation(core, { ...origin, toolUseId: `call-${turn}-${call}`, use, result });
-      }
-      ingestSummary(core, { ...origin, text: seededQuery(random) });
-    }
-  });
-  const finder = createFinder(core, { background: false });
-  await finder.catchUp();
-  await finder.close();
-  core.close();
-
-  const worker = await serve(sandbox);
-  await until('the messages are summarized', async () => (await status(sandbox)).messages.pending === 0, 1800);
-  await worker.stop();
 }
 
 /** Electron with one row in a page and nothing else, started the same way. */

@@ -1,0 +1,42 @@
+import { Core } from '../../worker/core/core.ts';
+import { createFinder } from '../../worker/finder/finder.ts';
+import { ingestObservation } from '../../worker/ingest/observation.ts';
+import { ingestPrompt } from '../../worker/ingest/prompt.ts';
+import { ingestSummary } from '../../worker/ingest/summary.ts';
+import { serve, status } from '../support/cairn.ts';
+import { seeded } from '../support/random.ts';
+import type { Sandbox } from '../support/sandbox.ts';
+import { until } from '../support/until.ts';
+import type { Size } from './figures.ts';
+import { seededFile, seededQuery, seedMemories } from './seed.ts';
+
+export const ROWS: Record<Size, number> = { small: 1000, usual: 100_000, large: 1_000_000 };
+const MESSAGES_PER_TURN = 20;
+
+/** Fills the sandbox's store with memories, and with messages that are summarized. All of it is searchable. */
+export async function fillStore(sandbox: Sandbox, memories: number, messages = 0): Promise<void> {
+  const core = new Core({ env: sandbox.env, lock: true });
+  const random = seeded(3);
+  seedMemories(core, memories);
+  core.db.transaction(() => {
+    for (let turn = 0; turn < messages / MESSAGES_PER_TURN; turn++) {
+      const origin = { sessionId: `worked-${Math.floor(turn / 5)}`, cwd: sandbox.project, promptId: `turn-${turn}` };
+      ingestPrompt(core, { ...origin, text: seededQuery(random) });
+      for (let call = 2; call < MESSAGES_PER_TURN; call++) {
+        const use = { tool: 'Bash', input: { command: `npx vitest run ${seededFile(random)}` } };
+        const result = { response: seededQuery(random), isError: false };
+        ingestObservation(core, { ...origin, toolUseId: `call-${turn}-${call}`, use, result });
+      }
+      ingestSummary(core, { ...origin, text: seededQuery(random) });
+    }
+  });
+  const finder = createFinder(core, { background: false });
+  await finder.catchUp();
+  await finder.close();
+  core.close();
+  if (messages === 0) return;
+
+  const worker = await serve(sandbox);
+  await until('the messages are summarized', async () => (await status(sandbox)).messages.pending === 0, 1800);
+  await worker.stop();
+}
