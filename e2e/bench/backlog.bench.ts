@@ -32,7 +32,7 @@ async function drainRate(): Promise<Figure> {
       'A backlog under a two-second model',
       (TURNS * 2) / (ms / 1000),
       'jobs a second',
-      allowed * 0.8,
+      (allowed * 4) / 5,
       allowed,
     );
   } finally {

@@ -225,31 +225,6 @@ export class Recorder {
   }
 
   #origin(line: Line): Origin & { line: Line } {
-    const {
-      agent,
-      sessionId,
-      cwd = UNKNOWN_FOLDER,
-      startFolder,
-      branch,
-      at,
-      subagent,
-      agentId,
-      promptId,
-      copied,
-    } = this.context;
-    return {
-      agent,
-      sessionId,
-      cwd,
-      startFolder,
-      branch,
-      at,
-      subagent,
-      agentId,
-      promptId,
-      copied,
-      line,
-      importId: this.#importId,
-    };
+    return { ...this.context, cwd: this.context.cwd ?? UNKNOWN_FOLDER, line, importId: this.#importId };
   }
 }
