@@ -2,11 +2,12 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
+import { idsIn, postHook } from '../../e2e/support/hook.ts';
+import { mcpClient } from '../../e2e/support/mcp.ts';
+import { testRecall } from '../../e2e/support/test-recall.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { DAY } from '../core/clock.ts';
-import { createFinder } from '../finder/finder.ts';
 import { ingestPrompt } from '../ingest/prompt.ts';
-import { createRecall } from '../recall/recall.ts';
 import { sweep } from './retention.ts';
 
 const CANARY = 'zqxcanary';
@@ -35,14 +36,7 @@ async function filled() {
   const projectId = (await ask('projects.list')).find(({ name }) => name === 'demo')!.id;
   expect((await ask('search', { q: CANARY })).results.length).toBeGreaterThan(0);
 
-  const recall = createRecall(core, createFinder(core, { background: false }));
-  expect(
-    recall.onHook(
-      { hook_event_name: 'SessionStart', source: 'startup', session_id: 'next', cwd: sandbox.project },
-      undefined,
-    ),
-  ).toContain(CANARY);
-  recall.close();
+  expect(await postHook(sandbox, { hook_event_name: 'SessionStart', source: 'startup' })).toContain(CANARY);
   mkdirSync(core.paths.backups);
   core.db.sql('VACUUM INTO ?').run(join(core.paths.backups, 'cairn-format-1.db'));
   return { ...tested, projectId };
@@ -112,4 +106,17 @@ test('only the raw output of old, summarized calls ages out, and the space comes
   expect((await ask('conversations.turns', { sessionId: 'old' })).items[0]?.prompts).toMatchObject([
     { text: 'Build it' },
   ]);
+});
+
+test('recall and the MCP tools go on after a Forget', async () => {
+  const { ask, sandbox, memory, start, hook, read } = await testRecall();
+  const kept = memory('Invoices are numbered without gaps', { files: ['invoice.ts'] });
+  await ask('memories.pin', { id: kept, pinned: true });
+  await ask('forget', { memoryId: memory('The tax is rounded down') });
+
+  expect(idsIn(await start())).toEqual([kept]);
+  expect(idsIn(await read('invoice.ts', { session_id: 's2' }))).toEqual([kept]);
+  await hook('PreToolUse', { tool_name: 'mcp__plugin_cairn_cairn__search', tool_use_id: 'call' });
+  expect(idsIn(await (await mcpClient(sandbox)).call('search', { query: 'invoices' }, 'call'))).toEqual([kept]);
+  expect((await ask('status')).problems).toEqual([]);
 });
