@@ -36,7 +36,6 @@ async function expectMainJob(sandbox: Sandbox, cairn: string, window: Page) {
     .toMatchObject({ messages: { pending: 0, failed: 0, summarized: 3 }, unindexed: 0 });
   await expectRecall(sandbox);
 
-  if (!modelDir) return;
   const found = await run(sandbox, cairn, ['search', '--json', '--kind', 'observation', 'car', 'motor', 'too', 'hot']);
   expect(JSON.parse(found.stdout)).toMatchObject({ semantic: { state: 'ready' }, results: [{ title: MEMORY }] });
 }

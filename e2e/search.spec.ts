@@ -10,7 +10,6 @@ import { test } from './support/sandboxed-test.ts';
 
 test('the app embeds what it captures, and a paraphrase finds it with the app open or closed', async ({ sandbox }) => {
   const modelDir = await embeddingModel();
-  test.skip(!modelDir, 'The model hub is out of reach.');
   sandbox.write(
     '.cairn/settings.json',
     JSON.stringify({ port: 0, search: { modelDir }, observer: { executable: CLAUDE } }),

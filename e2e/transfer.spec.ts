@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { cairn, serve, startCairn } from './support/cairn.ts';
 import { never, observerReply } from './support/mock-model.ts';
-import { CLAUDE, CORPUS, createSandbox, FIXTURES, type Sandbox } from './support/sandbox.ts';
+import { CLAUDE, createSandbox, FIXTURES, type Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
 const TRANSCRIPTS = join(FIXTURES, 'claude-code/transcripts');
@@ -77,12 +77,11 @@ test('refused files are listed by name, and the rest go on', async ({ sandbox })
 });
 
 test("claude-mem's database is found without a path, and its plugin is pointed out", async ({ sandbox }) => {
-  test.skip(!CORPUS, 'It needs a database that claude-mem wrote.');
-  sandbox.write('.claude-mem/claude-mem.db', readFileSync(join(CORPUS!, 'claude-mem-sample.db')));
+  sandbox.write('.claude-mem/claude-mem.db', readFileSync(join(FIXTURES, 'claude-mem.db')));
   sandbox.write('.claude/settings.json', JSON.stringify({ enabledPlugins: { 'claude-mem@thedotmack': true } }));
   expect(await cairn(sandbox, ['import'])).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('15 memories brought over'),
+    stdout: expect.stringContaining('3 memories brought over'),
     stderr: expect.stringContaining("claude-mem's plugin is still on"),
   });
 });

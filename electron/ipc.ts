@@ -1,6 +1,6 @@
 import { ipcMain } from 'electron';
 import { hostRequests } from '../worker/contract/host.ts';
-import { dispatcher, type HandlersOf, type Reply } from '../worker/contract/rpc.ts';
+import { dispatcher, reasonOf, type HandlersOf, type Reply } from '../worker/contract/rpc.ts';
 import type { Log } from '../worker/core/log.ts';
 import { REQUEST_CHANNEL } from './channels.ts';
 import { isOurs } from './page.ts';
@@ -14,7 +14,10 @@ export function answerWindow(
   handlers: HandlersOf<typeof hostRequests>,
   log: Log,
 ): void {
-  const askHost = dispatcher(hostRequests, handlers, (error) => log.bug(error));
+  const askHost = dispatcher(hostRequests, handlers, (error) => {
+    log.bug(error);
+    return reasonOf(error);
+  });
   ipcMain.handle(REQUEST_CHANNEL, async ({ senderFrame }, name: unknown, args: unknown): Promise<Reply<unknown>> => {
     if (!senderFrame || senderFrame !== window.current?.webContents.mainFrame || !isOurs(senderFrame.url)) {
       return { ok: false, reason: "Only Cairn's own window may ask." };

@@ -1,10 +1,11 @@
 import { announceChanges } from './activity/announce.ts';
-import { statusOf } from './activity/status.ts';
+import { statusReader } from './activity/status.ts';
 import type { WorkerEvents } from './contract/events.ts';
 import { requests } from './contract/requests.ts';
 import { dispatcher, type Requester } from './contract/rpc.ts';
 import type { Check, Status } from './contract/status.ts';
 import { Core, type CoreOptions, type Keys } from './core/core.ts';
+import { asRefusal } from './db/errors.ts';
 import { createFinder } from './finder/finder.ts';
 import { handlersFor } from './handlers.ts';
 import { openPort, type Port } from './http/port.ts';
@@ -62,10 +63,11 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     const runner = mode === 'read' ? undefined : own(new Runner(core, finder, { usesModel: mode !== 'import' }));
     const imports = own(createImports(core, { searchable: () => finder.catchUp(), resume: serving }));
 
-    const status = (): Status => statusOf(core, finder, runner?.pause.current ?? null, port?.number ?? null);
+    const readStatus = statusReader(core, finder);
+    const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);
     const doctor = async (): Promise<Check[]> => (await import('./doctor/doctor.ts')).runChecks(core, request, watcher);
     const handlers = handlersFor({ core, finder, recall, imports, runner, status, doctor });
-    const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.log.bug(error));
+    const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.explain(error));
 
     if (onEvent) {
       closers.push(announceChanges(core, status, (event) => onEvent('changed', event)));
@@ -93,6 +95,6 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     };
   } catch (error) {
     await close();
-    throw error;
+    throw asRefusal(error, core.paths.database);
   }
 }

@@ -35,7 +35,6 @@ const benchmark: Benchmark = async (size) => {
     const keyword = figures('keywords', await served(sandbox, dialogues), [74, 93]);
 
     const modelDir = await embeddingModel();
-    if (!modelDir) return keyword;
     writeFileSync(join(sandbox.data, 'settings.json'), JSON.stringify({ port: 0, search: { modelDir } }));
     return [...keyword, ...figures('with vectors', await served(sandbox, dialogues), [78, 95])];
   } finally {

@@ -36,7 +36,7 @@ const benchmark: Benchmark = async () => {
       isOff,
     ),
     ...searchFigures('keywords', keyword),
-    ...(modelDir ? searchFigures('with vectors', await ask(modelDir)) : []),
+    ...searchFigures('with vectors', await ask(modelDir)),
   ];
 };
 export default benchmark;

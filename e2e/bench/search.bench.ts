@@ -53,7 +53,7 @@ const benchmark: Benchmark = async (size) => {
     ];
     await worker.stop();
 
-    if (!(await turnOnVectors(core))) return figures;
+    await turnOnVectors(core);
     await serve(sandbox);
     return [...figures, p95('Search with vectors', await timeSearches(core, (q) => ({ q }), 'neighbours'), 30)];
   } finally {
@@ -81,9 +81,8 @@ async function timeSearches(
 }
 
 /** The real model embeds each query. The stored vectors are random: they cost a search the same, and take no hours to make. */
-async function turnOnVectors({ db, paths }: Core): Promise<boolean> {
+async function turnOnVectors({ db, paths }: Core): Promise<void> {
   const modelDir = await embeddingModel();
-  if (!modelDir) return false;
   adoptModel(db, MODEL_FILES.weights.sha256);
   const noise = Float32Array.from({ length: 1_000_000 }, () => (random.next() - 0.5) * Math.sqrt(12 / DIMENSIONS));
   const vector = (start = random.int(0, noise.length - DIMENSIONS)): Float32Array =>
@@ -92,7 +91,6 @@ async function turnOnVectors({ db, paths }: Core): Promise<boolean> {
     db.transaction(() => batch.forEach(({ id }) => putVectors(db, id, id % 4 ? [vector()] : [vector(), vector()])));
   }
   writeFileSync(paths.settings, JSON.stringify({ port: 0, search: { modelDir } }));
-  return true;
 }
 
 /** The floor: stock FTS5 in this process, the same words joined by OR, and no snippets. */

@@ -8,7 +8,7 @@ import { startMockModel, type MockModel } from './mock-model.ts';
 export const REPOSITORY = join(import.meta.dirname, '../..');
 export const FIXTURES = join(REPOSITORY, 'e2e/fixtures');
 
-/** Third-party transcripts and data sets, which are not part of the repository. Tests that need them skip without. */
+/** Third-party transcripts and data sets, which are not part of the repository. Tests take them as more cases. */
 export const CORPUS = process.env.CAIRN_CORPUS;
 
 /** The real Claude Code, from the Agent SDK's platform package. */

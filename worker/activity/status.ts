@@ -16,8 +16,38 @@ export function withCounts<Row extends MessageCounts>({
   return { ...rest, messages: { pending, failed, summarized, cancelled } };
 }
 
-export function statusOf(core: Core, finder: Finder, paused: Pause | null, port: number | null): Status {
-  const { db } = core;
+export function listProjects(core: Core): Project[] {
+  return core.db
+    .sql<Omit<Project, 'messages' | 'excluded'> & MessageCounts>(
+      `SELECT id, name, path, memories, pending, failed, summarized, cancelled FROM projects
+       WHERE memories + pending + failed + summarized + cancelled > 0 ORDER BY name COLLATE NOCASE, id`,
+    )
+    .all()
+    .map((row) => ({ ...withCounts(row), excluded: isExcluded(core, row) }));
+}
+
+type Counts = Pick<Status, 'messages' | 'toolCalls' | 'memories' | 'unindexed' | 'capturePaused' | 'lastStoredAt'> & {
+  lastJobFailed: boolean;
+};
+
+/** Gives the function that tells the status. If the store cannot be read, that is a problem beside the last counts. */
+export function statusReader(core: Core, finder: Finder): (paused: Pause | null, port: number | null) => Status {
+  let counts = countsOf(core, finder);
+  return (paused, port) => {
+    core.unattended(() => {
+      core.db.checkPlacement();
+      counts = countsOf(core, finder);
+    });
+    const { lastJobFailed, ...shown } = counts;
+    const problems = [...core.problems].map(([key, message]) => ({ key, message }));
+    const failing = problems.length > 0 || lastJobFailed;
+    const health: Health = paused ? 'paused' : failing ? 'failing' : shown.messages.pending > 0 ? 'working' : 'idle';
+    const observer = core.settings.observer.kind;
+    return { ...shown, semantic: finder.semanticState(), paused, health, problems, observer, port };
+  };
+}
+
+function countsOf({ db, clock }: Core, finder: Finder): Counts {
   const { messages, paired, memories } = withCounts(
     db.row<MessageCounts & { paired: number; memories: number }>(
       `SELECT total(pending) AS pending, total(failed) AS failed, total(summarized) AS summarized, total(cancelled) AS cancelled,
@@ -33,30 +63,13 @@ export function statusOf(core: Core, finder: Finder, paused: Pause | null, port:
             (SELECT max(run_at) FROM jobs WHERE phase = 'done') AS lastStoredAt,
             (SELECT max(run_at) FROM jobs WHERE phase = 'failed') AS lastFailedAt`,
   );
-  const problems = [...core.problems].map(([key, message]) => ({ key, message }));
-  const failing = problems.length > 0 || (lastFailedAt ?? 0) > (lastStoredAt ?? 0);
-  const health: Health = paused ? 'paused' : failing ? 'failing' : messages.pending > 0 ? 'working' : 'idle';
   return {
     messages,
     toolCalls: { paired, unpaired },
     memories,
-    ...finder.status(),
-    paused,
-    capturePaused: wasCapturePaused(db, core.clock.now()),
-    health,
-    problems,
-    observer: core.settings.observer.kind,
+    unindexed: finder.unindexed(),
+    capturePaused: wasCapturePaused(db, clock.now()),
     lastStoredAt,
-    port,
+    lastJobFailed: (lastFailedAt ?? 0) > (lastStoredAt ?? 0),
   };
-}
-
-export function listProjects(core: Core): Project[] {
-  return core.db
-    .sql<Omit<Project, 'messages' | 'excluded'> & MessageCounts>(
-      `SELECT id, name, path, memories, pending, failed, summarized, cancelled FROM projects
-       WHERE memories + pending + failed + summarized + cancelled > 0 ORDER BY name COLLATE NOCASE, id`,
-    )
-    .all()
-    .map((row) => ({ ...withCounts(row), excluded: isExcluded(core, row) }));
 }

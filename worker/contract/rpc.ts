@@ -49,11 +49,11 @@ export type Requester<Map extends RequestMap> = <Name extends keyof Map & string
   args: ArgsOf<Map, Name>,
 ) => Promise<Reply<ResultOf<Map, Name>>>;
 
-/** Checks each request against its schema and runs its handler. `onBug` hears of every error but a refusal. */
+/** Checks each request against its schema and runs its handler. `explain` words every error but a refusal. */
 export function dispatcher<Map extends RequestMap>(
   map: Map,
   handlers: HandlersOf<Map>,
-  onBug: (error: unknown) => void,
+  explain: (error: unknown) => string,
 ): Requester<Map> {
   return async (name, args) => {
     try {
@@ -61,8 +61,7 @@ export function dispatcher<Map extends RequestMap>(
       if (!declared) throw new Refusal(`Unknown request: ${name}`);
       return { ok: true, value: await handlers[name](parse<Map[typeof name]['args']>(declared.args, args)) };
     } catch (error) {
-      if (!(error instanceof Refusal)) onBug(error);
-      return { ok: false, reason: reasonOf(error) };
+      return { ok: false, reason: error instanceof Refusal ? error.message : explain(error) };
     }
   };
 }

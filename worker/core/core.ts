@@ -46,7 +46,7 @@ export class Core {
   constructor({ env, lock, clock = systemClock, keys = {} }: CoreOptions) {
     this.env = env;
     this.paths = pathsFor(env);
-    this.clock = clock;
+    this.clock = { now: () => clock.now(), after: (ms, callback) => clock.after(ms, () => this.unattended(callback)) };
     this.keys = keys;
     makeDataFolder(this.paths.data);
     this.settings = readSettings(this.paths.settings);
@@ -69,7 +69,7 @@ export class Core {
   /** Returns the function that unsubscribes. */
   onChange(topics: Topic[], listener: () => void): () => void {
     const filter = (changed: ReadonlySet<Topic>): void => {
-      if (topics.some((topic) => changed.has(topic))) listener();
+      if (topics.some((topic) => changed.has(topic))) this.unattended(listener);
     };
     this.events.on('changed', filter);
     return () => this.events.off('changed', filter);
@@ -81,6 +81,28 @@ export class Core {
     if (message === null) this.problems.delete(key);
     else this.problems.set(key, message);
     this.changed('status');
+  }
+
+  /**
+   * For work that has no caller to tell, such as a timer's or a listener's. A storage fault ends the work and is shown
+   * as a problem, until an event is stored again.
+   */
+  unattended(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      const fault = this.db.storageFault(error);
+      if (!fault) throw error;
+      this.report('database', fault);
+    }
+  }
+
+  /** Words an error for the user. A bug is logged, and a storage fault is also shown as a problem. */
+  explain(error: unknown): string {
+    const fault = this.db.storageFault(error);
+    if (fault) this.report('database', fault);
+    else if (!(error instanceof Refusal)) this.log.bug(error);
+    return fault ?? reasonOf(error);
   }
 
   updateSettings(patch: SettingsPatch): Settings {

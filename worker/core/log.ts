@@ -25,7 +25,7 @@ export function fileLog(folder: string, threshold: () => Level): Log {
       if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold())) return;
       try {
         const size = statSync(path, { throwIfNoEntry: false })?.size;
-        if (size === undefined) mkdirSync(folder, { recursive: true });
+        if (size === undefined) mkdirSync(folder, { recursive: true, mode: 0o700 });
         else if (size > ROTATE_BYTES) renameSync(path, join(folder, 'cairn.1.log'));
         appendFileSync(path, `${JSON.stringify({ time: new Date().toISOString(), level, event, ...fields })}\n`);
       } catch (error) {

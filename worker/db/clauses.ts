@@ -10,8 +10,3 @@ export function pageOf<Item>(items: Item[], limit: number, cursorOf: (last: Item
   const last = items[limit - 1];
   return { items, next: last === undefined ? null : String(cursorOf(last)) };
 }
-
-/** `column IN (…)`, spelled out. For a longer list SQLite builds a table each time a check or trigger runs. */
-export function oneOf(column: string, ...words: string[]): string {
-  return `(${words.map((word) => `${column} = '${word}'`).join(' OR ')})`;
-}

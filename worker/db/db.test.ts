@@ -1,4 +1,5 @@
 import Database from 'better-sqlite3';
+import { hash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -39,6 +40,21 @@ test('a migration that breaks off changes nothing', async () => {
   const db = openDb(paths);
   expect(readMark(db, 'kept')).toBe(7);
   db.close();
+});
+
+test('a migration that would leave rows without their parent changes nothing', async () => {
+  const paths = await closedStore();
+  const orphan = "INSERT INTO payloads VALUES (99, 'text')";
+  expect(() => openDb(paths, [...MIGRATIONS, orphan])).toThrow('rows of payloads without their pending_messages');
+  const db = openDb(paths);
+  expect(db.values('SELECT body FROM payloads')).toEqual([]);
+  expect(() => db.sql(orphan).run()).toThrow('FOREIGN KEY');
+  db.close();
+});
+
+test('the released migrations have not changed', () => {
+  const released = ['10507f18430a3c4b2b4121ed80869370355801d15b50e8c2e341bef1727ca8d3'];
+  expect(MIGRATIONS.slice(0, released.length).map((text) => hash('sha256', text))).toEqual(released);
 });
 
 test('a newer or corrupt file is refused and left as it is', async () => {

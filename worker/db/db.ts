@@ -1,6 +1,8 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../contract/rpc.ts';
+import { storageFault } from './errors.ts';
+import { placementCheck } from './placement.ts';
 
 /** A hook takes this many turns of the event loop: to be accepted, read and committed. */
 const TURNS_FOR_A_HOOK = 3;
@@ -17,6 +19,8 @@ interface Write {
 /** A connection whose statements are prepared once, and whose concurrent writes share one synced commit. */
 export class Db {
   readonly connection: Database;
+  /** Throws a storage fault if the file was moved or deleted. Every transaction begins with it. */
+  readonly checkPlacement: () => void;
   readonly #statements = new Map<string, Statement>();
   readonly #immediate: (work: () => unknown) => unknown;
   #writes: Write[] = [];
@@ -26,6 +30,7 @@ export class Db {
 
   constructor(connection: Database) {
     this.connection = connection;
+    this.checkPlacement = placementCheck(connection.name);
     const transaction = connection.transaction((work: () => unknown) => work());
     this.#immediate = (work) => transaction.immediate(work);
   }
@@ -64,10 +69,16 @@ export class Db {
   /** Inside another transaction it simply joins that one. */
   transaction<Value>(work: () => Value): Value {
     if (this.connection.inTransaction) return work();
+    this.checkPlacement();
     this.#afterCommit = [];
     const value = this.#immediate(work) as Value;
     for (const callback of this.#afterCommit) callback();
     return value;
+  }
+
+  /** Part of a transaction that is undone alone if it throws, so that the caller may go on with the rest. */
+  savepoint<Value>(work: () => Value): Value {
+    return this.#immediate(work) as Value;
   }
 
   /** A transaction for work that is simply done again if a power cut loses it. The next synced commit syncs it too. */
@@ -116,6 +127,11 @@ export class Db {
         'It is removed, but an export or another program is reading the database. Traces stay on disk until Cairn restarts.',
       );
     }
+  }
+
+  /** What to tell the user if this error comes from the disk or the file, and not from a bug. */
+  storageFault(error: unknown): string | undefined {
+    return storageFault(error, this.connection.name);
   }
 
   close(): void {

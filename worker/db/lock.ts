@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import { dirname } from 'node:path';
 import { Refusal } from '../contract/rpc.ts';
-import { storageFault } from './errors.ts';
+import { asRefusal } from './errors.ts';
 
 export class FolderLocked extends Refusal {}
 
@@ -18,7 +18,6 @@ export function lockFolder(path: string): () => void {
     if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') {
       throw new FolderLocked(`Another Cairn is already running on ${dirname(path)}.`);
     }
-    const fault = storageFault(error);
-    throw fault ? new Refusal(`${dirname(path)}: ${fault}`, { cause: error }) : error;
+    throw asRefusal(error, dirname(path));
   }
 }

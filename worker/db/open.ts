@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../contract/rpc.ts';
 import { Db } from './db.ts';
-import { storageFault } from './errors.ts';
+import { asRefusal } from './errors.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 
 /** Opens the store at the current format. A file that is newer or corrupt is refused and left as it is. */
@@ -22,22 +22,23 @@ export function openDb(paths: { database: string; backups: string }, migrations 
     connection.pragma('synchronous = FULL');
     // On macOS a plain sync leaves the order of writes to the drive, and a power cut could tear a checkpoint.
     connection.pragma('checkpoint_fullfsync = ON');
-    connection.pragma('foreign_keys = ON');
     connection.pragma('secure_delete = ON');
     // Temporary files would put captured text outside the data folder.
     connection.pragma('temp_store = MEMORY');
     connection.pragma('wal_autocheckpoint = 2000');
     connection.pragma('journal_size_limit = 33554432');
+    // With foreign keys on, dropping a table in order to rebuild it would delete every row that refers to it.
+    connection.pragma('foreign_keys = OFF');
     for (const [from, script] of migrations.entries()) {
       if (from < format) continue;
       if (format > 0) backUp(connection, paths.backups, from);
       migrate(connection, from, script);
     }
+    connection.pragma('foreign_keys = ON');
     return new Db(connection);
   } catch (error) {
     connection?.close();
-    const fault = storageFault(error);
-    throw fault ? new Refusal(`${paths.database}: ${fault}`, { cause: error }) : error;
+    throw asRefusal(error, paths.database);
   }
 }
 
@@ -59,6 +60,12 @@ function migrate(connection: Database.Database, from: number, script: string): v
       // A command started at the same moment may have got here first.
       if (formatOf(connection) > from) return;
       connection.exec(script);
+      const [orphan] = connection.pragma('foreign_key_check') as { table: string; parent: string }[];
+      if (orphan) {
+        throw new Refusal(
+          `${connection.name} was left in format ${from}: the upgrade would leave rows of ${orphan.table} without their ${orphan.parent}.`,
+        );
+      }
       connection.pragma(`user_version = ${from + 1}`);
     })
     .immediate();

@@ -1,7 +1,7 @@
 import { reasonOf } from '../contract/rpc.ts';
+import { Backoff } from '../core/backoff.ts';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { storageFault } from '../db/errors.ts';
 
 /** Changes gather for this long, so that a burst is indexed in a few commits. */
 export const GATHER_MS = SECOND / 4;
@@ -11,6 +11,7 @@ export class Chore {
   readonly #core: Core;
   readonly #name: string;
   readonly #work: () => Promise<void>;
+  readonly #backoff = new Backoff();
   #cancel: (() => void) | undefined;
   #runs = Promise.resolve();
   #waiting = false;
@@ -22,16 +23,19 @@ export class Chore {
     this.#work = work;
   }
 
-  wake(): void {
+  wake(ms = GATHER_MS): void {
     if (this.#waiting || this.#closed) return;
     this.#waiting = true;
-    this.#cancel = this.#core.clock.after(GATHER_MS, () => {
+    this.#cancel = this.#core.clock.after(ms, () => {
       this.#runs = this.#runs.then(() => this.#run());
     });
   }
 
   report(error: unknown): void {
-    this.#core.report(this.#name, `The ${this.#name} is not up to date. ${storageFault(error) ?? reasonOf(error)}`);
+    this.#core.report(
+      this.#name,
+      `The ${this.#name} is not up to date. ${this.#core.db.storageFault(error) ?? reasonOf(error)}`,
+    );
   }
 
   /** Resolves when the work has returned, which its owner must bring about. */
@@ -46,8 +50,10 @@ export class Chore {
     try {
       await this.#work();
       this.#core.report(this.#name, null);
+      this.#backoff.reset();
     } catch (error) {
-      this.#core.log.bug(error);
+      if (this.#core.db.storageFault(error)) this.wake(this.#backoff.next());
+      else this.#core.log.bug(error);
       this.report(error);
     }
   }

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { storageFault } from '../db/errors.ts';
 import { byConversation, diversified } from '../search/arrange.ts';
 import { compaction } from '../search/documents.ts';
 import { Postings } from '../search/postings.ts';
@@ -21,7 +20,9 @@ export type { Match };
 export interface Finder {
   search(query: SearchQuery): Promise<SearchAnswer>;
   match(text: string, options: MatchOptions): Match[];
-  status(): { semantic: SemanticState; unindexed: number };
+  semanticState(): SemanticState;
+  /** How many rows await a vector. */
+  unindexed(): number;
   /** Resolves when everything stored so far can be found by keyword. */
   catchUp(): Promise<void>;
   /** Leaves no trace of deleted rows in the index. */
@@ -88,7 +89,7 @@ export function createFinder(core: Core, { background }: { background: boolean }
       if (background && backlogSize(db) > SHORT_BACKLOG) indexNewest(db, { evidence: true });
       else await catchUp();
     } catch (error) {
-      if (storageFault(error) === undefined) throw error;
+      if (core.db.storageFault(error) === undefined) throw error;
       keywordIndex.report(error);
     }
   }
@@ -125,7 +126,8 @@ export function createFinder(core: Core, { background }: { background: boolean }
   return {
     search,
     match: (text, options) => match(core, postings, text, options),
-    status: () => ({ semantic: semanticState(), unindexed: semantic ? countUnembedded(db) + backlogSize(db) : 0 }),
+    semanticState,
+    unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,
     async purge() {
       await catchUp();

@@ -26,7 +26,7 @@ async function embedded({ clock, finder }: Pick<TestFinder, 'clock' | 'finder'>)
   await expect
     .poll(() => {
       clock.advance(GATHER_MS);
-      return finder.status();
+      return { semantic: finder.semanticState(), unindexed: finder.unindexed() };
     })
     .toEqual({ semantic: { state: 'ready' }, unindexed: 0 });
 }
@@ -68,7 +68,7 @@ test.each([
   await hub(at, () => body);
   at.core.updateSettings({ search: { semantic: true } });
   await expect
-    .poll(() => at.finder.status().semantic)
+    .poll(() => at.finder.semanticState())
     .toEqual({ state: 'broken', reason: expect.stringContaining(reason) });
 });
 
@@ -82,20 +82,20 @@ test('a command on the store downloads nothing', async () => {
   expect(asked).toEqual([]);
 });
 
-describe.skipIf(!modelDir)('with the model', () => {
+describe('with the model', () => {
   test('it is downloaded only once the user agrees, with progress, and then finds paraphrases', async () => {
     const at = await testFinder();
     const { core, finder, remember, search, titles } = at;
-    const asked = await hub(at, (file) => readFileSync(join(modelDir!, file)));
+    const asked = await hub(at, (file) => readFileSync(join(modelDir, file)));
     remember(FIX);
     remember('Invoices round half to even');
     expect(await search(PARAPHRASE)).toMatchObject({ results: [], semantic: { state: 'off' } });
-    expect([asked, finder.status().unindexed]).toEqual([[], 0]);
+    expect([asked, finder.unindexed()]).toEqual([[], 0]);
 
     const states: SemanticState[] = [];
-    core.onChange(['status'], () => states.push(finder.status().semantic));
+    core.onChange(['status'], () => states.push(finder.semanticState()));
     core.updateSettings({ search: { semantic: true } });
-    expect(finder.status().unindexed).toBe(2);
+    expect(finder.unindexed()).toBe(2);
     await embedded(at);
     expect(states.some((now) => now.state === 'downloading' && now.received > 0 && now.received < now.total)).toBe(
       true,
@@ -121,15 +121,15 @@ describe.skipIf(!modelDir)('with the model', () => {
     async () => {
       const at = await testFinder();
       const folder = join(at.sandbox.home, 'model');
-      cpSync(modelDir!, folder, { recursive: true });
+      cpSync(modelDir, folder, { recursive: true });
       writeFileSync(join(folder, MODEL_FILES.weights.path), 'not a model');
       at.core.updateSettings({ search: { modelDir: folder } });
       await expect
-        .poll(() => at.finder.status().semantic)
+        .poll(() => at.finder.semanticState())
         .toMatchObject({ reason: expect.stringContaining('does not run') });
 
       at.remember(FIX);
-      cpSync(modelDir!, folder, { recursive: true });
+      cpSync(modelDir, folder, { recursive: true });
       at.finder.reloadModel();
       await embedded(at);
       expect(await at.titles(PARAPHRASE)).toEqual([FIX]);
@@ -151,14 +151,14 @@ describe.skipIf(!modelDir)('with the model', () => {
     clock.advance(GATHER_MS);
     await expect.poll(children).toHaveLength(1);
     await interrupted.close();
-    expect([children(), command.status().unindexed]).toEqual([[], 1]);
+    expect([children(), command.unindexed()]).toEqual([[], 1]);
 
     const finder = createFinder(core, { background: true });
     sandbox.defer(() => finder.close());
     await embedded({ clock, finder });
     clock.advance(IDLE_MS);
     await expect.poll(children).toEqual([]);
-    expect(finder.status().semantic).toEqual({ state: 'ready' });
+    expect(finder.semanticState()).toEqual({ state: 'ready' });
     expect(await titles(PARAPHRASE)).toEqual([FIX]);
   });
 
@@ -166,7 +166,7 @@ describe.skipIf(!modelDir)('with the model', () => {
     const sandbox = await testSandbox();
     const script = `const child = require('node:child_process').fork(process.argv[1], [process.argv[2]], { execArgv: [] });
       child.on('message', () => console.log('working')).send('text');`;
-    const parent = spawn(process.execPath, ['-e', script, EMBEDDER_SCRIPT, modelDir!], {
+    const parent = spawn(process.execPath, ['-e', script, EMBEDDER_SCRIPT, modelDir], {
       env: { ...sandbox.env, ELECTRON_RUN_AS_NODE: '1' },
     });
     await once(parent.stdout, 'data');

@@ -2,7 +2,6 @@ import { isUtf8 } from 'node:buffer';
 import { hookSchema, type HookPayload } from '../contract/hook.ts';
 import { parse, reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
-import { storageFault } from '../db/errors.ts';
 import { captureHook } from '../ingest/hook.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
@@ -20,23 +19,24 @@ export async function answerHook(core: Core, recall: Recall, { request, body }: 
       return recallFor(core, recall, hook, startFolder);
     });
     core.report('capture', null);
+    core.report('database', null);
     return additionalContext
       ? { hookSpecificOutput: { hookEventName: hook.hook_event_name, additionalContext } }
       : undefined;
   } catch (error) {
-    core.report('capture', `The latest event could not be stored. ${storageFault(error) ?? reasonOf(error)}`);
+    core.report('capture', `The latest event could not be stored. ${core.db.storageFault(error) ?? reasonOf(error)}`);
     throw error;
   }
 }
 
-/** A bug in recall must not cost the event that is being stored. */
+/** A bug in recall must not cost the event that is being stored, nor leave memories noted as given. */
 function recallFor(core: Core, recall: Recall, hook: HookPayload, startFolder: string | undefined): string | undefined {
   try {
-    const context = recall.onHook(hook, startFolder);
+    const context = core.db.savepoint(() => recall.onHook(hook, startFolder));
     if (context) core.report('recall', null);
     return context;
   } catch (error) {
-    if (storageFault(error)) throw error;
+    if (core.db.storageFault(error)) throw error;
     core.log.bug(error);
     core.report('recall', `Recall failed: ${reasonOf(error)}`);
     return undefined;

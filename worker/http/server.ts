@@ -2,10 +2,9 @@ import { timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
-import { storageFault } from '../db/errors.ts';
 import { readMark, writeMark } from '../db/marks.ts';
 import { HttpRefusal, readJson, sendJson } from './exchange.ts';
 
@@ -50,11 +49,11 @@ export async function listen(core: Core, token: string, routes: Routes): Promise
   }
 
   function refuse(response: ServerResponse, error: unknown): void {
-    const fault = storageFault(error);
+    const fault = core.db.storageFault(error);
     const status = error instanceof HttpRefusal ? error.status : error instanceof Refusal ? 400 : fault ? 507 : 500;
-    if (status === 500) core.log.bug(error);
+    const reason = core.explain(error);
     if (response.headersSent) response.destroy();
-    else sendJson(response, status, { error: fault ?? reasonOf(error) });
+    else sendJson(response, status, { error: reason });
   }
 
   const server = createServer(

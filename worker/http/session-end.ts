@@ -25,17 +25,17 @@ interface TurnEnd {
 }
 
 /** Seals the open turn, and holds the request until the conversation's last summary is stored, failed or late. */
-export async function answerSessionEnd(core: Core, { body, response }: Exchange): Promise<object> {
+export async function answerSessionEnd(core: Core, { body, response }: Exchange): Promise<object | undefined> {
   const { sessionId, timeoutMs } = parse(bodySchema, body);
   if (!(await core.db.commit(() => endConversation(core, sessionId))))
     throw new HttpRefusal(404, `There is no conversation ${sessionId}.`);
 
-  const end = await new Promise<TurnEnd | undefined>((resolve) => {
+  await new Promise<void>((resolve) => {
     const finish = (): void => {
       unsubscribe();
       cancelDeadline();
       response.off('close', finish);
-      resolve(lastTurnEnd(core, sessionId));
+      resolve();
     };
     const check = (): void => {
       if (lastTurnEnd(core, sessionId)?.status !== 'pending') finish();
@@ -46,6 +46,8 @@ export async function answerSessionEnd(core: Core, { body, response }: Exchange)
     check();
   });
 
+  if (response.closed) return undefined;
+  const end = lastTurnEnd(core, sessionId);
   if (end?.status === 'pending')
     throw new HttpRefusal(504, `The summary was not stored within ${timeoutMs} ms. It stays queued.`);
   if (end?.status === 'failed') throw new HttpRefusal(502, `The summary failed: ${end.failedReason}`);

@@ -31,6 +31,9 @@ function countPairs(folder: string): number {
     const { type, message, payload } = JSON.parse(line);
     if (type === 'response_item' && payload.call_id)
       (payload.type.endsWith('_output') ? results : calls).add(payload.call_id);
+    // What a Codex program ran is a call of its own, whole.
+    if (['CommandExecution', 'FileChange', 'McpToolCall'].includes(payload?.item?.type))
+      for (const halves of [calls, results]) halves.add(payload.item.id);
     for (const block of ['user', 'assistant'].includes(type) ? message.content : []) {
       if (block.type === 'tool_use') calls.add(block.id);
       if (block.type === 'tool_result') results.add(block.tool_use_id);
@@ -50,10 +53,12 @@ function writeHistory(sandbox: Sandbox, conversations: number, turns: number): v
 }
 
 test.for([
-  { name: 'recorded', folder: join(FIXTURES, 'claude-code') },
-  ...['claude', 'codex', 'codex-shapes'].map((name) => ({ name, folder: CORPUS && join(CORPUS, 'transcripts', name) })),
-])('every call of the $name transcripts pairs once, and a second import adds nothing', async ({ folder }, { skip }) => {
-  if (!folder) return skip();
+  ...['claude-code', 'codex'].map((name) => ({ name: `recorded ${name}`, folder: join(FIXTURES, name) })),
+  ...(CORPUS ? ['claude', 'codex', 'codex-shapes'] : []).map((name) => ({
+    name,
+    folder: join(CORPUS!, 'transcripts', name),
+  })),
+])('every call of the $name transcripts pairs once, and a second import adds nothing', async ({ folder }) => {
   const { ask, run } = await start(await testSandbox());
   const first = await run(folder);
   expect(first).toMatchObject({ state: 'done', refused: [], messages: { pending: 0, failed: 0 } });

@@ -4,7 +4,6 @@ import type { Handlers } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
-import { storageFault } from '../db/errors.ts';
 import { notesWork, retireMissingNotes } from '../notes/importer.ts';
 import { resumeJobs, stopJobs } from '../queue/control.ts';
 import { estimateOf } from '../usage/report.ts';
@@ -78,8 +77,8 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
       if (!run.signal.aborted) setState(db, run.id, 'done');
       return undefined;
     } catch (error) {
-      if (!storageFault(error)) core.log.bug(error);
-      const reason = `An import could not go on: ${storageFault(error) ?? reasonOf(error)}`;
+      if (!core.db.storageFault(error)) core.log.bug(error);
+      const reason = `An import could not go on: ${core.db.storageFault(error) ?? reasonOf(error)}`;
       core.report(key, reason);
       return reason;
     }

@@ -1,7 +1,6 @@
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
-import { storageFault } from '../db/errors.ts';
 import { sealBatches } from '../queue/batches.ts';
 import { IMPORTERS, type Source } from './sources.ts';
 import { conversationsWithOpenBatches, refuse, saveProgress, sourceAt, type Progress } from './store.ts';
@@ -58,7 +57,7 @@ async function readSource(core: Core, { id, local, progress, signal }: Run, sour
     });
   } catch (error) {
     // A full disk is not this file's fault, and would fail every other file too.
-    if (storageFault(error)) throw error;
+    if (core.db.storageFault(error)) throw error;
     if (signal.aborted) return;
     if (!(error instanceof Refusal) && !(error instanceof Error && 'errno' in error)) core.log.bug(error);
     refuse(core.db, id, { path, reason: reasonOf(error) });

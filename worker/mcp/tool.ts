@@ -1,6 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod';
-import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import type { Finder } from '../finder/finder.ts';
 import type { Reader } from '../recall/reader.ts';
@@ -36,8 +35,7 @@ export function defineTool<Shape extends z.ZodRawShape>(
         );
         return { content: [{ type: 'text', text: wrap(text) }] };
       } catch (error) {
-        if (!(error instanceof Refusal)) core.log.bug(error);
-        return { isError: true, content: [{ type: 'text', text: reasonOf(error) }] };
+        return { isError: true, content: [{ type: 'text', text: core.explain(error) }] };
       }
     });
 }

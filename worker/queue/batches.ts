@@ -116,3 +116,11 @@ function insert(
     job.at,
   );
 }
+
+/** No job waits longer than the longest quiet spell. One that seems to was queued while the clock was ahead. */
+export function hastenOverlongWaits({ db, clock }: Core): void {
+  const times = { now: clock.now(), latest: clock.now() + QUIET.thinking };
+  const overlong = "phase IN ('queued', 'waiting') AND run_at > @latest";
+  if (db.value(`SELECT 1 FROM jobs WHERE ${overlong}`, times))
+    db.sql(`UPDATE jobs SET run_at = @now WHERE ${overlong}`).run(times);
+}

@@ -3,13 +3,13 @@ import { reasonOf } from '../contract/rpc.ts';
 import { count } from '../contract/wording.ts';
 import { MINUTE, startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { storageFault } from '../db/errors.ts';
 import type { Finder } from '../finder/finder.ts';
 import type { ModelReply, Usage } from '../observer/types.ts';
 import { auditTask } from '../pipeline/audit.ts';
 import { extractTask } from '../pipeline/extract.ts';
 import type { Task } from '../pipeline/task.ts';
 import { bookCall, reservationFor, tokensUsedToday } from '../usage/ledger.ts';
+import { hastenOverlongWaits } from './batches.ts';
 import { ModelCall } from './call.ts';
 import { markFailed, releaseClaims } from './failures.ts';
 import { firstMessageOf, isUnchanged, transition, type StoredJob } from './jobs.ts';
@@ -82,7 +82,7 @@ export class Runner {
   #wake(): void {
     if (this.#closed) return;
     const { db, clock } = this.#core;
-    const now = clock.now();
+    let dueAt = Infinity;
     this.#guard(() => {
       for (const [task, { call }] of this.#running) if (!task.jobs.some((job) => isUnchanged(db, job))) call.abort();
       if (this.pause.current?.cause === 'storage') {
@@ -90,11 +90,12 @@ export class Runner {
         releaseClaims(this.#core, this.#launch);
         this.pause.end();
       }
+      hastenOverlongWaits(this.#core);
+      dueAt = nextDueAt(db, clock.now()) ?? Infinity;
       this.#startModelWork();
       this.#local.wake();
     });
-    const retryAt = this.pause.current?.retryAt ?? 0;
-    const wakeAt = Math.min(nextDueAt(db, now) ?? Infinity, retryAt > now ? retryAt : Infinity);
+    const wakeAt = Math.min(dueAt, (this.pause.isWaiting && this.pause.current?.retryAt) || Infinity);
     this.#cancelTimer?.();
     this.#cancelTimer = wakeAt === Infinity ? undefined : clock.after(wakeAt - clock.now(), () => this.#wake());
   }
@@ -142,7 +143,7 @@ export class Runner {
     const call = new ModelCall(core, callId, task.prompt);
     const ended = call.reply
       .then((reply) => reply && this.#end(task, reply))
-      .catch((error: unknown) => this.#guard(() => this.#blame(error, task.jobs)))
+      .catch((error: unknown) => this.#blame(error, task.jobs))
       .finally(() => {
         this.#running.delete(task);
         this.#crowded = false;
@@ -197,18 +198,19 @@ export class Runner {
       work();
     } catch (error) {
       const job = culprit?.();
-      if (job) return this.#blame(error, [job]);
-      const fault = storageFault(error);
-      if (!fault) throw error;
-      this.pause.begin('storage', fault);
+      this.#blame(error, job ? [job] : []);
     }
   }
 
-  /** A bug that one job sets off must fail that job, not stop the queue. A full disk is no job's fault. */
+  /** A bug that one job sets off must fail that job, not stop the queue. A full disk is no job's fault, and pauses it. */
   #blame(error: unknown, jobs: StoredJob[]): void {
     const core = this.#core;
-    if (storageFault(error)) throw error;
+    const fault = core.db.storageFault(error);
+    if (fault) return this.pause.begin('storage', fault);
+    if (jobs.length === 0) throw error;
     core.log.bug(error);
-    for (const job of jobs) markFailed(core, firstMessageOf(core.db, job.id), `Unexpected error: ${reasonOf(error)}`);
+    this.#guard(() => {
+      for (const job of jobs) markFailed(core, firstMessageOf(core.db, job.id), `Unexpected error: ${reasonOf(error)}`);
+    });
   }
 }

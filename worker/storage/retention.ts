@@ -2,7 +2,6 @@ import { reasonOf } from '../contract/rpc.ts';
 import { DAY } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { storageFault } from '../db/errors.ts';
 import { readMark, writeMark } from '../db/marks.ts';
 import { eraseMemories } from './forget.ts';
 
@@ -53,7 +52,7 @@ export function startRetention(core: Core): () => Promise<void> {
       if (!stop.signal.aborted) writeMark(db, 'swept at', clock.now());
       core.report('retention', null);
     } catch (error) {
-      core.report('retention', `Old output could not be erased: ${storageFault(error) ?? reasonOf(error)}`);
+      core.report('retention', `Old output could not be erased: ${core.db.storageFault(error) ?? reasonOf(error)}`);
     }
     schedule(DAY);
   };

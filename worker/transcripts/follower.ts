@@ -1,4 +1,5 @@
 import { reasonOf } from '../contract/rpc.ts';
+import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
 import { pacer } from '../core/slices.ts';
@@ -19,6 +20,8 @@ export class Follower {
   readonly #timers = new Map<string, () => void>();
   /** The files that could not be read, with the reason. */
   readonly #faults = new Map<string, string>();
+  readonly #backoff = new Backoff();
+  #cancelRetry: (() => void) | undefined;
   #work: Promise<void> | undefined;
 
   constructor(core: Core, root: Root) {
@@ -48,7 +51,7 @@ export class Follower {
     this.#closing.abort();
     this.tree.close();
     await this.#work;
-    for (const cancel of this.#timers.values()) cancel();
+    for (const cancel of [...this.#timers.values(), this.#cancelRetry]) cancel?.();
     this.#core.report(`watch ${this.#root.path}`, null);
     this.#core.report(`read ${this.#root.path}`, null);
   }
@@ -98,6 +101,14 @@ export class Follower {
     this.#timers.set(path, cancel);
   }
 
+  /** No event says that a full disk has room again, and the file may never change again. */
+  #retrySoon(): void {
+    this.#cancelRetry ??= this.#core.clock.after(this.#backoff.next(), () => {
+      this.#cancelRetry = undefined;
+      for (const path of this.#faults.keys()) this.#wake(path);
+    });
+  }
+
   /** A file that cannot be read is shown, costs no other file, and is tried again at its next change or scan. */
   async #forEach(paths: string[], work: (path: string) => unknown): Promise<void> {
     const pace = pacer(this.#core.db);
@@ -107,11 +118,14 @@ export class Follower {
         await work(path);
         this.#faults.delete(path);
       } catch (error) {
+        const storageFault = this.#core.db.storageFault(error);
         if (hasCode(error, 'ENOENT')) this.#faults.delete(path);
-        else this.#faults.set(path, `Cannot read ${path}: ${reasonOf(error)}`);
+        else this.#faults.set(path, `Cannot read ${path}: ${storageFault ?? reasonOf(error)}`);
+        if (storageFault) this.#retrySoon();
       }
       await pace();
     }
+    if (this.#faults.size === 0) this.#backoff.reset();
     const [first = null] = this.#faults.values();
     const more = this.#faults.size > 1 ? ` (and ${this.#faults.size - 1} more)` : '';
     this.#core.report(`read ${this.#root.path}`, first && first + more);

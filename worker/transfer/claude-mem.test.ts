@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
-import { CORPUS } from '../../e2e/support/sandbox.ts';
+import { CORPUS, FIXTURES } from '../../e2e/support/sandbox.ts';
 import { testWorker, type TestWorker } from '../../e2e/support/test-worker.ts';
 
 const AT = Date.UTC(2026, 2, 14, 9);
@@ -224,14 +224,18 @@ test('another database, or a damaged one, is refused with the reason', async () 
   expect(readdirSync(machine.sandbox.data).filter((name) => name.startsWith('importing'))).toEqual([]);
 });
 
-test.skipIf(!CORPUS)('a database that claude-mem itself wrote comes over whole', async () => {
+test.for([
+  { path: join(FIXTURES, 'claude-mem.db'), conversations: 2, web: 1, api: 2 },
+  // claude-mem itself wrote this one.
+  ...(CORPUS ? [{ path: join(CORPUS, 'claude-mem-sample.db'), conversations: 5, web: 5, api: 10 }] : []),
+])('a database with $conversations conversations comes over whole', async ({ path, conversations, web, api }) => {
   const machine = await testWorker();
-  const imported = await importInto(machine, join(CORPUS ?? '', 'claude-mem-sample.db'));
-  expect(imported).toMatchObject({ refused: [], memories: 15, messages: { summarized: 5 } });
-  expect(machine.core.db.value('SELECT count(*) FROM conversations')).toBe(5);
+  const imported = await importInto(machine, path);
+  expect(imported).toMatchObject({ refused: [], memories: web + api, messages: { summarized: conversations } });
+  expect(machine.core.db.value('SELECT count(*) FROM conversations')).toBe(conversations);
   expect(await machine.ask('projects.list')).toMatchObject([
-    { name: 'café-web', memories: 5 },
-    { name: 'shop-api', memories: 10 },
+    { name: 'café-web', memories: web },
+    { name: 'shop-api', memories: api },
   ]);
   expect((await machine.ask('search', { q: '连接池', kinds: ['observation'] })).results[0]?.title).toContain('连接池');
 });

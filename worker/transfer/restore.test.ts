@@ -3,9 +3,10 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
+import { postHook } from '../../e2e/support/hook.ts';
+import { FIXTURES } from '../../e2e/support/sandbox.ts';
 import { testCore } from '../../e2e/support/test-core.ts';
 import { testWorker, type TestWorker } from '../../e2e/support/test-worker.ts';
-import { FIXTURES } from '../../e2e/support/sandbox.ts';
 import type { Import } from '../contract/imports.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { HOUR, MINUTE } from '../core/clock.ts';
@@ -13,8 +14,6 @@ import type { Core } from '../core/core.ts';
 import { wasCapturePaused } from '../ingest/capture-pause.ts';
 import { ingestObservation } from '../ingest/observation.ts';
 import { correctMemory } from '../memory/edit.ts';
-import { createRecall } from '../recall/recall.ts';
-import { createFinder } from '../finder/finder.ts';
 import { bookCall, recordUsage } from '../usage/ledger.ts';
 import { exportImporter } from './restore.ts';
 
@@ -77,12 +76,8 @@ async function livedIn() {
   recordUsage(core, bookCall(core, 'extract', 5000, { id: 1, projectId, sessionId: 's1' }), usage);
   bookCall(core, 'test', 700);
 
-  const finder = createFinder(core, { background: false });
-  const recall = createRecall(core, finder);
-  recall.onHook({ hook_event_name: 'SessionStart', session_id: 's3', cwd: sandbox.project }, undefined);
+  await postHook(sandbox, { hook_event_name: 'SessionStart', session_id: 's3' });
   core.db.sql("INSERT INTO opened_memories VALUES ('s3', ?, ?)").run(pinned, clock.now());
-  recall.close();
-  await finder.close();
 
   clock.advance(-2 * HOUR);
   await ask('capture.pause', { paused: true });

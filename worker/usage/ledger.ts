@@ -46,8 +46,9 @@ export function tokensUsedToday({ db, clock }: Core): number {
   return (
     db.value<number>(
       `SELECT sum(coalesce(input + output + coalesce(cache_read, 0) + coalesce(cache_write, 0), reserved))
-       FROM model_calls LEFT JOIN model_usage ON call_id = id WHERE at >= ?`,
+       FROM model_calls LEFT JOIN model_usage ON call_id = id WHERE at >= ? AND at < ?`,
       startOfDay(clock.now()),
+      startOfDay(clock.now(), 1),
     ) ?? 0
   );
 }

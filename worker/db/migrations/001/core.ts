@@ -1,21 +1,3 @@
-import { oneOf } from '../../clauses.ts';
-
-const STATUSES = ['pending', 'failed', 'summarized', 'cancelled'];
-const COUNTERS = [...STATUSES, 'calls'].map((name) => `${name} INTEGER NOT NULL DEFAULT 0`).join(',\n');
-
-/** Moves the counters of a job's conversation and project by the difference between two states of the job. */
-function recount(added: 'new' | null, removed: 'old' | null): string {
-  const move = (column: string, amount: (row: string) => string): string =>
-    `${column} = ${column} + ${added ? amount(added) : 0} - ${removed ? amount(removed) : 0}`;
-  const counters = [
-    ...STATUSES.map((status) => move(status, (row) => `(${row}.status = '${status}') * ${row}.messages`)),
-    move('calls', (row) => `${row}.calls`),
-  ].join(', ');
-  const job = added ?? removed;
-  return `UPDATE conversations SET ${counters} WHERE session_id = ${job}.session_id;
-          UPDATE projects SET ${counters} WHERE id = ${job}.project_id;`;
-}
-
 export const core = `
 CREATE TABLE projects (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -23,20 +5,28 @@ CREATE TABLE projects (
   name TEXT NOT NULL,
   remote TEXT,       -- host/owner/repository
   memories INTEGER NOT NULL DEFAULT 0,
-  ${COUNTERS}
+  pending INTEGER NOT NULL DEFAULT 0,
+failed INTEGER NOT NULL DEFAULT 0,
+summarized INTEGER NOT NULL DEFAULT 0,
+cancelled INTEGER NOT NULL DEFAULT 0,
+calls INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX projects_by_name ON projects (name);
 
 CREATE TABLE conversations (
   session_id TEXT PRIMARY KEY,
   project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
-  agent TEXT NOT NULL CHECK ${oneOf('agent', 'claude', 'codex', 'notes', 'claude-mem')},
+  agent TEXT NOT NULL CHECK (agent = 'claude' OR agent = 'codex' OR agent = 'notes' OR agent = 'claude-mem'),
   folder TEXT NOT NULL,  -- where the agent started
   root TEXT NOT NULL,    -- the top of that working tree; file paths are stored relative to it
   title TEXT NOT NULL DEFAULT '',
   started_at INTEGER NOT NULL,
   last_at INTEGER NOT NULL,
-  ${COUNTERS}
+  pending INTEGER NOT NULL DEFAULT 0,
+failed INTEGER NOT NULL DEFAULT 0,
+summarized INTEGER NOT NULL DEFAULT 0,
+cancelled INTEGER NOT NULL DEFAULT 0,
+calls INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX conversations_by_time ON conversations (last_at);
 CREATE INDEX conversations_by_project ON conversations (project_id, last_at);
@@ -59,14 +49,14 @@ CREATE INDEX turns_by_time ON turns (session_id, started_at);
 
 CREATE TABLE jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  kind TEXT NOT NULL CHECK ${oneOf('kind', 'extract', 'summarize', 'notes', 'unreadable')},
+  kind TEXT NOT NULL CHECK (kind = 'extract' OR kind = 'summarize' OR kind = 'notes' OR kind = 'unreadable'),
   project_id INTEGER NOT NULL,
   session_id TEXT NOT NULL,
   turn_id INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
   import_id INTEGER,
-  lane TEXT NOT NULL CHECK ${oneOf('lane', 'live', 'background', 'local')},
+  lane TEXT NOT NULL CHECK (lane = 'live' OR lane = 'background' OR lane = 'local'),
   phase TEXT NOT NULL DEFAULT 'queued'
-    CHECK ${oneOf('phase', 'queued', 'extracting', 'waiting', 'auditing', 'merging', 'done', 'failed', 'cancelled')},
+    CHECK (phase = 'queued' OR phase = 'extracting' OR phase = 'waiting' OR phase = 'auditing' OR phase = 'merging' OR phase = 'done' OR phase = 'failed' OR phase = 'cancelled'),
   status TEXT GENERATED ALWAYS AS (
     CASE phase WHEN 'done' THEN 'summarized' WHEN 'failed' THEN 'failed' WHEN 'cancelled' THEN 'cancelled' ELSE 'pending' END
   ),
@@ -96,17 +86,20 @@ CREATE INDEX jobs_by_conversation ON jobs (session_id, status);
 CREATE INDEX jobs_by_import ON jobs (import_id, status, messages) WHERE import_id IS NOT NULL;
 CREATE INDEX jobs_open ON jobs (session_id, turn_id) WHERE open;
 
-CREATE TRIGGER jobs_counted AFTER INSERT ON jobs WHEN new.messages BEGIN ${recount('new', null)} END;
+CREATE TRIGGER jobs_counted AFTER INSERT ON jobs WHEN new.messages BEGIN UPDATE conversations SET pending = pending + (new.status = 'pending') * new.messages - 0, failed = failed + (new.status = 'failed') * new.messages - 0, summarized = summarized + (new.status = 'summarized') * new.messages - 0, cancelled = cancelled + (new.status = 'cancelled') * new.messages - 0, calls = calls + new.calls - 0 WHERE session_id = new.session_id;
+          UPDATE projects SET pending = pending + (new.status = 'pending') * new.messages - 0, failed = failed + (new.status = 'failed') * new.messages - 0, summarized = summarized + (new.status = 'summarized') * new.messages - 0, cancelled = cancelled + (new.status = 'cancelled') * new.messages - 0, calls = calls + new.calls - 0 WHERE id = new.project_id; END;
 CREATE TRIGGER jobs_recounted AFTER UPDATE OF phase, messages ON jobs
-  WHEN new.status <> old.status OR new.messages <> old.messages BEGIN ${recount('new', 'old')} END;
-CREATE TRIGGER jobs_uncounted AFTER DELETE ON jobs BEGIN ${recount(null, 'old')} END;
+  WHEN new.status <> old.status OR new.messages <> old.messages BEGIN UPDATE conversations SET pending = pending + (new.status = 'pending') * new.messages - (old.status = 'pending') * old.messages, failed = failed + (new.status = 'failed') * new.messages - (old.status = 'failed') * old.messages, summarized = summarized + (new.status = 'summarized') * new.messages - (old.status = 'summarized') * old.messages, cancelled = cancelled + (new.status = 'cancelled') * new.messages - (old.status = 'cancelled') * old.messages, calls = calls + new.calls - old.calls WHERE session_id = new.session_id;
+          UPDATE projects SET pending = pending + (new.status = 'pending') * new.messages - (old.status = 'pending') * old.messages, failed = failed + (new.status = 'failed') * new.messages - (old.status = 'failed') * old.messages, summarized = summarized + (new.status = 'summarized') * new.messages - (old.status = 'summarized') * old.messages, cancelled = cancelled + (new.status = 'cancelled') * new.messages - (old.status = 'cancelled') * old.messages, calls = calls + new.calls - old.calls WHERE id = new.project_id; END;
+CREATE TRIGGER jobs_uncounted AFTER DELETE ON jobs BEGIN UPDATE conversations SET pending = pending + 0 - (old.status = 'pending') * old.messages, failed = failed + 0 - (old.status = 'failed') * old.messages, summarized = summarized + 0 - (old.status = 'summarized') * old.messages, cancelled = cancelled + 0 - (old.status = 'cancelled') * old.messages, calls = calls + 0 - old.calls WHERE session_id = old.session_id;
+          UPDATE projects SET pending = pending + 0 - (old.status = 'pending') * old.messages, failed = failed + 0 - (old.status = 'failed') * old.messages, summarized = summarized + 0 - (old.status = 'summarized') * old.messages, cancelled = cancelled + 0 - (old.status = 'cancelled') * old.messages, calls = calls + 0 - old.calls WHERE id = old.project_id; END;
 
 -- A call is two rows, and stands for one message: its tool_use row. Neither has a job until both are there.
 CREATE TABLE pending_messages (
   id INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL,
   turn_id INTEGER NOT NULL,
-  kind TEXT NOT NULL CHECK ${oneOf('kind', 'prompt', 'tool_use', 'tool_result', 'turn_end', 'note', 'unreadable')},
+  kind TEXT NOT NULL CHECK (kind = 'prompt' OR kind = 'tool_use' OR kind = 'tool_result' OR kind = 'turn_end' OR kind = 'note' OR kind = 'unreadable'),
   tool_use_id TEXT NOT NULL,  -- for the other kinds, a key made from the text
   line_id TEXT,
   by_hook INTEGER NOT NULL DEFAULT 0,
@@ -144,8 +137,8 @@ CREATE TABLE memories (
   uid TEXT NOT NULL UNIQUE,  -- the same in every store that holds this memory
   project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
   session_id TEXT,
-  kind TEXT NOT NULL CHECK ${oneOf('kind', 'observation', 'summary', 'note')},
-  type TEXT CHECK ${oneOf('type', 'bugfix', 'feature', 'refactor', 'change', 'discovery', 'decision', 'gotcha', 'preference')},
+  kind TEXT NOT NULL CHECK (kind = 'observation' OR kind = 'summary' OR kind = 'note'),
+  type TEXT CHECK (type = 'bugfix' OR type = 'feature' OR type = 'refactor' OR type = 'change' OR type = 'discovery' OR type = 'decision' OR type = 'gotcha' OR type = 'preference'),
   author TEXT NOT NULL,
   fingerprint TEXT NOT NULL,
   branch TEXT,
@@ -208,7 +201,7 @@ CREATE TABLE model_calls (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   job_id INTEGER,
   attempt INTEGER NOT NULL,
-  stage TEXT NOT NULL CHECK ${oneOf('stage', 'extract', 'summarize', 'notes', 'audit', 'test')},
+  stage TEXT NOT NULL CHECK (stage = 'extract' OR stage = 'summarize' OR stage = 'notes' OR stage = 'audit' OR stage = 'test'),
   project_id INTEGER,
   session_id TEXT,
   reserved INTEGER NOT NULL,
