@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsFor } from '../worker/core/paths.ts';
-import { readLiveEndpoint } from '../worker/plugin/endpoint.ts';
+import { readLiveEndpoint } from '../worker/core/endpoint.ts';
 import { serve } from './support/cairn.ts';
 import { run } from './support/run.ts';
 import { REPOSITORY, type Sandbox } from './support/sandbox.ts';

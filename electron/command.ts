@@ -5,7 +5,7 @@ import type { HostInfo } from '../worker/contract/host.ts';
 import { Refusal } from '../worker/contract/rpc.ts';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
 import type { Paths } from '../worker/core/paths.ts';
-import { shellQuote } from '../worker/core/shell.ts';
+import { shellQuote } from '../worker/text/shell.ts';
 import { packagedLauncher } from './launcher.ts';
 
 const MARK = 'Written by the Cairn app, which keeps it pointing at itself.';

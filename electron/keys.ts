@@ -6,7 +6,7 @@ import { Refusal } from '../worker/contract/rpc.ts';
 import type { Keys } from '../worker/core/core.ts';
 import { readTextIfAny, writeWhole } from '../worker/core/files.ts';
 import type { Log } from '../worker/core/log.ts';
-import { apiKey, KEY_VARIABLES } from '../worker/observer/api-key.ts';
+import { apiKey, KEY_VARIABLES } from '../worker/observer/call/api-key.ts';
 
 /**
  * The API keys saved in the app, each encrypted with a secret that the OS keychain holds. It uses safeStorage's

@@ -1,6 +1,7 @@
 import { app } from 'electron';
 import { mkdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { FOLDER_VARIABLES } from '../worker/agents/variables.ts';
 import { Refusal } from '../worker/contract/rpc.ts';
 import { writeWhole } from '../worker/core/files.ts';
 import type { Paths } from '../worker/core/paths.ts';
@@ -33,9 +34,7 @@ function setAutostartEntry(paths: Paths, wanted: boolean): void {
   if (!wanted) return rmSync(entry, { force: true });
   const program = app.isPackaged ? [packagedLauncher()] : [process.execPath, ...appArguments()];
   // A desktop session lacks what the user's shell sets.
-  const agents = Object.entries({ CLAUDE_CONFIG_DIR: paths.claudeConfig, CODEX_HOME: paths.codexHome })
-    .filter(([name]) => process.env[name])
-    .map(([name, folder]) => `${name}=${folder}`);
+  const agents = FOLDER_VARIABLES.flatMap((name) => (process.env[name] ? `${name}=${resolve(process.env[name])}` : []));
   const command = ['env', `CAIRN_HOME=${paths.data}`, ...agents, ...program, HIDDEN].map(execArgument).join(' ');
   mkdirSync(dirname(entry), { recursive: true });
   writeWhole(entry, `[Desktop Entry]\nType=Application\nName=Cairn\nExec=${command}\nTerminal=false\n`);

@@ -1,6 +1,6 @@
 import { app, Menu, nativeTheme, powerMonitor } from 'electron';
 import { join } from 'node:path';
-import { onLauncherKilled } from '../scripts/hand-over.ts';
+import { onLauncherKilled } from './hand-over.ts';
 import { reasonOf, Refusal, valueOf } from '../worker/contract/rpc.ts';
 import { systemClock } from '../worker/core/clock.ts';
 import { fileLog, type Log } from '../worker/core/log.ts';

@@ -1,7 +1,7 @@
 import { Refusal } from '../worker/contract/rpc.ts';
 import { SECOND } from '../worker/core/clock.ts';
 import type { Paths } from '../worker/core/paths.ts';
-import { readLiveEndpoint } from '../worker/plugin/endpoint.ts';
+import { readLiveEndpoint } from '../worker/core/endpoint.ts';
 import type { WorkerHost } from './worker-host.ts';
 
 const PATIENCE_MS = 10 * SECOND;

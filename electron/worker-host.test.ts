@@ -9,7 +9,7 @@ import type { WorkerState } from '../worker/contract/host.ts';
 import { MINUTE, SECOND } from '../worker/core/clock.ts';
 import { fileLog } from '../worker/core/log.ts';
 import { pathsFor } from '../worker/core/paths.ts';
-import { readLiveEndpoint } from '../worker/plugin/endpoint.ts';
+import { readLiveEndpoint } from '../worker/core/endpoint.ts';
 import { WorkerHost } from './worker-host.ts';
 
 const source = (path: string) => JSON.stringify(new URL(`../worker/${path}`, import.meta.url).href);
@@ -23,7 +23,7 @@ async function hostWith(fault: string) {
     `import { createRequire } from 'node:module';
      import { parentPort } from 'node:worker_threads';
      import { lockFolder } from ${source('db/lock.ts')};
-     import { publishEndpoint } from ${source('plugin/endpoint.ts')};
+     import { publishEndpoint } from ${source('core/endpoint.ts')};
      const require = createRequire(${source('worker.ts')});
      const struck = () => parentPort.postMessage({ type: 'event' });
      const paths = ${JSON.stringify(paths)};

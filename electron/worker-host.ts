@@ -6,7 +6,7 @@ import { MINUTE, type Clock } from '../worker/core/clock.ts';
 import type { Keys } from '../worker/core/core.ts';
 import type { Log } from '../worker/core/log.ts';
 import { pathsFor, type Env } from '../worker/core/paths.ts';
-import { withdrawEndpoint } from '../worker/plugin/endpoint.ts';
+import { withdrawEndpoint } from '../worker/core/endpoint.ts';
 import type { WorkerEvent } from './thread-messages.ts';
 import { WorkerThread, type ThreadEnd } from './worker-thread.ts';
 

@@ -19,7 +19,7 @@ const entryPoints = {
   cli: 'worker/cli/main.ts',
   main: 'electron/main.ts',
   thread: 'electron/thread.ts',
-  embedder: 'worker/search/embedder.ts',
+  embedder: 'worker/search-engine/embedder.ts',
 };
 
 rmSync('dist', { recursive: true, force: true });

@@ -3,7 +3,7 @@
 import module from 'node:module';
 import { join } from 'node:path';
 import { hasDisplay } from './display.ts';
-import { handOver, onLauncherKilled } from './hand-over.ts';
+import { handOver, onLauncherKilled } from '../electron/hand-over.ts';
 
 /** What may come before a subcommand, or instead of one: desktops, debuggers and the login item pass these. */
 const APP_SWITCH =

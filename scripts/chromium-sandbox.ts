@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../worker/contract/rpc.ts';
-import { shellQuote } from '../worker/core/shell.ts';
+import { shellQuote } from '../worker/text/shell.ts';
 
 const SETUID = 0o4000;
 

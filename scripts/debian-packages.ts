@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { Refusal } from '../worker/contract/rpc.ts';
-import { shellQuote } from '../worker/core/shell.ts';
+import { shellQuote } from '../worker/text/shell.ts';
 
 /** Electron links against these even when it runs as Node. Ubuntu 24.04 and Debian 13 renamed two of them. */
 export const ELECTRON_LIBRARIES = ['libgtk-3-0t64 | libgtk-3-0', 'libnss3', 'libasound2t64 | libasound2', 'libgbm1'];

@@ -14,7 +14,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../worker/contract/rpc.ts';
-import { shellQuote } from '../worker/core/shell.ts';
+import { shellQuote } from '../worker/text/shell.ts';
 import { ELECTRON_LIBRARIES, supplyDebianPackages } from './debian-packages.ts';
 
 /** conda-forge has no Electron package, but this one holds a complete Electron 41.1.0. */

@@ -1,29 +1,30 @@
-import { conversationDetail, listConversations, listTurns } from './activity/conversations.ts';
-import { messageDetail } from './activity/evidence.ts';
-import { failureGroups, listJobs } from './activity/jobs.ts';
-import { listProjects } from './activity/status.ts';
+import { addSample } from './agents/claude/sample.ts';
+import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
-import type { Finder } from './finder/finder.ts';
-import type { createImports } from './imports/imports.ts';
-import { setCapturePaused } from './ingest/capture-pause.ts';
-import { addSample } from './ingest/sample.ts';
-import { memoryDetail } from './memory/detail.ts';
-import { addMemory, deleteMemory, editMemory, pinMemory } from './memory/edit.ts';
-import { findNodes, graphAround } from './memory/graph.ts';
-import { listMemories } from './memory/list.ts';
+import { forget } from './erase/forget.ts';
+import type { createImports } from './import/imports.ts';
+import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
+import { addMemory, editMemory } from './memory/edit.ts';
+import { deleteMemory, pinMemory } from './memory/standing.ts';
 import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
-import { pluginHandlers } from './plugin/connect.ts';
-import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './queue/control.ts';
-import type { Runner } from './queue/runner.ts';
-import { testObserver } from './queue/test-observer.ts';
+import { setCapturePaused } from './privacy/pauses.ts';
 import type { Recall } from './recall/recall.ts';
-import { forget } from './storage/forget.ts';
+import type { Runner } from './runner/runner.ts';
+import { tryObserver } from './runner/try-observer.ts';
+import type { Search } from './search/search.ts';
 import { usageReport } from './usage/report.ts';
+import { conversationDetail, listConversations, listTurns } from './views/conversations.ts';
+import { messageDetail } from './views/evidence.ts';
+import { findNodes, graphAround } from './views/graph.ts';
+import { failureGroups, listJobs } from './views/jobs.ts';
+import { listMemories } from './views/memories.ts';
+import { memoryDetail } from './views/memory-detail.ts';
+import { listProjects } from './views/status.ts';
 
 interface Parts extends Handlers<'status' | 'doctor'> {
   core: Core;
-  finder: Finder;
+  search: Search;
   recall: Recall;
   imports: ReturnType<typeof createImports>;
   /** Absent when the store is only being read. */
@@ -31,7 +32,7 @@ interface Parts extends Handlers<'status' | 'doctor'> {
 }
 
 /** Which feature answers each request. */
-export function handlersFor({ core, finder, recall, imports, runner, status, doctor }: Parts): Handlers {
+export function handlersFor({ core, search, recall, imports, runner, status, doctor }: Parts): Handlers {
   const { db } = core;
   return {
     status,
@@ -64,18 +65,18 @@ export function handlersFor({ core, finder, recall, imports, runner, status, doc
     'memories.edit': ({ id, ...draft }) => editMemory(core, id, draft),
     'memories.pin': ({ id, pinned }) => pinMemory(core, id, pinned),
     'memories.delete': ({ id, deleted }) => deleteMemory(core, id, deleted),
-    forget: (target) => forget(core, finder, target),
+    forget: (target) => forget(core, search, target),
     'graph.around': (query) => graphAround(db, query),
     'graph.find': (query) => findNodes(db, query),
 
-    search: (query) => finder.search(query),
-    'search.reloadModel': () => finder.reloadModel(),
-    'search.rebuild': () => finder.rebuild(),
+    search: (query) => search.query(query),
+    'search.reloadModel': () => search.reloadModel(),
+    'search.rebuild': () => search.rebuild(),
     'usage.report': (query) => usageReport(core, query),
-    'observer.test': () => testObserver(core),
+    'observer.test': () => tryObserver(core),
     'settings.get': () => core.settings,
     'settings.update': ({ patch }) => core.updateSettings(patch),
-    export: async (options) => (await import('./transfer/export.ts')).exportStore(core, options),
+    export: async (options) => (await import('./export/export.ts')).exportStore(core, options),
     ...recall.handlers,
     ...imports.handlers,
     ...pluginHandlers(core),

@@ -1,20 +1,21 @@
-import { announceChanges } from './activity/announce.ts';
-import { statusReader } from './activity/status.ts';
+import { AGENTS } from './agents/agents.ts';
 import type { WorkerEvents } from './contract/events.ts';
 import { requests } from './contract/requests.ts';
 import { dispatcher, type Requester } from './contract/rpc.ts';
 import type { Check, Status } from './contract/status.ts';
 import { Core, type CoreOptions, type Keys } from './core/core.ts';
 import { asRefusal } from './db/errors.ts';
-import { createFinder } from './finder/finder.ts';
+import { startRetention } from './erase/retention.ts';
 import { handlersFor } from './handlers.ts';
+import { startWatcher, type Watcher } from './history/watcher.ts';
 import { openPort, type Port } from './http/port.ts';
 import { routesFor } from './http/routes.ts';
-import { createImports } from './imports/imports.ts';
-import { Runner } from './queue/runner.ts';
+import { createImports } from './import/imports.ts';
 import { createRecall } from './recall/recall.ts';
-import { startRetention } from './storage/retention.ts';
-import { startWatcher, type Watcher } from './transcripts/watcher.ts';
+import { Runner } from './runner/runner.ts';
+import { createSearch } from './search/search.ts';
+import { announceChanges } from './views/announce.ts';
+import { statusReader } from './views/status.ts';
 
 /**
  * How much of the worker runs:
@@ -58,15 +59,15 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
   try {
     let watcher: Watcher | undefined;
     let port: Port | undefined;
-    const finder = own(createFinder(core, { background: serving }));
-    const recall = own(createRecall(core, finder));
-    const runner = mode === 'read' ? undefined : own(new Runner(core, finder, { usesModel: mode !== 'import' }));
-    const imports = own(createImports(core, { searchable: () => finder.catchUp(), resume: serving }));
+    const search = own(createSearch(core, { background: serving }));
+    const recall = own(createRecall(core, search));
+    const runner = mode === 'read' ? undefined : own(new Runner(core, search, { usesModel: mode !== 'import' }));
+    const imports = own(createImports(core, { searchable: () => search.catchUp(), resume: serving }));
 
-    const readStatus = statusReader(core, finder);
+    const readStatus = statusReader(core, search);
     const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);
     const doctor = async (): Promise<Check[]> => (await import('./doctor/doctor.ts')).runChecks(core, request, watcher);
-    const handlers = handlersFor({ core, finder, recall, imports, runner, status, doctor });
+    const handlers = handlersFor({ core, search, recall, imports, runner, status, doctor });
     const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.explain(error));
 
     if (onEvent) {
@@ -75,8 +76,8 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     }
     if (serving) {
       closers.push(startRetention(core));
-      watcher = own(await startWatcher(core));
-      port = own(await openPort(core, routesFor({ core, finder, recall, status, request, onShutdownRequest })));
+      watcher = own(await startWatcher(core, AGENTS));
+      port = own(await openPort(core, routesFor({ core, search, recall, status, request, onShutdownRequest })));
     }
 
     let closing: Promise<void> | undefined;

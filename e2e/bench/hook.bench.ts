@@ -1,5 +1,5 @@
 import { pathsFor } from '../../worker/core/paths.ts';
-import { hookCommand } from '../../worker/plugin/folder.ts';
+import { hookCommand } from '../../worker/agents/claude/plugin-folder.ts';
 import { api, serve, status } from '../support/cairn.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';

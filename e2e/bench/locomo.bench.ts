@@ -2,7 +2,7 @@ import Database from 'better-sqlite3';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SearchAnswer } from '../../worker/contract/search.ts';
-import { STOP_WORDS } from '../../worker/search/stop-words.ts';
+import { STOP_WORDS } from '../../worker/search-engine/stop-words.ts';
 import { api, cairn, serve, status } from '../support/cairn.ts';
 import { embeddingModel } from '../support/embedding-model.ts';
 import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';

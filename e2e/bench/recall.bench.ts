@@ -1,7 +1,7 @@
 // Each recall hook as Claude Code runs it, beside a hook that has nothing to say; and a whole `claude -p`.
 import { randomUUID } from 'node:crypto';
 import { Core } from '../../worker/core/core.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
+import { createSearch } from '../../worker/search/search.ts';
 import { cairn, serve } from '../support/cairn.ts';
 import { fireHook, postHook, type Hook } from '../support/hook.ts';
 import { seeded } from '../support/random.ts';
@@ -17,10 +17,10 @@ const benchmark: Benchmark = async (size) => {
   const sandbox = await createSandbox();
   try {
     const core = new Core({ env: sandbox.env, lock: true });
-    const finder = createFinder(core, { background: false });
+    const search = createSearch(core, { background: false });
     seedMemories(core, ROWS[size]);
-    await finder.catchUp();
-    await finder.close();
+    await search.catchUp();
+    await search.close();
     const fixes = core.db.values<string>(
       "SELECT title FROM memories WHERE project_id = 1 AND type = 'bugfix' LIMIT ?",
       RUNS.hook,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Args, RequestName } from '../../worker/contract/requests.ts';
 import { DAY } from '../../worker/core/clock.ts';
 import { Core } from '../../worker/core/core.ts';
-import { sweep } from '../../worker/storage/retention.ts';
+import { sweep } from '../../worker/erase/retention.ts';
 import { ask, launchApp } from '../support/app.ts';
 import { manualClock } from '../support/manual-clock.ts';
 import { mcpClient } from '../support/mcp.ts';

@@ -6,11 +6,11 @@ import { json } from 'node:stream/consumers';
 import { once } from 'node:events';
 import type { SearchAnswer } from '../../worker/contract/search.ts';
 import { Core } from '../../worker/core/core.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
-import { readLiveEndpoint } from '../../worker/plugin/endpoint.ts';
-import { DIMENSIONS, MODEL_FILES } from '../../worker/search/model.ts';
-import { STOP_WORDS } from '../../worker/search/stop-words.ts';
-import { adoptModel, nextUnembedded, putVectors } from '../../worker/search/vectors.ts';
+import { createSearch } from '../../worker/search/search.ts';
+import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
+import { DIMENSIONS, MODEL_FILES } from '../../worker/search-engine/model.ts';
+import { STOP_WORDS } from '../../worker/search-engine/stop-words.ts';
+import { adoptModel, nextUnembedded, putVectors } from '../../worker/search-engine/vectors.ts';
 import { serve } from '../support/cairn.ts';
 import { embeddingModel } from '../support/embedding-model.ts';
 import { seeded } from '../support/random.ts';
@@ -33,9 +33,9 @@ const benchmark: Benchmark = async (size) => {
   sandbox.defer(() => core.close());
   try {
     seedMemories(core, count);
-    const finder = createFinder(core, { background: false });
-    const indexing = await timed(() => finder.catchUp());
-    await finder.close();
+    const search = createSearch(core, { background: false });
+    const indexing = await timed(() => search.catchUp());
+    await search.close();
     const floor = await plainFts(core, join(sandbox.home, 'floor.db'));
     const p95 = (name: string, samples: number[], limit: number): Figure =>
       atMost(`${name}, p95`, percentile(samples, 0.95), 'ms', size === 'large' ? 100 : limit, percentile(floor, 0.95));

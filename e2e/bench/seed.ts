@@ -1,7 +1,7 @@
 import { MEMORY_TYPES } from '../../worker/contract/memory.ts';
 import { DAY } from '../../worker/core/clock.ts';
 import type { Core } from '../../worker/core/core.ts';
-import { insertConversation } from '../../worker/ingest/conversations.ts';
+import { insertConversation } from '../../worker/conversations/conversations.ts';
 import { insertMemory, type NewMemory } from '../../worker/memory/store.ts';
 import { ensureProject, locate } from '../../worker/projects/projects.ts';
 import { mkdirSync } from 'node:fs';
@@ -55,7 +55,7 @@ export function seededQuery(random: Random): string {
   return random.next() < 0.5 ? words.join(' ') : `why did the ${words[0]} of ${words.slice(1).join(' ')}?`;
 }
 
-/** Stores memories of the past year, always the same ones. A finder's `catchUp` then makes them searchable. */
+/** Stores memories of the past year, always the same ones. A search's `catchUp` then makes them searchable. */
 export function seedMemories(core: Core, count: number): void {
   const { db } = core;
   const random = seeded(1);

@@ -1,9 +1,7 @@
 import { Core } from '../../worker/core/core.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
-import { ingestObservation } from '../../worker/ingest/observation.ts';
-import { ingestPrompt } from '../../worker/ingest/prompt.ts';
-import { ingestSummary } from '../../worker/ingest/summary.ts';
+import { createSearch } from '../../worker/search/search.ts';
 import { serve, status } from '../support/cairn.ts';
+import { takeCall, takePrompt, takeReply } from '../support/from-claude.ts';
 import { seeded } from '../support/random.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -21,18 +19,18 @@ export async function fillStore(sandbox: Sandbox, memories: number, messages = 0
   core.db.transaction(() => {
     for (let turn = 0; turn < messages / MESSAGES_PER_TURN; turn++) {
       const origin = { sessionId: `worked-${Math.floor(turn / 5)}`, cwd: sandbox.project, promptId: `turn-${turn}` };
-      ingestPrompt(core, { ...origin, text: seededQuery(random) });
+      takePrompt(core, { ...origin, text: seededQuery(random) });
       for (let call = 2; call < MESSAGES_PER_TURN; call++) {
         const use = { tool: 'Bash', input: { command: `npx vitest run ${seededFile(random)}` } };
         const result = { response: seededQuery(random), isError: false };
-        ingestObservation(core, { ...origin, toolUseId: `call-${turn}-${call}`, use, result });
+        takeCall(core, { ...origin, toolUseId: `call-${turn}-${call}`, use, result });
       }
-      ingestSummary(core, { ...origin, text: seededQuery(random) });
+      takeReply(core, { ...origin, text: seededQuery(random) });
     }
   });
-  const finder = createFinder(core, { background: false });
-  await finder.catchUp();
-  await finder.close();
+  const search = createSearch(core, { background: false });
+  await search.catchUp();
+  await search.close();
   core.close();
   if (messages === 0) return;
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Core } from '../../worker/core/core.ts';
-import { indexFaults } from '../../worker/finder/check.ts';
-import { createFinder } from '../../worker/finder/finder.ts';
+import { indexFaults } from '../../worker/search/check.ts';
+import { createSearch } from '../../worker/search/search.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 /** Asserts what must hold of the store after a stress run, and counts what is in it. */
@@ -52,9 +52,9 @@ export async function checkStore(
 
     assert.deepEqual(db.connection.pragma('integrity_check'), [{ integrity_check: 'ok' }]);
     assert.deepEqual(db.connection.pragma('foreign_key_check'), []);
-    const finder = createFinder(core, { background: false });
-    await finder.catchUp();
-    await finder.close();
+    const search = createSearch(core, { background: false });
+    await search.catchUp();
+    await search.close();
     assert.deepEqual(indexFaults(db), []);
     return { lost: lost.length, doubled, summarized, failed, requests, billed, booked, unknown };
   } finally {

@@ -1,7 +1,8 @@
+import type { Usage } from '../../worker/contract/usage.ts';
 import type { Core } from '../../worker/core/core.ts';
-import { modelFor } from '../../worker/observer/model.ts';
-import { notesPrompt } from '../../worker/observer/prompts.ts';
-import type { ModelReply, Usage } from '../../worker/observer/types.ts';
+import type { ModelReply } from '../../worker/observer/call/model.ts';
+import { modelFor } from '../../worker/observer/provider.ts';
+import { notesPrompt } from '../../worker/observer/task/prompts.ts';
 
 interface Asked {
   reply: Promise<ModelReply>;

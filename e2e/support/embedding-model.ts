@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { downloadModel } from '../../worker/search/download.ts';
-import { MODEL } from '../../worker/search/model.ts';
+import { downloadModel } from '../../worker/search-engine/download.ts';
+import { MODEL } from '../../worker/search-engine/model.ts';
 import { REPOSITORY } from './sandbox.ts';
 
 const FOLDER = join(REPOSITORY, 'node_modules/.cache/cairn', MODEL.revision);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { pathsFor } from '../../worker/core/paths.ts';
-import { hookCommand } from '../../worker/plugin/folder.ts';
+import { hookCommand } from '../../worker/agents/claude/plugin-folder.ts';
 import { api } from './cairn.ts';
 import { run, type Ran, type RunOptions } from './run.ts';
 import type { Sandbox } from './sandbox.ts';

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { pathsFor } from '../../worker/core/paths.ts';
-import { readLiveEndpoint } from '../../worker/plugin/endpoint.ts';
+import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
 import type { Sandbox } from './sandbox.ts';
 
 interface McpClient {

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Args, RequestName, Result } from '../../worker/contract/requests.ts';
+import { valueOf } from '../../worker/contract/rpc.ts';
 import type { SettingsPatch } from '../../worker/contract/settings.ts';
+import type { Origin } from '../../worker/conversations/origin.ts';
 import type { Core } from '../../worker/core/core.ts';
-import { ingestObservation } from '../../worker/ingest/observation.ts';
-import type { Origin } from '../../worker/ingest/origin.ts';
-import { ingestPrompt } from '../../worker/ingest/prompt.ts';
-import { ingestSummary } from '../../worker/ingest/summary.ts';
 import { startWorker, type Worker } from '../../worker/worker.ts';
+import { takeCall, takePrompt, takeReply } from './from-claude.ts';
 import { manualClock, type ManualClock } from './manual-clock.ts';
 import type { Sandbox } from './sandbox.ts';
 import { testSandbox } from './test-core.ts';
@@ -31,6 +30,10 @@ export interface TestWorker {
   turn: (turn: TestTurn) => void;
 }
 
+export function askerOf(worker: Worker): TestWorker['ask'] {
+  return async (name, args) => valueOf(await worker.request(name, args ?? ({} as Args<typeof name>)));
+}
+
 /** The whole worker in the test's own process, on a clock that the test moves. */
 export async function testWorker(settings?: SettingsPatch): Promise<TestWorker> {
   const sandbox = await testSandbox({ watchTranscripts: false, ...settings });
@@ -43,24 +46,20 @@ export async function testWorker(settings?: SettingsPatch): Promise<TestWorker> 
     core,
     sandbox,
     clock,
-    async ask(name, args) {
-      const reply = await worker.request(name, args ?? ({} as Args<typeof name>));
-      if (!reply.ok) throw new Error(reply.reason);
-      return reply.value;
-    },
+    ask: askerOf(worker),
     turn({ prompt, commands = [], output = 'ok', reply, ...given }) {
       const origin = { sessionId: 's1', cwd: sandbox.project, promptId: randomUUID(), ...given };
-      if (prompt !== undefined) ingestPrompt(core, { ...origin, text: prompt });
+      if (prompt !== undefined) takePrompt(core, { ...origin, text: prompt });
       for (const command of commands) {
         const use = { tool: 'Bash', input: { command } };
-        ingestObservation(core, {
+        takeCall(core, {
           ...origin,
           toolUseId: randomUUID(),
           use,
           result: { response: output, isError: false },
         });
       }
-      if (reply !== undefined) ingestSummary(core, { ...origin, text: reply });
+      if (reply !== undefined) takeReply(core, { ...origin, text: reply });
     },
   };
 }

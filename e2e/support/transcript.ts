@@ -1,6 +1,6 @@
 import type { Core } from '../../worker/core/core.ts';
 import type { Db } from '../../worker/db/db.ts';
-import { transcriptImporter } from '../../worker/transcripts/importer.ts';
+import { historyImporter } from '../../worker/import/history/importer.ts';
 
 /** The stored messages in the order of their turns, each as its kind and label. A lone half is no message. */
 export function storedMessages(db: Db): string[] {
@@ -12,7 +12,7 @@ export function storedMessages(db: Db): string[] {
 
 /** Reads one file as an import would, with no job run. */
 export function importTranscript(core: Core, path: string): Promise<void> {
-  return transcriptImporter.read(path, {
+  return historyImporter.read(path, {
     core,
     importId: 1,
     local: true,

@@ -7,7 +7,7 @@ exec 2>/dev/null
 data=${CAIRN_HOME:-$HOME/.cairn}
 
 # Whether the process that wrote endpoint.json still runs. Its pid alone could be a zombie's, or reused.
-# worker/plugin/endpoint.ts writes the file, and makes the same checks.
+# worker/core/endpoint.ts writes the file, and makes the same checks.
 live() {
   IFS='"' read -r _ _ _ _ _ token _ _ pid _ _ proof _ _ _ evidence _ <"$data/endpoint.json" || return
   pid=${pid#:} pid=${pid%,}

@@ -3,7 +3,7 @@ import { FileText, History, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count } from '../../worker/contract/wording.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { useCounts, useProject, useStoreIsEmpty } from '../shell/navigation.ts';
+import { useCounts, useProject, useStoreIsEmpty } from '../state/navigation.ts';
 import { openDistil } from '../transfer/distil-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
 import { UnfinishedImports } from '../transfer/import-progress.tsx';
@@ -15,7 +15,7 @@ import { GettingStarted } from '../welcome/getting-started.tsx';
 import { Failures } from './failures.tsx';
 import { JobList } from './job-list.tsx';
 import { MessagePane } from './message-pane.tsx';
-import { openActivity, selectMessage, useActivity, type Tab } from './store.ts';
+import { openActivity, selectMessage, useActivity, type Tab } from '../state/activity.ts';
 
 export function ActivityView(): ReactNode {
   const { tab, messageId } = useActivity();

@@ -2,11 +2,11 @@ import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
-import { useCounts, useProject } from '../shell/navigation.ts';
+import { useCounts, useProject } from '../state/navigation.ts';
 import { Notice } from '../ui/states.tsx';
 import { Line } from '../ui/text.tsx';
 import { JobActions } from './job-actions.tsx';
-import { useActivity } from './store.ts';
+import { useActivity } from '../state/activity.ts';
 
 const MOST_REASONS = 50;
 

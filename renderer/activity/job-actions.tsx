@@ -3,7 +3,7 @@ import type { MessageStatus } from '../../worker/contract/activity.ts';
 import { plural } from '../../worker/contract/wording.ts';
 import { act, type Args } from '../bridge/request.ts';
 import { Button } from '../ui/button.tsx';
-import { toast } from '../ui/toast-store.ts';
+import { toast } from '../bridge/toast-store.ts';
 
 interface Props {
   status: MessageStatus;

@@ -4,11 +4,11 @@ import type { Conversation, Job, Message, MessageStatus, Page } from '../../work
 import { plural } from '../../worker/contract/wording.ts';
 import type { Args } from '../bridge/request.ts';
 import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
-import { useProject } from '../shell/navigation.ts';
+import { useProject } from '../state/navigation.ts';
 import { Await, Empty } from '../ui/states.tsx';
 import { VirtualList, type Row } from '../ui/virtual-list.tsx';
 import { ConversationRow, JobRow, MessageLine } from './rows.tsx';
-import { selectMessage, useActivity, type Tab } from './store.ts';
+import { selectMessage, useActivity, type Tab } from '../state/activity.ts';
 
 /** A job carries all of its messages, so a page of them is kept short. */
 const JOBS_PER_PAGE = 20;

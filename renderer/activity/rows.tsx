@@ -11,11 +11,11 @@ import type {
   Phase,
 } from '../../worker/contract/activity.ts';
 import { count } from '../../worker/contract/wording.ts';
-import { openConversation, titleOf } from '../conversations/store.ts';
+import { openConversation, titleOf } from '../state/conversations.ts';
 import { compact } from '../ui/format.ts';
 import { Elapsed, Line, Time } from '../ui/text.tsx';
 import { JobActions } from './job-actions.tsx';
-import type { Tab } from './store.ts';
+import type { Tab } from '../state/activity.ts';
 
 const PHASES: Record<Phase, { label: string; icon: LucideIcon; status: MessageStatus; tone: string }> = {
   queued: { label: 'Queued', icon: CircleDashed, status: 'pending', tone: 'muted' },

@@ -1,7 +1,7 @@
 import type { Bridge, hostRequests } from '../../worker/contract/host.ts';
 import type { requests } from '../../worker/contract/requests.ts';
 import type { ArgsOf, Reply, ResultOf } from '../../worker/contract/rpc.ts';
-import { toast } from '../ui/toast-store.ts';
+import { toast } from './toast-store.ts';
 
 declare global {
   interface Window {

@@ -1,13 +1,14 @@
 import { Copy, Eraser, Sparkles, Waypoints } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Agent, ConversationDetail } from '../../worker/contract/activity.ts';
+import type { ConversationDetail } from '../../worker/contract/activity.ts';
 import { plural } from '../../worker/contract/wording.ts';
 import { JobActions } from '../activity/job-actions.tsx';
 import { copy } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { openGraph } from '../graph/store.ts';
-import { openForget } from '../memory/forget-dialog.tsx';
+import { openForget } from '../forget/forget-dialog.tsx';
+import { titleOf, useConversations } from '../state/conversations.ts';
+import { openGraph } from '../state/graph.ts';
 import { openDistil } from '../transfer/distil-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { costOf, tokensOf } from '../ui/format.ts';
@@ -15,15 +16,8 @@ import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';
 import { Line, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
-import { titleOf, useConversations } from './store.ts';
 import { Timeline } from './timeline.tsx';
 
-const AGENTS: Record<Agent, string> = {
-  claude: 'Claude Code',
-  codex: 'Codex',
-  notes: 'Notes',
-  'claude-mem': 'claude-mem',
-};
 const UNFINISHED = { pending: 'info', failed: 'bad', cancelled: 'info' } as const;
 
 export function ConversationPane({ sessionId }: { sessionId: string }): ReactNode {
@@ -46,12 +40,12 @@ export function ConversationPane({ sessionId }: { sessionId: string }): ReactNod
 }
 
 function Toolbar({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { sessionId, projectId, agent, title, resumeCommand } = conversation;
+  const { sessionId, projectId, agentTitle, title, resumeCommand } = conversation;
   const hasModel = useWorker(({ status }) => status.observer !== 'local');
   const onForgotten = (): void => useConversations.setState({ sessionId: null });
   return (
     <div className="bar slim">
-      <strong className="grow small">{AGENTS[agent]}</strong>
+      <strong className="grow small">{agentTitle}</strong>
       {resumeCommand && (
         <Button look="quiet" icon={Copy} title={resumeCommand} onClick={() => copy(resumeCommand)}>
           Copy resume command

@@ -1,11 +1,11 @@
-import './conversations.css';
 import { Database, Eye, FileText, MessagesSquare, SquareTerminal, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Agent, Conversation } from '../../worker/contract/activity.ts';
+import type { Conversation } from '../../worker/contract/activity.ts';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages } from '../bridge/use-request.ts';
-import { runCommand } from '../shell/commands.ts';
-import { useProject } from '../shell/navigation.ts';
+import { openConversation, titleOf, useConversations } from '../state/conversations.ts';
+import { useProject } from '../state/navigation.ts';
+import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Time } from '../ui/text.tsx';
@@ -14,10 +14,9 @@ import { ViewFrame } from '../ui/view.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { ConversationPane } from './conversation-pane.tsx';
 import { openRecallPreview } from './recall-preview.tsx';
-import { openConversation, titleOf, useConversations } from './store.ts';
+import './conversations.css';
 
-const AGENT_ICONS: Record<Agent, LucideIcon> = {
-  claude: MessagesSquare,
+const AGENT_ICONS: Record<string, LucideIcon> = {
   codex: SquareTerminal,
   notes: FileText,
   'claude-mem': Database,
@@ -44,7 +43,7 @@ export default function ConversationsView(): ReactNode {
               title="No conversations yet"
               text="Each one gets a timeline of what was asked, learned and recalled."
             >
-              <Button look="primary" onClick={() => runCommand('import-history')}>
+              <Button look="primary" onClick={() => openImport('history')}>
                 Import history…
               </Button>
             </Empty>
@@ -74,7 +73,7 @@ export default function ConversationsView(): ReactNode {
 
 function ConversationEntry({ conversation }: { conversation: Conversation }): ReactNode {
   const { agent, title, project, lastAt, messages } = conversation;
-  const Icon = AGENT_ICONS[agent];
+  const Icon = AGENT_ICONS[agent] ?? MessagesSquare;
   const total = Object.values(messages).reduce((sum, value) => sum + value);
   return (
     <div className="entry">

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Injection } from '../../worker/contract/recall.ts';
-import { openMemory } from '../memory/store.ts';
+import { openMemory } from '../state/memory.ts';
 import { closeDialog } from '../ui/dialog.tsx';
 import { Line, Section, Verbatim } from '../ui/text.tsx';
 

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { count } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { useProject } from '../shell/navigation.ts';
+import { useProject } from '../state/navigation.ts';
 import { Select } from '../ui/choice.tsx';
 import { Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
 import { Await, Notice } from '../ui/states.tsx';

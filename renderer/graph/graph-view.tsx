@@ -7,16 +7,16 @@ import type { Graph, GraphNode } from '../../worker/contract/memory.ts';
 import { plural } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { openConversation } from '../conversations/store.ts';
-import { filterMemories, openMemory, search } from '../memory/store.ts';
-import { go, useProject } from '../shell/navigation.ts';
+import { openConversation } from '../state/conversations.ts';
+import { filterMemories, openMemory, search } from '../state/memory.ts';
+import { go, useProject } from '../state/navigation.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Section } from '../ui/text.tsx';
 import { Scroller, ViewFrame } from '../ui/view.tsx';
 import { NodeIcon, shortLabel } from './node.tsx';
 import { Stage } from './stage.tsx';
-import { openGraph, stepBack, useGraph } from './store.ts';
+import { openGraph, stepBack, useGraph } from '../state/graph.ts';
 
 const KINDS: Record<GraphNode['kind'], { name: string; action: string; open: (key: string) => void }> = {
   memory: { name: 'Memory', action: 'Open memory', open: (key) => openMemory(Number(key)) },

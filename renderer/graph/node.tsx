@@ -1,7 +1,7 @@
 import { File, MessagesSquare, Tag } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { GraphNode } from '../../worker/contract/memory.ts';
-import { KindIcon } from '../memory/kinds.tsx';
+import { KindIcon } from '../memory-links/kinds.tsx';
 
 const ICONS = { file: File, concept: Tag, source: MessagesSquare };
 

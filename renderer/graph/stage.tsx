@@ -3,7 +3,7 @@ import { useMemo, useState, type ReactNode } from 'react';
 import type { Graph, GraphNode } from '../../worker/contract/memory.ts';
 import { place, settle, type Point } from './layout.ts';
 import { NodeIcon, shortLabel } from './node.tsx';
-import { openGraph } from './store.ts';
+import { openGraph } from '../state/graph.ts';
 
 /** These two match `.node-label` in graph.css. */
 const LABEL_FONT = '500 11px "Inter Variable"';

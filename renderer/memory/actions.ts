@@ -1,6 +1,6 @@
 import { act } from '../bridge/request.ts';
-import { toast } from '../ui/toast-store.ts';
-import { openMemory, useMemory, type Selection } from './store.ts';
+import { toast } from '../bridge/toast-store.ts';
+import { openMemory, useMemory, type Selection } from '../state/memory.ts';
 
 /** `next` takes the selection over. */
 export function deleteMemory(id: number, next: Selection | null): Promise<void> {

@@ -2,12 +2,12 @@ import { useState, type ReactNode } from 'react';
 import type { Memory, MemoryDraft, MemoryType } from '../../worker/contract/memory.ts';
 import { ask } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { useProject } from '../shell/navigation.ts';
+import { useProject } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
 import { Notice } from '../ui/states.tsx';
-import { TYPE_NAMES } from './kinds.tsx';
-import { openMemory } from './store.ts';
+import { TYPE_NAMES } from '../memory-links/kinds.tsx';
+import { openMemory } from '../state/memory.ts';
 
 function draftOf(form: FormData): MemoryDraft {
   const text = (name: string): string => (form.get(name) as string | null) ?? '';

@@ -19,19 +19,19 @@ import { EvidenceBody } from '../activity/evidence.tsx';
 import { MessageLine } from '../activity/rows.tsx';
 import { act, copy } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
-import { openConversation, titleOf } from '../conversations/store.ts';
-import { openGraph } from '../graph/store.ts';
+import { openConversation, titleOf } from '../state/conversations.ts';
+import { openGraph } from '../state/graph.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty, Notice } from '../ui/states.tsx';
 import { Line, Section, Ticked, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
-import { openForget } from './forget-dialog.tsx';
-import { KindIcon, kindName } from './kinds.tsx';
+import { openForget } from '../forget/forget-dialog.tsx';
+import { KindIcon, kindName } from '../memory-links/kinds.tsx';
 import { openMemoryEditor } from './memory-editor.tsx';
-import { MemoryLinks } from './memory-links.tsx';
-import { filterMemories, useMemory } from './store.ts';
+import { MemoryLinks } from '../memory-links/memory-links.tsx';
+import { filterMemories, useMemory } from '../state/memory.ts';
 
 const AUTHORS: Record<MemoryAuthor, string> = {
   local: 'By the local observer',

@@ -1,9 +1,11 @@
-import './memory.css';
 import { BookOpen, Download, FileText, History, Pin, Plus, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MessagePane } from '../activity/message-pane.tsx';
-import { runCommand } from '../shell/commands.ts';
-import { useProject } from '../shell/navigation.ts';
+import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
+import { NO_FILTERS, useMemory, type Selection } from '../state/memory.ts';
+import { useProject } from '../state/navigation.ts';
+import { openExport } from '../transfer/export-dialog.tsx';
+import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { Await, Empty } from '../ui/states.tsx';
@@ -12,11 +14,11 @@ import { useFirst } from '../ui/use-first.ts';
 import { ViewFrame } from '../ui/view.tsx';
 import { moveSelection, VirtualList, type Row } from '../ui/virtual-list.tsx';
 import { deleteMemory } from './actions.ts';
-import { KindIcon, MEMORY_ONLY } from './kinds.tsx';
+import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryPane } from './memory-pane.tsx';
 import { FilterBar, SearchField, SearchFooter } from './search-controls.tsx';
-import { NO_FILTERS, useMemory, type Selection } from './store.ts';
 import { useResults, type Found } from './use-results.ts';
+import './memory.css';
 
 const selectionOf = ({ id, kind }: Found): Selection => ({
   of: MEMORY_ONLY.some((memory) => memory === kind) ? 'memory' : 'message',
@@ -52,15 +54,15 @@ export default function MemoryView(): ReactNode {
         <>
           <SearchField onArrow={(key) => moveSelection(rows, selectedKey, key)} />
           <span className="end" />
-          <Button icon={Plus} onClick={() => runCommand('new-memory')}>
+          <Button icon={Plus} onClick={() => openMemoryEditor()}>
             New memory
           </Button>
           <Menu
             label="Import and export"
             items={[
-              { label: 'Import notes…', icon: FileText, run: () => runCommand('import-notes') },
-              { label: 'Import history…', icon: History, run: () => runCommand('import-history') },
-              { label: 'Export…', icon: Download, run: () => runCommand('export') },
+              { label: 'Import notes…', icon: FileText, run: () => openImport('notes') },
+              { label: 'Import history…', icon: History, run: () => openImport('history') },
+              { label: 'Export…', icon: Download, run: () => openExport() },
             ]}
           />
         </>
@@ -131,10 +133,10 @@ function NoResults({ narrowed }: { narrowed: boolean }): ReactNode {
     );
   return (
     <Empty icon={BookOpen} title="No memories yet" text="They gather as the agent works. You can also bring them in.">
-      <Button look="primary" onClick={() => runCommand('import-history')}>
+      <Button look="primary" onClick={() => openImport('history')}>
         Import history…
       </Button>
-      <Button onClick={() => runCommand('import-notes')}>Import notes…</Button>
+      <Button onClick={() => openImport('notes')}>Import notes…</Button>
     </Empty>
   );
 }

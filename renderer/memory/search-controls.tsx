@@ -3,11 +3,11 @@ import { useEffect, useRef, type ReactNode } from 'react';
 import type { Lane, SearchAnswer } from '../../worker/contract/search.ts';
 import { plural } from '../../worker/contract/wording.ts';
 import { SemanticStatus } from '../settings/semantic-status.tsx';
-import { openSettings } from '../settings/store.ts';
+import { openSettings } from '../state/settings.ts';
 import { Select } from '../ui/choice.tsx';
 import { Line } from '../ui/text.tsx';
-import { TYPE_NAMES } from './kinds.tsx';
-import { filterMemories, search, useMemory, type Filters } from './store.ts';
+import { TYPE_NAMES } from '../memory-links/kinds.tsx';
+import { filterMemories, search, useMemory, type Filters } from '../state/memory.ts';
 import { MOST_RESULTS } from './use-results.ts';
 
 const LANES: Record<Lane, string> = {

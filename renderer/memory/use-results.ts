@@ -2,9 +2,9 @@ import { startOfToday, subDays } from 'date-fns';
 import type { MemoryType } from '../../worker/contract/memory.ts';
 import type { ResultKind, SearchAnswer, SearchResult } from '../../worker/contract/search.ts';
 import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
-import { useProject } from '../shell/navigation.ts';
-import { MEMORY_ONLY } from './kinds.tsx';
-import { useMemory, type Filters } from './store.ts';
+import { useProject } from '../state/navigation.ts';
+import { MEMORY_ONLY } from '../memory-links/kinds.tsx';
+import { useMemory, type Filters } from '../state/memory.ts';
 
 /** A row of the list, whether it was searched for or browsed to. */
 export interface Found extends Omit<SearchResult, 'highlights' | 'score'> {

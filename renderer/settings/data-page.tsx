@@ -3,8 +3,9 @@ import { plural } from '../../worker/contract/wording.ts';
 import { useHost } from '../bridge/host.ts';
 import { copy } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
-import { openForget } from '../memory/forget-dialog.tsx';
-import { runCommand } from '../shell/commands.ts';
+import { openForget } from '../forget/forget-dialog.tsx';
+import { openExport } from '../transfer/export-dialog.tsx';
+import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Field, Group, NumberField } from './fields.tsx';
 
@@ -16,13 +17,13 @@ export function DataPage(): ReactNode {
     <>
       <Group title="Moving in and out">
         <Field label="History" hint="Transcripts of Claude Code and Codex, claude-mem’s database, or an export.">
-          <Button onClick={() => runCommand('import-history')}>Import history…</Button>
+          <Button onClick={() => openImport('history')}>Import history…</Button>
         </Field>
         <Field label="Notes" hint="Markdown and text, such as CLAUDE.md or decision records.">
-          <Button onClick={() => runCommand('import-notes')}>Import notes…</Button>
+          <Button onClick={() => openImport('notes')}>Import notes…</Button>
         </Field>
         <Field label="Export" hint="JSON Lines to restore or merge elsewhere, or Markdown to read.">
-          <Button onClick={() => runCommand('export')}>Export…</Button>
+          <Button onClick={() => openExport()}>Export…</Button>
         </Field>
       </Group>
       <Group title="Storage">

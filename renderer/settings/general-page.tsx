@@ -4,7 +4,7 @@ import { act } from '../bridge/request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
-import { toast } from '../ui/toast-store.ts';
+import { toast } from '../bridge/toast-store.ts';
 import { ConnectionFields } from './connection.tsx';
 import { Field, Group, NumberField, SwitchField } from './fields.tsx';
 

@@ -7,7 +7,7 @@ import { DiagnosticsPage } from './diagnostics-page.tsx';
 import { GeneralPage } from './general-page.tsx';
 import { ObserverPage } from './observer-page.tsx';
 import { RecallPage } from './recall-page.tsx';
-import { openSettings, useSettingsPage, type SettingsPage } from './store.ts';
+import { openSettings, useSettingsPage, type SettingsPage } from '../state/settings.ts';
 
 const PAGES: Record<SettingsPage, ComponentType> = {
   General: GeneralPage,

@@ -9,7 +9,7 @@ import { useDialog } from '../ui/dialog.tsx';
 import { Failed, Loading } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { Banners } from './banners.tsx';
-import { useNavigation } from './navigation.ts';
+import { useNavigation } from '../state/navigation.ts';
 import { Sidebar } from './sidebar.tsx';
 import { WorkerDown } from './worker-down.tsx';
 

@@ -3,7 +3,7 @@ import type { Pause } from '../../worker/contract/status.ts';
 import { useHost } from '../bridge/host.ts';
 import { act } from '../bridge/request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
-import { openSettings } from '../settings/store.ts';
+import { openSettings } from '../state/settings.ts';
 import { Button } from '../ui/button.tsx';
 import { briefTime, compact } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';

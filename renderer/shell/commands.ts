@@ -1,12 +1,12 @@
 import { createElement } from 'react';
 import type { Command } from '../../worker/contract/host.ts';
-import { openActivity } from '../activity/store.ts';
 import { openMemoryEditor } from '../memory/memory-editor.tsx';
-import { focusSearch } from '../memory/store.ts';
-import { ExportDialog } from '../transfer/export-dialog.tsx';
+import { openActivity } from '../state/activity.ts';
+import { focusSearch } from '../state/memory.ts';
+import { go } from '../state/navigation.ts';
+import { openExport } from '../transfer/export-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
 import { closeDialog, openDialog, useDialog } from '../ui/dialog.tsx';
-import { go } from './navigation.ts';
 import { Palette } from './palette.tsx';
 
 export function runCommand(command: Command): void {
@@ -26,7 +26,7 @@ export function runCommand(command: Command): void {
     case 'import-notes':
       return openImport('notes');
     case 'export':
-      return openDialog(createElement(ExportDialog));
+      return openExport();
     default:
       return go(command);
   }

@@ -21,12 +21,12 @@ import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { openRecallPreview } from '../conversations/recall-preview.tsx';
-import { KindIcon, MEMORY_ONLY } from '../memory/kinds.tsx';
-import { openMemory } from '../memory/store.ts';
-import { openSettings } from '../settings/store.ts';
+import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
+import { openMemory } from '../state/memory.ts';
+import { openSettings } from '../state/settings.ts';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Line } from '../ui/text.tsx';
-import { chooseProject, useProject } from './navigation.ts';
+import { chooseProject, useProject } from '../state/navigation.ts';
 import { VIEW_LINKS } from './views.ts';
 
 type Entry = [label: string, icon: LucideIcon, run: () => unknown];

@@ -6,7 +6,7 @@ import { useWorker } from '../bridge/worker.ts';
 import { compact } from '../ui/format.ts';
 import { Logo } from '../ui/logo.tsx';
 import { Line } from '../ui/text.tsx';
-import { chooseProject, useProject } from './navigation.ts';
+import { chooseProject, useProject } from '../state/navigation.ts';
 
 export function ProjectSwitcher(): ReactNode {
   const [open, setOpen] = useState(false);

@@ -8,11 +8,11 @@ import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { OBSERVER_NAMES } from '../settings/observer-names.ts';
-import { openSettings } from '../settings/store.ts';
+import { openSettings } from '../state/settings.ts';
 import { IconButton } from '../ui/button.tsx';
 import { briefTime, compact } from '../ui/format.ts';
 import { runCommand } from './commands.ts';
-import { go, useCounts, useNavigation, useStoreIsEmpty } from './navigation.ts';
+import { go, useCounts, useNavigation, useStoreIsEmpty } from '../state/navigation.ts';
 import { ProjectSwitcher } from './project-switcher.tsx';
 import { VIEW_LINKS } from './views.ts';
 

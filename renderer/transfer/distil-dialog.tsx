@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { openActivity } from '../activity/store.ts';
+import { openActivity } from '../state/activity.ts';
 import { act, type Args } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { plural } from '../../worker/contract/wording.ts';
 import { act, type Args } from '../bridge/request.ts';
-import { useProject } from '../shell/navigation.ts';
+import { toast } from '../bridge/toast-store.ts';
+import { useProject } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Segmented } from '../ui/choice.tsx';
-import { closeDialog, Dialog, DialogButtons } from '../ui/dialog.tsx';
-import { toast } from '../ui/toast-store.ts';
+import { closeDialog, Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
 
 type Format = Args<'host.export'>['format'];
 
@@ -14,7 +14,7 @@ const PURPOSES: Record<Format, string> = {
   markdown: 'The memories, for reading.',
 };
 
-export function ExportDialog(): ReactNode {
+function ExportDialog(): ReactNode {
   const project = useProject();
   const [format, setFormat] = useState<Format>('jsonl');
   const save = (): Promise<void> =>
@@ -41,4 +41,8 @@ export function ExportDialog(): ReactNode {
       </DialogButtons>
     </Dialog>
   );
+}
+
+export function openExport(): void {
+  openDialog(<ExportDialog />);
 }

@@ -2,7 +2,7 @@ import { CircleAlert, X } from 'lucide-react';
 import { Toast } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Button, IconButton } from './button.tsx';
-import { closeToast, useToasts } from './toast-store.ts';
+import { closeToast, useToasts } from '../bridge/toast-store.ts';
 
 export function Toasts(): ReactNode {
   const { toasts } = useToasts();

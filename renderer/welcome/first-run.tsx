@@ -5,7 +5,7 @@ import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { ConnectionFields } from '../settings/connection.tsx';
 import { Group } from '../settings/fields.tsx';
 import { ObserverChoice } from '../settings/observer.tsx';
-import { go, useStoreIsEmpty } from '../shell/navigation.ts';
+import { go, useStoreIsEmpty } from '../state/navigation.ts';
 import { IMPORT_TEXTS } from '../transfer/import-dialog.tsx';
 import { ImportPanel } from '../transfer/import-panel.tsx';
 import { Button } from '../ui/button.tsx';

@@ -1,7 +1,7 @@
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Env, Paths } from '../core/paths.ts';
-import type { Endpoint } from '../plugin/endpoint.ts';
+import type { Endpoint } from '../core/endpoint.ts';
 import { overPort } from './port.ts';
 
 /** What every command is handed. */
@@ -29,7 +29,7 @@ type Mode = 'read' | 'import' | 'distil';
 
 /** Loaded at first use, so that help does not wait for its schema library. */
 export async function liveEndpoint(paths: Paths): Promise<Endpoint | undefined> {
-  return (await import('../plugin/endpoint.ts')).readLiveEndpoint(paths);
+  return (await import('../core/endpoint.ts')).readLiveEndpoint(paths);
 }
 
 /** Does some work through the port if a worker is live, else on the store itself in the given mode. */

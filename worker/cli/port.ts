@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import type { requests } from '../contract/requests.ts';
 import { reasonOf, Refusal, type Reply, type Requester } from '../contract/rpc.ts';
 import { SECOND } from '../core/clock.ts';
-import type { Endpoint } from '../plugin/endpoint.ts';
+import type { Endpoint } from '../core/endpoint.ts';
 import type { Line } from './link.ts';
 
 /** An `import` of it would also load Node's whole fetch library, which takes longer than the rest of a command. */

@@ -12,9 +12,6 @@ export type Phase = 'queued' | 'extracting' | 'waiting' | 'auditing' | 'merging'
 export type JobKind = 'extract' | 'summarize' | 'notes' | 'unreadable';
 export type MessageKind = 'prompt' | 'tool_use' | 'turn_end' | 'note' | 'unreadable';
 
-/** Where a conversation came from. A notes file is a conversation too, so that it shares the pipeline. */
-export type Agent = 'claude' | 'codex' | 'notes' | 'claude-mem';
-
 export interface Page<Item> {
   items: Item[];
   /** Pass it back as `cursor` for the next page. */
@@ -33,7 +30,8 @@ export interface Project {
 
 export interface Conversation {
   sessionId: string;
-  agent: Agent;
+  /** The name of an agent, or `notes` or `claude-mem`. A notes file is a conversation too, so that it shares the pipeline. */
+  agent: string;
   projectId: number;
   project: string;
   /** The first prompt, or a note's path. Empty until there is one. */
@@ -43,10 +41,30 @@ export interface Conversation {
   messages: MessageCounts;
 }
 
+/** What a tool call does, whatever its agent calls the tool. */
+export const ACTIONS = [
+  'read',
+  'edit',
+  'command',
+  'search',
+  // Changes the agent's own task list.
+  'tasks',
+  // Asks the user something in a dialog.
+  'question',
+  // Hands work to a subagent.
+  'delegate',
+  // Calls one of Cairn's own tools.
+  'cairn',
+  'other',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
 export interface Message {
   id: number;
   kind: MessageKind;
+  /** The agent's name for the tool. It is only ever shown: code goes by `action`. */
   tool: string | null;
+  action: Action | null;
   /** One line: the command, the path or the start of the text. */
   label: string;
   /** The tool call itself reported an error. */
@@ -104,6 +122,8 @@ export interface Turn {
 }
 
 export interface ConversationDetail extends Conversation {
+  /** What people call the agent. */
+  agentTitle: string;
   resumeCommand: string | null;
   spend: Spend;
 }

@@ -62,3 +62,5 @@ export type SettingsPatch = {
     ? Settings[Key]
     : { [Inner in keyof Settings[Key]]?: Settings[Key][Inner] | null };
 };
+
+export const DEFAULT_CLAUDE_MODEL = 'haiku';

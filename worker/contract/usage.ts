@@ -46,3 +46,8 @@ export interface Estimate {
   tokens: number;
   cost: number | null;
 }
+
+export interface Usage extends Tokens {
+  /** As the provider names it. */
+  model: string | null;
+}

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { testCore, testSandbox } from '../../e2e/support/test-core.ts';
 import { readSettings, writeSettings } from './settings.ts';
-import { oneLine, trim } from './text.ts';
+import { oneLine, trim } from '../text/text.ts';
 
 test('settings read the same with a BOM, CRLF and other letter case', async () => {
   const sandbox = await testSandbox();

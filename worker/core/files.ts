@@ -1,4 +1,14 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
 import { isAbsolute } from 'node:path';
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -41,3 +51,16 @@ export function statIfAny(path: string): Stats | undefined {
 export function realPath(path: string): string {
   return isAbsolute(path) && statIfAny(path) ? realpathSync.native(path) : path;
 }
+
+export function readBytes(path: string, offset: number, length: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** How much of a file's start is enough to tell what it is. */
+export const START_BYTES = 65_536;

@@ -8,4 +8,4 @@ const bundled = import.meta.filename.endsWith('.js');
 
 export const PACKAGE_ROOT = join(import.meta.dirname, bundled ? '..' : '../..');
 export const PLUGIN_SOURCE = join(PACKAGE_ROOT, 'plugin');
-export const EMBEDDER_SCRIPT = join(PACKAGE_ROOT, bundled ? 'dist/embedder.js' : 'worker/search/embedder.ts');
+export const EMBEDDER_SCRIPT = join(PACKAGE_ROOT, bundled ? 'dist/embedder.js' : 'worker/search-engine/embedder.ts');

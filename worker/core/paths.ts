@@ -12,8 +12,6 @@ export interface Paths {
   lock: string;
   backups: string;
   logs: string;
-  claudeConfig: string;
-  codexHome: string;
 }
 
 export function pathsFor(env: Env): Paths {
@@ -28,8 +26,6 @@ export function pathsFor(env: Env): Paths {
     lock: join(data, 'worker.lock'),
     backups: join(data, 'backups'),
     logs: join(data, 'logs'),
-    claudeConfig: resolve(env.CLAUDE_CONFIG_DIR || join(userHome, '.claude')),
-    codexHome: resolve(env.CODEX_HOME || join(userHome, '.codex')),
   };
 }
 

@@ -7,14 +7,14 @@ import { testCore, testSandbox } from '../../e2e/support/test-core.ts';
 import { Core } from '../core/core.ts';
 import { pathsFor } from '../core/paths.ts';
 import { FolderLocked } from './lock.ts';
-import { readMark, writeMark } from './marks.ts';
+import { readNumber, writeNumber } from './numbers.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { openDb } from './open.ts';
 
 async function closedStore() {
   const paths = pathsFor((await testSandbox()).env);
   const db = openDb(paths);
-  writeMark(db, 'kept', 7);
+  writeNumber(db, 'kept', 7);
   db.close();
   return paths;
 }
@@ -23,22 +23,22 @@ test('a store that skipped versions is backed up, then takes each migration in t
   const paths = await closedStore();
   const db = openDb(paths, [
     ...MIGRATIONS,
-    'ALTER TABLE marks ADD extra INTEGER',
-    'UPDATE marks SET extra = value + 1',
+    'ALTER TABLE numbers ADD extra INTEGER',
+    'UPDATE numbers SET extra = value + 1',
   ]);
-  expect(db.value('SELECT extra FROM marks')).toBe(8);
+  expect(db.value('SELECT extra FROM numbers')).toBe(8);
   db.close();
 
   const backup = new Database(join(paths.backups, `cairn-format-${MIGRATIONS.length}.db`), { readonly: true });
-  expect(backup.prepare('SELECT * FROM marks').all()).toEqual([{ name: 'kept', value: 7 }]);
+  expect(backup.prepare('SELECT * FROM numbers').all()).toEqual([{ name: 'kept', value: 7 }]);
   backup.close();
 });
 
 test('a migration that breaks off changes nothing', async () => {
   const paths = await closedStore();
-  expect(() => openDb(paths, [...MIGRATIONS, 'DELETE FROM marks; SELECT * FROM missing'])).toThrow('missing');
+  expect(() => openDb(paths, [...MIGRATIONS, 'DELETE FROM numbers; SELECT * FROM missing'])).toThrow('missing');
   const db = openDb(paths);
-  expect(readMark(db, 'kept')).toBe(7);
+  expect(readNumber(db, 'kept')).toBe(7);
   db.close();
 });
 
@@ -83,11 +83,11 @@ test('a write that throws does not fail the others of its commit', async () => {
   const outcomes = await Promise.allSettled(
     ['a', 'bad', 'c'].map((name) =>
       db.commit(() => {
-        writeMark(db, name, 1);
+        writeNumber(db, name, 1);
         if (name === 'bad') throw new Error('no');
       }),
     ),
   );
   expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
-  expect(db.values('SELECT name FROM marks')).toEqual(['a', 'c']);
+  expect(db.values('SELECT name FROM numbers')).toEqual(['a', 'c']);
 });

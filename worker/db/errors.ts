@@ -1,7 +1,8 @@
 import Database from 'better-sqlite3';
 import { Refusal } from '../contract/rpc.ts';
 
-const WAY_OUT = 'Quit Cairn, move the file away, start Cairn again and import your latest export.';
+const WAY_OUT =
+  'Quit Cairn, move the file away with its -wal and -shm files, start Cairn again and import your latest export.';
 
 const CAUSES: [code: string, cause: string][] = [
   ['SQLITE_FULL', 'The disk is full. Free some space.'],

@@ -5,7 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { reasonOf } from '../contract/rpc.ts';
 import { size } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
-import { fine, wrong, type Finding } from './check.ts';
+import { fine, wrong, type Finding } from '../agents/kit/finding.ts';
 
 const LEAST_FREE_BYTES = 100e6;
 

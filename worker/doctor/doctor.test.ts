@@ -2,7 +2,7 @@ import { chmodSync, closeSync, openSync, rmSync, writeSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testWorker, type TestWorker } from '../../e2e/support/test-worker.ts';
 import { HOUR } from '../core/clock.ts';
-import { hookScript } from '../plugin/folder.ts';
+import { hookScript } from '../agents/claude/plugin-folder.ts';
 
 async function check({ ask }: TestWorker, wanted: string) {
   return (await ask('doctor')).find(({ name }) => name === wanted);

@@ -1,16 +1,13 @@
 import { existsSync } from 'node:fs';
+import { DEFAULT_AGENT } from '../agents/agents.ts';
+import { fine, START, wrong, type Finding } from '../agents/kit/finding.ts';
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Check, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
-import { findClaude, tooOld } from '../observer/claude/executable.ts';
-import type { Watcher } from '../transcripts/watcher.ts';
-import { fine, wrong, type Finding } from './check.ts';
+import type { Watcher } from '../history/watcher.ts';
 import { checkDatabase } from './database.ts';
-import { checkHook } from './hook.ts';
 import { checkObserver, checkResults } from './observer.ts';
-
-const START = 'Start Cairn: run `cairn`, or without a window `cairn serve`.';
 
 /** Checks each part by what it does. Nothing is stored, and no model is called. */
 export async function runChecks(
@@ -24,9 +21,7 @@ export async function runChecks(
   const status = await ask('status', {});
   const findings: Record<string, Finding | Promise<Finding>> = {
     Worker: checkWorker(status),
-    'Claude Code': checkClaude(core),
-    Plugin: checkPlugin(request),
-    Hook: status.port === null ? wrong('There is no worker to answer it.', START) : checkHook(core),
+    ...DEFAULT_AGENT.plugin.checks(core, status.port !== null),
     Watcher: checkWatcher(core, watcher),
     Observer: checkObserver(core, status),
     Results: ask('jobs.failures', {}).then((failures) => checkResults(core, status, failures)),
@@ -44,27 +39,6 @@ function checkWorker({ port, capturePaused, problems }: Status): Finding {
   }
   if (capturePaused) return wrong('Capture is paused.', 'Turn off Pause capture in the tray.');
   return fine(`Running on port ${port}.`);
-}
-
-async function checkClaude(core: Core): Promise<Finding> {
-  const claude = await findClaude(core);
-  if (!claude.ok)
-    return wrong(claude.reason, `Install Claude Code, or set observer.executable in ${core.paths.settings}.`);
-  const { path, version } = claude.value;
-  const outdated = tooOld(version, core.settings.observer.kind === 'claude' ? 'observer' : 'plugin');
-  return outdated ? wrong(outdated, 'Run `claude update`.') : fine(`Version ${version}, at ${path}.`);
-}
-
-async function checkPlugin(request: Requester<typeof requests>): Promise<Finding> {
-  const reply = await request('plugin.status', {});
-  if (!reply.ok) return wrong(reply.reason, 'Correct that file, then run `cairn connect`.');
-  if (!reply.value.connected) return wrong("Cairn's plugin is not on in Claude Code.", 'Run `cairn connect`.');
-  return reply.value.claudeMemEnabled
-    ? wrong(
-        "claude-mem's plugin is on too, so both capture and inject.",
-        'Bring its memories over with `cairn import`, then turn it off with /plugin in Claude Code.',
-      )
-    : fine('Installed and on.');
 }
 
 function checkWatcher({ settings }: Core, watcher: Watcher | undefined): Finding {

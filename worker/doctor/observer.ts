@@ -3,8 +3,8 @@ import type { Pause, Status } from '../contract/status.ts';
 import { localTime } from '../contract/wording.ts';
 import { HOUR } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { apiKey } from '../observer/api-key.ts';
-import { fine, wrong, type Finding } from './check.ts';
+import { apiKey } from '../observer/call/api-key.ts';
+import { fine, wrong, type Finding } from '../agents/kit/finding.ts';
 
 const PAUSE_FIXES: Record<Pause['cause'], string> = {
   provider: 'Remove that cause, or choose another observer in Settings. The queue tries again by itself.',

@@ -1,7 +1,7 @@
+import { AGENTS } from '../agents/agents.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
-import { portToken, publishEndpoint } from '../plugin/endpoint.ts';
-import { writePlugin } from '../plugin/folder.ts';
+import { portToken, publishEndpoint } from '../core/endpoint.ts';
 import { listen, type Listener, type Routes } from './server.ts';
 
 export interface Port {
@@ -18,7 +18,7 @@ export async function openPort(core: Core, routes: Routes): Promise<Port> {
   let moving = Promise.resolve();
 
   function announce(): () => void {
-    writePlugin(core.paths, listener.port);
+    for (const { plugin } of AGENTS) plugin?.refresh(core, listener.port);
     core.log.info('listening', { port: listener.port });
     return publishEndpoint(core.paths, { port: listener.port, token });
   }

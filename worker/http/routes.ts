@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { announceChanges } from '../activity/announce.ts';
+import { DEFAULT_AGENT } from '../agents/agents.ts';
 import { requests, type Args, type RequestName } from '../contract/requests.ts';
 import { parse, type Requester } from '../contract/rpc.ts';
 import { searchQuerySchema } from '../contract/search.ts';
 import type { Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
-import type { Finder } from '../finder/finder.ts';
 import type { Recall } from '../recall/recall.ts';
+import type { Search } from '../search/search.ts';
+import { announceChanges } from '../views/announce.ts';
 import { HttpRefusal } from './exchange.ts';
 import { answerHook } from './hook.ts';
 import type { Exchange, Routes } from './server.ts';
@@ -35,24 +36,24 @@ const searchParameters = z.looseObject({
 
 interface RouteParts {
   core: Core;
-  finder: Finder;
+  search: Search;
   recall: Recall;
   status: () => Status;
   request: Requester<typeof requests>;
   onShutdownRequest: (() => void) | undefined;
 }
 
-export function routesFor({ core, finder, recall, status, request, onShutdownRequest }: RouteParts): Routes {
+export function routesFor({ core, search, recall, status, request, onShutdownRequest }: RouteParts): Routes {
   const mcp = async ({ request: incoming, response, body }: Exchange): Promise<void> => {
     const { handleMcp } = await import('../mcp/server.ts');
-    await handleMcp(core, finder, incoming, response, body);
+    await handleMcp(core, search, incoming, response, body);
   };
-  const search = ({ request: { url = '' } }: Exchange): unknown => {
+  const answerSearch = ({ request: { url = '' } }: Exchange): unknown => {
     const named = [...new URL(url, 'http://localhost').searchParams].filter(
       ([name, value]) => name === 'q' || value !== '',
     );
     const { kind, ...parameters } = parse(searchParameters, Object.fromEntries(named));
-    return finder.search(parse(searchQuerySchema, { ...parameters, kinds: kind }));
+    return search.query(parse(searchQuerySchema, { ...parameters, kinds: kind }));
   };
   const changes = ({ response }: Exchange): void => {
     response.writeHead(200, { 'content-type': 'application/jsonl' }).flushHeaders();
@@ -65,11 +66,11 @@ export function routesFor({ core, finder, recall, status, request, onShutdownReq
   };
 
   const routes: Routes = new Map<string, (exchange: Exchange) => unknown>([
-    ['POST /api/hook', (exchange) => answerHook(core, recall, exchange)],
+    ['POST /api/hook', (exchange) => answerHook(core, recall, DEFAULT_AGENT.hooks, exchange)],
     ['POST /api/session/end', (exchange) => answerSessionEnd(core, exchange)],
     ['GET /api/status', () => status()],
     ['GET /api/changes', changes],
-    ['GET /api/search', search],
+    ['GET /api/search', answerSearch],
     ['POST /api/shutdown', shutDown],
     ['POST /mcp', mcp],
     ['GET /mcp', mcp],

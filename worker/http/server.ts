@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
-import { readMark, writeMark } from '../db/marks.ts';
+import { readNumber, writeNumber } from '../db/numbers.ts';
 import { HttpRefusal, readJson, sendJson } from './exchange.ts';
 
 // An import would also load the module's WebSocket, and with it all of undici.
@@ -61,14 +61,14 @@ export async function listen(core: Core, token: string, routes: Routes): Promise
   );
   try {
     // "Any port" tries the last one first, because a running Claude Code keeps the MCP address that it started with.
-    await bind(server, core.settings.port || (readMark(core.db, LAST_PORT) ?? 0));
+    await bind(server, core.settings.port || (readNumber(core.db, LAST_PORT) ?? 0));
   } catch (error) {
     if (!hasCode(error, 'EADDRINUSE', 'EACCES')) throw error;
     core.log.info('the port is taken, so a free one is used');
     await bind(server, 0);
   }
   const { port } = server.address() as AddressInfo;
-  if (readMark(core.db, LAST_PORT) !== port) writeMark(core.db, LAST_PORT, port);
+  if (readNumber(core.db, LAST_PORT) !== port) writeNumber(core.db, LAST_PORT, port);
   return { port, close: () => server.close().closeAllConnections() };
 }
 

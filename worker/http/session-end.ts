@@ -3,7 +3,7 @@ import type { MessageStatus } from '../contract/activity.ts';
 import { parse } from '../contract/rpc.ts';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { endConversation } from '../ingest/hook.ts';
+import { endConversation } from '../ingest/events.ts';
 import { HttpRefusal } from './exchange.ts';
 import type { Exchange } from './server.ts';
 

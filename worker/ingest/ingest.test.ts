@@ -2,17 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
+import { takeCall, takeHook, takePrompt, takeReply } from '../../e2e/support/from-claude.ts';
 import { manualClock } from '../../e2e/support/manual-clock.ts';
 import { FIXTURES } from '../../e2e/support/sandbox.ts';
 import { testCore } from '../../e2e/support/test-core.ts';
-import { callById } from '../calls/stored.ts';
-import { hookSchema } from '../contract/hook.ts';
+import { callById } from '../conversations/calls.ts';
 import type { Core } from '../core/core.ts';
-import { setCapturePaused } from './capture-pause.ts';
-import { captureHook } from './hook.ts';
-import { ingestObservation } from './observation.ts';
-import { ingestPrompt } from './prompt.ts';
-import { ingestSummary } from './summary.ts';
+import { setCapturePaused } from '../privacy/pauses.ts';
 
 const origin = { sessionId: 's', cwd: '/work/shop', promptId: 'p1' };
 const use = { tool: 'Bash', input: { command: 'npm test' } };
@@ -22,7 +18,7 @@ const kinds = ({ db }: Core) => db.values('SELECT kind FROM pending_messages ORD
 const pending = ({ db }: Core) => db.value('SELECT total(pending) FROM projects');
 
 function stored(core: Core, tool: string, input: unknown, response: unknown) {
-  const ingested = ingestObservation(core, {
+  const ingested = takeCall(core, {
     ...origin,
     toolUseId: crypto.randomUUID(),
     use: { tool, input },
@@ -35,7 +31,7 @@ test('the recorded hooks give every call, failed and subagent ones too, and no m
   const { core } = await testCore();
   const folder = join(FIXTURES, 'claude-code/hooks');
   const names = readdirSync(folder).sort();
-  for (const name of names) captureHook(core, hookSchema.parse(JSON.parse(readFileSync(join(folder, name), 'utf8'))));
+  for (const name of names) takeHook(core, JSON.parse(readFileSync(join(folder, name), 'utf8')));
 
   expect(core.db.value('SELECT calls FROM projects')).toBe(names.filter((name) => name.includes('PostToolUse')).length);
   expect(core.db.value('SELECT count(*) FROM pending_messages WHERE is_error')).toBe(1);
@@ -50,10 +46,10 @@ test.each([
   ['result first', [{ result }, { use }]],
 ])('halves pair into one message, %s, and a replay adds nothing', async (_, halves) => {
   const { core } = await testCore();
-  ingestObservation(core, { ...origin, toolUseId: 't', ...halves[0] });
+  takeCall(core, { ...origin, toolUseId: 't', ...halves[0] });
   expect(pending(core)).toBe(0);
-  const paired = ingestObservation(core, { ...origin, toolUseId: 't', ...halves[1] });
-  expect(ingestObservation(core, { ...origin, toolUseId: 't', use, result })).toEqual(paired);
+  const paired = takeCall(core, { ...origin, toolUseId: 't', ...halves[1] });
+  expect(takeCall(core, { ...origin, toolUseId: 't', use, result })).toEqual(paired);
   expect(pending(core)).toBe(1);
   expect(callById(core.db, paired.ok ? paired.id : 0)).toMatchObject({ ...use, output: 'ok' });
 });
@@ -61,11 +57,11 @@ test.each([
 test('a second "yes" is a second prompt, and each is stored once over both routes', async () => {
   const { core } = await testCore();
   const yes = { sessionId: 's', cwd: '/work/shop', text: 'yes' };
-  const first = ingestPrompt(core, yes);
-  expect(ingestPrompt(core, { ...yes, line: { id: 'a' } })).toEqual(first);
-  const second = ingestPrompt(core, { ...yes, line: { id: 'b' } });
-  expect(ingestPrompt(core, yes)).toEqual(second);
-  expect(ingestPrompt(core, { ...yes, sessionId: 'fork', line: { id: 'b' } })).toEqual(second);
+  const first = takePrompt(core, yes);
+  expect(takePrompt(core, { ...yes, line: { id: 'a' } })).toEqual(first);
+  const second = takePrompt(core, { ...yes, line: { id: 'b' } });
+  expect(takePrompt(core, yes)).toEqual(second);
+  expect(takePrompt(core, { ...yes, sessionId: 'fork', line: { id: 'b' } })).toEqual(second);
   expect(kinds(core)).toEqual(['prompt', 'prompt']);
 });
 
@@ -73,9 +69,9 @@ test.each([['p1'], [undefined]])('a wholly private prompt keeps its turn out (pr
   const { core, sandbox } = await testCore();
   const turn = { ...origin, promptId };
   const refused = { ok: false, reason: 'private' };
-  expect(ingestPrompt(core, { ...turn, text: ' <PRIVATE>CANARY</private>\n' })).toEqual(refused);
+  expect(takePrompt(core, { ...turn, text: ' <PRIVATE>CANARY</private>\n' })).toEqual(refused);
   expect(
-    ingestObservation(core, {
+    takeCall(core, {
       ...turn,
       subagent: true,
       toolUseId: 't',
@@ -83,20 +79,20 @@ test.each([['p1'], [undefined]])('a wholly private prompt keeps its turn out (pr
       result: { response: 'CANARY', isError: false },
     }),
   ).toEqual(refused);
-  expect(ingestSummary(core, { ...turn, text: 'CANARY' })).toEqual(refused);
+  expect(takeReply(core, { ...turn, text: 'CANARY' })).toEqual(refused);
 
   const report = { ...origin, promptId: promptId && 'p2' };
-  ingestPrompt(core, { ...report, text: '<task-notification><tool-use-id>t</tool-use-id></task-notification>' });
-  expect(ingestSummary(core, { ...report, text: 'The task found CANARY' })).toEqual(refused);
+  takePrompt(core, { ...report, text: '<task-notification><tool-use-id>t</tool-use-id></task-notification>' });
+  expect(takeReply(core, { ...report, text: 'The task found CANARY' })).toEqual(refused);
 
-  expect(ingestPrompt(core, { ...origin, promptId: promptId && 'p3', text: 'Now in public' }).ok).toBe(true);
+  expect(takePrompt(core, { ...origin, promptId: promptId && 'p3', text: 'Now in public' }).ok).toBe(true);
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
 });
 
 test('calls that got ahead of their private prompt are removed', async () => {
   const { core } = await testCore();
-  ingestObservation(core, { ...origin, toolUseId: 't', use, result });
-  ingestPrompt(core, { ...origin, text: '<private>x</private>', line: { id: 'a' } });
+  takeCall(core, { ...origin, toolUseId: 't', use, result });
+  takePrompt(core, { ...origin, text: '<private>x</private>', line: { id: 'a' } });
   expect(kinds(core)).toEqual([]);
   expect(pending(core)).toBe(0);
 });
@@ -109,11 +105,11 @@ test('work done during Pause capture stays out when it arrives later', async () 
   const during = clock.now();
   clock.advance(1000);
   setCapturePaused(core, false);
-  expect(ingestPrompt(core, { ...origin, text: 'a', at: during, line: { id: 'a' } })).toEqual({
+  expect(takePrompt(core, { ...origin, text: 'a', at: during, line: { id: 'a' } })).toEqual({
     ok: false,
     reason: 'paused',
   });
-  expect(ingestPrompt(core, { ...origin, text: 'b' }).ok).toBe(true);
+  expect(takePrompt(core, { ...origin, text: 'b' }).ok).toBe(true);
 });
 
 test('tags and secrets are removed from every string, before trimming', async () => {
@@ -153,17 +149,17 @@ test('images and the copy of an edited file are dropped, and hostile shapes stay
 
 test('a turn that is cut short ends once, and only if it has messages', async () => {
   const { core } = await testCore();
-  expect(ingestSummary(core, { ...origin, text: '' })).toEqual({ ok: false, reason: 'empty' });
-  ingestPrompt(core, { ...origin, text: 'go' });
-  const ended = ingestSummary(core, { ...origin, text: '' });
-  expect(ingestSummary(core, { ...origin, text: '', line: { id: 'a' } })).toEqual(ended);
+  expect(takeReply(core, { ...origin, text: '' })).toEqual({ ok: false, reason: 'empty' });
+  takePrompt(core, { ...origin, text: 'go' });
+  const ended = takeReply(core, { ...origin, text: '' });
+  expect(takeReply(core, { ...origin, text: '', line: { id: 'a' } })).toEqual(ended);
   expect(kinds(core)).toEqual(['prompt', 'turn_end']);
 });
 
 test("a private turn's background subagent stays out while a public turn goes on", async () => {
   const { core, sandbox } = await testCore();
-  ingestPrompt(core, { ...origin, text: '<private>x</private>' });
-  ingestObservation(core, {
+  takePrompt(core, { ...origin, text: '<private>x</private>' });
+  takeCall(core, {
     ...origin,
     toolUseId: 'start',
     use,
@@ -171,20 +167,20 @@ test("a private turn's background subagent stays out while a public turn goes on
   });
 
   const next = { ...origin, promptId: 'p2' };
-  ingestPrompt(core, { ...next, text: 'In public' });
-  ingestObservation(core, {
+  takePrompt(core, { ...next, text: 'In public' });
+  takeCall(core, {
     ...next,
     agentId: 'a1',
     toolUseId: 't',
     use,
     result: { response: 'CANARY', isError: false },
   });
-  ingestPrompt(core, {
+  takePrompt(core, {
     ...next,
     text: '<task-notification><tool-use-id>start</tool-use-id>CANARY</task-notification>',
   });
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
-  expect(ingestObservation(core, { ...next, agentId: 'a2', toolUseId: 'u', use, result }).ok).toBe(true);
+  expect(takeCall(core, { ...next, agentId: 'a2', toolUseId: 'u', use, result }).ok).toBe(true);
 });
 
 test.each([
@@ -192,19 +188,19 @@ test.each([
   ['no reply', 'p1', ''],
 ])('a Stop with %s and its transcript line are one turn end', async (_, promptId, text) => {
   const { core } = await testCore();
-  ingestPrompt(core, { ...origin, promptId, text: 'go' });
-  const byHook = ingestSummary(core, { ...origin, promptId, text });
-  ingestPrompt(core, { ...origin, text: 'go', line: { id: 'a' } });
-  expect(ingestSummary(core, { ...origin, text: 'Done.', line: { id: 'b', turn: 'a' } })).toEqual(byHook);
+  takePrompt(core, { ...origin, promptId, text: 'go' });
+  const byHook = takeReply(core, { ...origin, promptId, text });
+  takePrompt(core, { ...origin, text: 'go', line: { id: 'a' } });
+  expect(takeReply(core, { ...origin, text: 'Done.', line: { id: 'b', turn: 'a' } })).toEqual(byHook);
   expect(core.db.values('SELECT body FROM payloads ORDER BY message_id')).toEqual(['go', 'Done.']);
 });
 
 test('a turn that a script ended, and that went on, is ended again', async () => {
   const { core } = await testCore();
-  ingestPrompt(core, { ...origin, text: 'go' });
-  ingestSummary(core, { ...origin, text: '' });
-  ingestObservation(core, { ...origin, toolUseId: 't', use, result });
-  ingestSummary(core, { ...origin, text: '' });
+  takePrompt(core, { ...origin, text: 'go' });
+  takeReply(core, { ...origin, text: '' });
+  takeCall(core, { ...origin, toolUseId: 't', use, result });
+  takeReply(core, { ...origin, text: '' });
   expect(kinds(core).filter((kind) => kind === 'turn_end')).toHaveLength(2);
 });
 
@@ -212,15 +208,15 @@ test("a fork's copy of unseen history is summarized locally, with repeated promp
   const clock = manualClock();
   const { core } = await testCore({}, clock);
   const old = { sessionId: 's', cwd: '/work/shop' };
-  for (const id of ['a', 'b']) ingestPrompt(core, { ...old, text: '', line: { id } });
+  for (const id of ['a', 'b']) takePrompt(core, { ...old, text: '', line: { id } });
   setCapturePaused(core, true);
-  ingestPrompt(core, { ...old, text: 'continue', line: { id: 'c' } });
+  takePrompt(core, { ...old, text: 'continue', line: { id: 'c' } });
   clock.advance(1000);
   setCapturePaused(core, false);
 
   for (const id of ['a', 'b', 'c'])
-    ingestPrompt(core, { ...old, sessionId: 'fork', copied: true, text: 'continue', line: { id } });
-  expect(core.db.values('SELECT lane FROM jobs')).toEqual(['local', 'local']);
+    takePrompt(core, { ...old, sessionId: 'fork', copied: true, text: 'continue', line: { id } });
+  expect(core.db.values('SELECT queue FROM jobs')).toEqual(['local', 'local']);
 });
 
 test('a huge inline image is dropped, and a document with text is not', async () => {

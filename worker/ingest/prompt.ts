@@ -1,24 +1,27 @@
+import { titleIfUntitled } from '../conversations/conversations.ts';
+import { insertMessage, noteArrival } from '../conversations/messages.ts';
+import { adoptUnnumbered, occurrenceOf } from '../conversations/occurrences.ts';
+import type { Origin } from '../conversations/origin.ts';
+import { linkOpeningLine, makeTurnPrivate, turnOfLine, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
-import { joinBatch } from '../queue/batches.ts';
-import { inConversation, refuseIfPaused } from './admission.ts';
-import { cleanText } from './clean.ts';
-import type { Ingested, Origin } from './origin.ts';
-import { adoptUnnumbered, insertRow, markRoute, occurrenceOf } from './rows.ts';
-import { stripTags } from './strip-tags.ts';
-import { linkOpeningLine, makePrivate, openTurn, turnOfLine, type StoredTurn } from './turns.ts';
+import { joinBatch } from '../jobs/batches.ts';
+import { cleanText } from '../text/clean.ts';
+import { stripTags } from '../text/strip-tags.ts';
+import { oneLine } from '../text/text.ts';
+import { inConversation, refuseInTurn, type Ingested } from './admission.ts';
+import { emptyTurn, openTurn } from './turns.ts';
 
-const MACHINE_WRITTEN =
-  /^\s*(?:<(?:task-notification|command-name|command-message|local-command-|bash-(?:input|stdout|stderr)|ide_|teammate-message|environment_context|user_instructions)|\[Request interrupted|Caveat: The messages below)/;
-
-/** Text in the user's role that the agent's harness wrote. */
-export function isMachineWritten(text: string): boolean {
-  return MACHINE_WRITTEN.test(text);
+export interface Prompting {
+  text: string;
+  /** The agent's own program wrote it in the user's role, as it does for a slash command's output. */
+  byMachine?: boolean;
+  /** It is the report of a background task, which this call started. */
+  reportsCall?: string;
 }
 
 /** Stores a prompt. One that is private, machine-written or typed during Pause capture still opens its turn. */
-export function ingestPrompt(core: Core, event: Origin & { text: string; byMachine?: boolean }): Ingested {
+export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const { db } = core;
     const text = cleanText(core.settings, event.text).trim();
@@ -30,7 +33,7 @@ export function ingestPrompt(core: Core, event: Origin & { text: string; byMachi
     adoptUnnumbered(db, 'prompt', counted, text);
     const occurrence = occurrenceOf(db, 'prompt', counted, text);
     if (occurrence.twin) {
-      markRoute(db, occurrence.twin.id, event);
+      noteArrival(db, occurrence.twin.id, event);
       linkOpeningLine(db, occurrence.twin.turnId, event);
       return { ok: true, id: occurrence.twin.id };
     }
@@ -38,21 +41,22 @@ export function ingestPrompt(core: Core, event: Origin & { text: string; byMachi
     const turn = openTurn(core, conversation, event, at);
     if (turn.private) return { ok: false, reason: 'private' };
     const opens = event.line ? !event.line.turn : !hasMessages(db, turn);
-    if ((!text && stripTags(event.text).counts.private) || (opens && reportsPrivateTask(db, turn, text))) {
-      makePrivate(core, turn.id, opens);
+    if ((!text && stripTags(event.text).counts.private) || (opens && reportsPrivateTask(db, turn, event))) {
+      makeTurnPrivate(db, turn.id);
+      if (opens) emptyTurn(core, turn.id);
       return { ok: false, reason: 'private' };
     }
-    if (event.byMachine || isMachineWritten(text)) return { ok: false, reason: 'machine-written' };
-    const paused = refuseIfPaused(core, event, at);
+    if (event.byMachine) return { ok: false, reason: 'machine-written' };
+    const paused = refuseInTurn(core, event, turn, at);
     if (paused) return paused;
     if (!text) return { ok: false, reason: 'empty' };
 
     const label = oneLine(text, 160);
-    db.sql("UPDATE conversations SET title = ? WHERE session_id = ? AND title = ''").run(label, turn.sessionId);
+    titleIfUntitled(db, turn.sessionId, label);
     const jobId = joinBatch(core, turn, event, { at, size: text.length, isCall: false });
     return {
       ok: true,
-      id: insertRow(core, turn, event, { kind: 'prompt', key: occurrence.key, body: text, label, at, jobId }),
+      id: insertMessage(core, turn, event, { kind: 'prompt', key: occurrence.key, body: text, label, at, jobId }),
     };
   });
 }
@@ -62,13 +66,13 @@ function hasMessages(db: Db, turn: StoredTurn): boolean {
 }
 
 /** A background task reports in a turn of its own. If the call that started it was kept out, so is that turn. */
-function reportsPrivateTask(db: Db, { sessionId }: StoredTurn, text: string): boolean {
-  if (!text.startsWith('<task-notification>')) return false;
+function reportsPrivateTask(db: Db, { sessionId }: StoredTurn, { reportsCall }: Prompting): boolean {
+  if (reportsCall === undefined) return false;
   return Boolean(
     db.value(
       `SELECT EXISTS (SELECT 1 FROM turns WHERE session_id = @sessionId AND private)
-       AND NOT EXISTS (SELECT 1 FROM pending_messages WHERE session_id = @sessionId AND tool_use_id = @call)`,
-      { sessionId, call: /<tool-use-id>([^<]*)/.exec(text)?.[1] ?? '' },
+       AND NOT EXISTS (SELECT 1 FROM pending_messages WHERE session_id = @sessionId AND tool_use_id = @reportsCall)`,
+      { sessionId, reportsCall },
     ),
   );
 }

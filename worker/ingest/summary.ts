@@ -1,11 +1,14 @@
+import { fillInReply, insertMessage, noteArrival } from '../conversations/messages.ts';
+import { adoptUnnumbered, hashOf, occurrenceOf } from '../conversations/occurrences.ts';
+import type { Origin } from '../conversations/origin.ts';
+import { endTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
-import { insertJob, sealBatches } from '../queue/batches.ts';
-import { inTurn } from './admission.ts';
-import { cleanText } from './clean.ts';
-import type { Ingested, Origin } from './origin.ts';
-import { adoptUnnumbered, hashOf, insertRow, markRoute, occurrenceOf } from './rows.ts';
+import { sealBatches } from '../jobs/batches.ts';
+import { insertJob } from '../jobs/insert.ts';
+import { cleanText } from '../text/clean.ts';
+import { oneLine } from '../text/text.ts';
+import { inTurn, type Ingested } from './admission.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
 export function ingestSummary(core: Core, event: Origin & { text: string }): Ingested {
@@ -17,27 +20,25 @@ export function ingestSummary(core: Core, event: Origin & { text: string }): Ing
     const earlier = earlierEnd(db, turn.id);
 
     // Without a reply it says only that the turn is over, which counts once and only for a turn with messages.
-    if (!text && earlier && (event.line || !earlier.outrun)) return { ok: true, id: earlier.id };
+    if (!text && earlier && (event.line || !earlier.workWentOn)) return { ok: true, id: earlier.id };
     if (!text && !db.value('SELECT 1 FROM jobs WHERE turn_id = ?', turn.id)) return { ok: false, reason: 'empty' };
 
     if (text) adoptUnnumbered(db, 'turn_end', origin, text);
     const { twin, key } = occurrenceOf(db, 'turn_end', origin, text);
     if (text && twin) {
-      markRoute(db, twin.id, event);
+      noteArrival(db, twin.id, event);
       return { ok: true, id: twin.id };
     }
-    if (event.line && earlier?.awaitsReply && !earlier.outrun) {
-      db.sql('INSERT INTO payloads (message_id, body) VALUES (?, ?)').run(earlier.id, text);
-      db.sql('UPDATE pending_messages SET tool_use_id = ?, label = ? WHERE id = ?').run(key, label, earlier.id);
-      markRoute(db, earlier.id, event);
-      core.changed('activity');
+    if (event.line && earlier?.awaitsReply && !earlier.workWentOn) {
+      fillInReply(core, earlier.id, { key, label, body: text });
+      noteArrival(db, earlier.id, event);
       return { ok: true, id: earlier.id };
     }
 
     sealBatches(core, turn.sessionId, turn.id);
-    db.sql('UPDATE turns SET ended = 1 WHERE id = ?').run(turn.id);
+    endTurn(db, turn.id);
     const jobId = insertJob(core, turn, event, { kind: 'summarize', at });
-    return { ok: true, id: insertRow(core, turn, event, { kind: 'turn_end', key, body: text, label, at, jobId }) };
+    return { ok: true, id: insertMessage(core, turn, event, { kind: 'turn_end', key, body: text, label, at, jobId }) };
   });
 }
 
@@ -46,7 +47,7 @@ interface EarlierEnd {
   /** It came by a hook that had no reply, which the transcript may have. */
   awaitsReply: number;
   /** It had no reply, and the agent went on working after it. */
-  outrun: number;
+  workWentOn: number;
 }
 
 function earlierEnd(db: Db, turnId: number): EarlierEnd | undefined {
@@ -55,7 +56,7 @@ function earlierEnd(db: Db, turnId: number): EarlierEnd | undefined {
       `SELECT id, instr(tool_use_id, @empty) AND line_id IS NULL AS awaitsReply, instr(tool_use_id, @empty) AND EXISTS (
          SELECT 1 FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
          WHERE jobs.turn_id = @turnId AND call.kind = 'tool_use' AND call.id > ending.id AND by_hook AND NOT subagent
-       ) AS outrun
+       ) AS workWentOn
        FROM pending_messages ending WHERE turn_id = @turnId AND kind = 'turn_end' ORDER BY id DESC LIMIT 1`,
     )
     .get({ turnId, empty: hashOf('') });

@@ -1,8 +1,8 @@
+import { insertMessage } from '../conversations/messages.ts';
+import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
-import { insertJob } from '../queue/batches.ts';
-import { inConversation } from './admission.ts';
-import type { Ingested, Origin } from './origin.ts';
-import { insertRow } from './rows.ts';
+import { insertJob } from '../jobs/insert.ts';
+import { inConversation, type Ingested } from './admission.ts';
 import { turnOf } from './turns.ts';
 
 /** Records a transcript line that could not be read as a failed message. Nothing of its text is stored. */
@@ -12,10 +12,10 @@ export function ingestUnreadable(
 ): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
-    const jobId = insertJob(core, turn, event, { kind: 'unreadable', at, failedReason: event.reason });
+    const jobId = insertJob(core, turn, event, { kind: 'unreadable', at, phase: 'failed', failedReason: event.reason });
     return {
       ok: true,
-      id: insertRow(core, turn, event, {
+      id: insertMessage(core, turn, event, {
         kind: 'unreadable',
         key: event.line.id,
         body: '',

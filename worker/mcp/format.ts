@@ -1,17 +1,16 @@
-import { actionOf } from '../calls/call.ts';
 import type { Evidence, Message } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import { dayOf } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine, trim } from '../core/text.ts';
 import { freshnessOf } from '../recall/freshness.ts';
-import type { Reader } from '../recall/reader.ts';
+import type { Recipient } from '../recall/recipient.ts';
 import { headline, labelsOf } from '../recall/render.ts';
+import { oneLine, trim } from '../text/text.ts';
 
 const LABEL = 140;
 
 /** A memory of the caller's project is compared with the caller's working tree. */
-export function memoryLine(core: Core, caller: Reader | undefined, memory: Memory): string {
+export function memoryLine(core: Core, caller: Recipient | undefined, memory: Memory): string {
   const ours = memory.projectId === caller?.projectId;
   const labels = labelsOf(memory, freshnessOf(core, memory, ours ? caller.root : undefined));
   return `${headline(memory)}${ours ? '' : ` (in ${oneLine(memory.project, 80)})`}${labels}`;
@@ -38,7 +37,7 @@ export function memoryBody({ narrative, facts, sections, files, branch }: Memory
   ].join('\n');
 }
 
-export function evidenceBody({ diff, input, text, tool, label }: Evidence, length: number): string {
-  const labelSaysAll = actionOf(tool ?? '') === 'command' && label.length < LABEL;
+export function evidenceBody({ diff, input, text, action, label }: Evidence, length: number): string {
+  const labelSaysAll = action === 'command' && label.length < LABEL;
   return trim(diff ?? ([labelSaysAll ? '' : input, text].filter(Boolean).join('\n') || '(No text is stored.)'), length);
 }

@@ -1,13 +1,12 @@
 import * as z from 'zod';
-import { evidenceOfMemory } from '../activity/evidence.ts';
-import { actionOf } from '../calls/call.ts';
 import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { trim } from '../core/text.ts';
-import { recordOpened } from '../recall/receipts.ts';
-import { isWithheld } from '../recall/withheld.ts';
-import { evidenceBody, memoryBody, messageLine, memoryLine } from './format.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { recordOpened } from '../recall/record.ts';
+import { trim } from '../text/text.ts';
+import { evidenceOfMemory } from '../views/evidence.ts';
+import { evidenceBody, memoryBody, memoryLine, messageLine } from './format.ts';
 import { lookUp, refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';
 
@@ -39,12 +38,14 @@ export const getObservations = defineTool({
 });
 
 /** Failures and edits tell the most, then what was asked and answered. */
-function rankOf({ isError, diff, tool }: Evidence): number {
-  return isError || diff ? 0 : tool === null ? 1 : actionOf(tool) === 'command' ? 2 : 3;
+function rankOf({ isError, diff, action }: Evidence): number {
+  return isError || diff ? 0 : action === null ? 1 : action === 'command' ? 2 : 3;
 }
 
 function evidenceUnder(core: Core, memory: Memory, room: number): string {
-  const all = evidenceOfMemory(core.db, memory.id).filter((evidence) => !isWithheld(core, evidence));
+  const all = evidenceOfMemory(core.db, memory.id).filter(
+    (evidence) => !isKeptOut(core, { sessionId: evidence.sessionId }),
+  );
   const ranked = all.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, EVIDENCE.listed);
   const texts = new Map<Evidence, string>();
   for (const [index, evidence] of ranked.entries()) {

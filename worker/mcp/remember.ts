@@ -4,12 +4,10 @@ import { memoryDraftSchema } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
-import { wasCapturePaused } from '../ingest/capture-pause.ts';
 import { addMemory, correctMemory } from '../memory/edit.ts';
-import { isExcluded } from '../projects/exclusion.ts';
+import { isKeptOut } from '../privacy/gate.ts';
 import { ensureProject, locate, projectsCalled } from '../projects/projects.ts';
-import { putOnRecord } from '../recall/reader.ts';
-import { isWithheld } from '../recall/withheld.ts';
+import { putOnRecord } from '../recall/recipient.ts';
 import { lookUp, refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';
 
@@ -31,7 +29,7 @@ export const remember = defineTool({
   },
   run: ({ core, caller }, { replaces, project, ...draft }) =>
     core.db.commit(() => {
-      if (caller?.offRecord || wasCapturePaused(core.db, core.clock.now()))
+      if (caller?.offRecord || isKeptOut(core, { capturedAt: core.clock.now() }))
         throw new Refusal('Not saved: the user has paused capture, or made this turn private.');
       const here = caller && putOnRecord(core, caller);
       const sessionIn = (projectId: number): string | null => (projectId === here && caller ? caller.sessionId : null);
@@ -52,12 +50,11 @@ export const remember = defineTool({
 function projectNamed(core: Core, nameOrPath: string): number {
   if (isAbsolute(nameOrPath) && statIfAny(nameOrPath)?.isDirectory()) {
     const place = locate(nameOrPath);
-    if (isExcluded(core, place, nameOrPath)) throw new Refusal('That project is excluded from Cairn.');
+    if (isKeptOut(core, { project: place, folders: [nameOrPath] }))
+      throw new Refusal('That project is excluded from Cairn.');
     return ensureProject(core.db, place);
   }
-  const [id, another] = projectsCalled(core.db, nameOrPath).filter(
-    (projectId) => !isWithheld(core, { projectId, sessionId: null }),
-  );
+  const [id, another] = projectsCalled(core.db, nameOrPath).filter((projectId) => !isKeptOut(core, { projectId }));
   if (id === undefined) throw new Refusal(`There is no project called ${nameOrPath}.`);
   if (another !== undefined) throw new Refusal(`Several projects are called ${nameOrPath}. Pass the path of one.`);
   return id;

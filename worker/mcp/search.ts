@@ -3,7 +3,7 @@ import { MEMORY_TYPES } from '../contract/memory.ts';
 import { parse, Refusal } from '../contract/rpc.ts';
 import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';
 import { startOfDay } from '../core/clock.ts';
-import { oneLine } from '../core/text.ts';
+import { oneLine } from '../text/text.ts';
 import { memoryLine, messageLine } from './format.ts';
 import { lookUp } from './refs.ts';
 import { defineTool } from './tool.ts';
@@ -11,7 +11,7 @@ import { defineTool } from './tool.ts';
 const day = z.iso.date().optional();
 const localMidnight = (date: string): number => new Date(`${date}T00:00`).getTime();
 
-export const search = defineTool({
+export const searchTool = defineTool({
   name: 'search',
   description:
     'Search the memory of earlier work: memories (#id) and the prompts, replies and commands behind them (e-ids). ' +
@@ -27,11 +27,11 @@ export const search = defineTool({
     since: day.describe('First day, as YYYY-MM-DD'),
     until: day.describe('Last day, as YYYY-MM-DD'),
   },
-  async run({ core, finder, caller }, { query, limit, project, since, until, ...filters }) {
+  async run({ core, search, caller }, { query, limit, project, since, until, ...filters }) {
     const here = caller && !project;
     if (here && caller.projectId === undefined)
       throw new Refusal('Nothing is stored for this project yet. Pass project "*" to search the others.');
-    const { results, lanes, semantic } = await finder.search(
+    const { results, lanes, semantic } = await search.query(
       parse(searchQuerySchema, {
         ...filters,
         q: query,

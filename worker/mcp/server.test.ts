@@ -6,7 +6,7 @@ import { mcpClient } from '../../e2e/support/mcp.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
 import { dayOf } from '../contract/wording.ts';
 import { DAY } from '../core/clock.ts';
-import { stripTags } from '../ingest/strip-tags.ts';
+import { stripTags } from '../text/strip-tags.ts';
 import { ensureProject, locate } from '../projects/projects.ts';
 
 const DRAFT = { title: 'Deploy from tags', narrative: 'A tag starts the release.' };

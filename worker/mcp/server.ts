@@ -4,10 +4,10 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import type { Core } from '../core/core.ts';
 import { VERSION } from '../core/install.ts';
-import type { Finder } from '../finder/finder.ts';
+import type { Search } from '../search/search.ts';
 import { getObservations } from './get-observations.ts';
 import { remember } from './remember.ts';
-import { search } from './search.ts';
+import { searchTool } from './search.ts';
 import { timeline } from './timeline.ts';
 
 const OPTIONS = {
@@ -21,14 +21,14 @@ const OPTIONS = {
 /** One server for each request, with no session: so there is nothing that a restart of the worker could lose. */
 export async function handleMcp(
   core: Core,
-  finder: Finder,
+  search: Search,
   request: IncomingMessage,
   response: ServerResponse,
   body: unknown,
 ): Promise<void> {
   if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
   const server = new McpServer({ name: 'cairn', version: VERSION }, OPTIONS);
-  for (const register of [search, timeline, getObservations, remember]) register(server, core, finder);
+  for (const register of [searchTool, timeline, getObservations, remember]) register(server, core, search);
   const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
   response.once('close', () => void server.close().catch((error: unknown) => core.log.bug(error)));
   await server.connect(transport);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { messagesWhere } from '../activity/evidence.ts';
 import { Refusal } from '../contract/rpc.ts';
-import { briefsWhere } from '../memory/store.ts';
+import { briefsWhere } from '../memory/read.ts';
+import { messagesWhere } from '../views/evidence.ts';
 import { memoryLine, messageLine } from './format.ts';
 import { lookUp, refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';

@@ -1,11 +1,13 @@
-import type { Memory, MemoryAuthor, MemoryDraft } from '../contract/memory.ts';
+import type { MemoryAuthor, MemoryDraft } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
+import { findConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
-import { cleanText } from '../ingest/clean.ts';
-import { findConversation } from '../ingest/conversations.ts';
 import { branchOf, findCheckout } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
-import { fingerprintOf, getMemory, insertMemory, linkMemory, retireMemory } from './store.ts';
+import { cleanText } from '../text/clean.ts';
+import { requireMemory } from './read.ts';
+import { retireMemory } from './standing.ts';
+import { fingerprintOf, insertMemory, rewriteMemory } from './store.ts';
 
 interface Writing {
   sessionId: string | null;
@@ -45,7 +47,7 @@ export function addMemory(
 /** The agent's correction is a new memory that supersedes the old, unless the user has a say in that one. */
 export function correctMemory(core: Core, id: number, { sessionId, draft }: Writing): number {
   return core.db.transaction(() => {
-    const { projectId, pinned, edited, author } = requireMemory(core, id);
+    const { projectId, pinned, edited, author } = requireMemory(core.db, id);
     if (pinned || edited || author === 'user')
       throw new Refusal(`The user wrote, edited or pinned memory ${id}, so only the user can change it.`);
     const correction = addMemory(core, { projectId, sessionId, author: 'agent', draft });
@@ -54,51 +56,12 @@ export function correctMemory(core: Core, id: number, { sessionId, draft }: Writ
   });
 }
 
-/** The user's edit is made in place, and shields the memory from being superseded. */
 export function editMemory(core: Core, id: number, draft: MemoryDraft): void {
-  const { db } = core;
   const content = cleanDraft(core, draft);
-  db.transaction(() => {
-    const { projectId, kind } = requireMemory(core, id);
-    db.sql(
-      'UPDATE memories SET type = ?, title = ?, narrative = ?, facts = ?, fingerprint = ?, edited = 1 WHERE id = ?',
-    ).run(
-      kind === 'summary' ? null : content.type,
-      content.title,
-      content.narrative,
-      JSON.stringify(content.facts),
-      fingerprintOf(content),
-      id,
-    );
-    db.sql('DELETE FROM memory_files WHERE memory_id = ?').run(id);
-    db.sql('DELETE FROM memory_concepts WHERE memory_id = ?').run(id);
-    linkMemory(core, id, { ...content, projectId, root: rootOf(core, projectId, null), at: core.clock.now() });
+  core.db.transaction(() => {
+    const { projectId } = requireMemory(core.db, id);
+    rewriteMemory(core, id, { ...content, projectId, root: rootOf(core, projectId, null), at: core.clock.now() });
   });
-}
-
-/** Pinning a superseded memory says that it still holds. */
-export function pinMemory(core: Core, id: number, pinned: boolean): void {
-  requireMemory(core, id);
-  core.db
-    .sql(
-      `UPDATE memories SET ${pinned ? 'pinned = 1, retired_at = NULL, superseded_by = NULL' : 'pinned = 0'} WHERE id = ?`,
-    )
-    .run(id);
-  core.changed('memories');
-}
-
-export function deleteMemory(core: Core, id: number, deleted: boolean): void {
-  const { changes } = core.db
-    .sql('UPDATE memories SET deleted_at = ? WHERE id = ?')
-    .run(deleted ? core.clock.now() : null, id);
-  if (changes === 0) throw new Refusal(`There is no memory ${id}.`);
-  core.changed('memories');
-}
-
-function requireMemory(core: Core, id: number): Memory {
-  const memory = getMemory(core.db, id);
-  if (!memory) throw new Refusal(`There is no memory ${id}.`);
-  return memory;
 }
 
 function rootOf({ db }: Core, projectId: number, sessionId: string | null): string {

@@ -1,10 +1,10 @@
 import type { Core } from '../core/core.ts';
-import type { Finder } from '../finder/finder.ts';
+import type { Search } from '../search/search.ts';
 import { fingerprintOf } from '../memory/store.ts';
-import { auditPrompt } from '../observer/prompts.ts';
-import type { AuditCandidate, ParsedAudit, Shortlisted } from '../observer/types.ts';
-import { jobsWhere, type StoredJob } from '../queue/jobs.ts';
-import { overlap, terms } from '../search/terms.ts';
+import { auditPrompt } from '../observer/task/prompts.ts';
+import type { AuditCandidate, ParsedAudit, Shortlisted } from '../observer/task/types.ts';
+import { jobsWhere, type StoredJob } from '../jobs/jobs.ts';
+import { overlap, terms } from '../search-engine/terms.ts';
 import { savedCandidates } from './extract.ts';
 import { exactRepeatOf, mergeObservations } from './merge.ts';
 import { shortlistByWords, wordsOf } from './shortlist.ts';
@@ -23,12 +23,12 @@ interface Entry extends Shortlisted {
 }
 
 /**
- * The audit of the job at the head of the gate, and of the jobs of its project that wait behind it.
+ * The audit of the job that has waited longest, and of the jobs of its project that wait behind it.
  * If no candidate needs a model, they are merged on the spot and there is no task.
  */
-export function auditTask(core: Core, finder: Finder, head: StoredJob): Task | undefined {
+export function auditTask(core: Core, search: Search, head: StoredJob): Task | undefined {
   const jobs = groupOf(core, head);
-  const entries = entriesOf(core, finder, jobs);
+  const entries = entriesOf(core, search, jobs);
   const questions = entries.flatMap(({ question }) => question ?? []);
   if (questions.length === 0) {
     mergeAll(core, jobs, entries, []);
@@ -52,10 +52,10 @@ export function auditTask(core: Core, finder: Finder, head: StoredJob): Task | u
 }
 
 function groupOf(core: Core, head: StoredJob): StoredJob[] {
-  if (head.alone) return [head];
+  if (head.isolated) return [head];
   const behind = jobsWhere(
     core.db,
-    `phase = 'waiting' AND run_at <= ? AND +project_id = ? AND id <> ? AND lane <> 'local' AND NOT alone ORDER BY run_at LIMIT ${FULL_AUDIT}`,
+    `phase = 'waiting' AND run_at <= ? AND +project_id = ? AND id <> ? AND queue <> 'local' AND NOT isolated ORDER BY run_at LIMIT ${FULL_AUDIT}`,
     core.clock.now(),
     head.projectId,
     head.id,
@@ -64,7 +64,7 @@ function groupOf(core: Core, head: StoredJob): StoredJob[] {
   return [head, ...behind.filter((job) => (candidates += savedCandidates(job).length) <= FULL_AUDIT)];
 }
 
-function entriesOf(core: Core, finder: Finder, jobs: StoredJob[]): Entry[] {
+function entriesOf(core: Core, search: Search, jobs: StoredJob[]): Entry[] {
   const { db } = core;
   const lastId = db.value<number>('SELECT max(id) FROM memories') ?? 0;
   const entries: Entry[] = [];
@@ -83,7 +83,7 @@ function entriesOf(core: Core, finder: Finder, jobs: StoredJob[]): Entry[] {
         entries.some((earlier) => fingerprintOf(earlier) === fingerprintOf(candidate));
       const shortlist = repeats
         ? []
-        : [...shortlistByWords(db, finder, job, candidate), ...nearestSiblings(entries, entry)];
+        : [...shortlistByWords(db, search, job, candidate), ...nearestSiblings(entries, entry)];
       if (shortlist.length > 0) entry.question = { ...candidate, number: ++asked, at: job.at, shortlist };
       entries.push(entry);
     }

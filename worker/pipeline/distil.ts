@@ -1,9 +1,9 @@
 import { Refusal } from '../contract/rpc.ts';
 import type { Estimate } from '../contract/usage.ts';
 import type { Core } from '../core/core.ts';
-import { matching, type JobFilter } from '../queue/control.ts';
-import { jobsWhere, transition, type StoredJob } from '../queue/jobs.ts';
-import { inputTokensOf } from '../usage/ledger.ts';
+import { matching, type JobFilter } from '../jobs/control.ts';
+import { jobsWhere, transition, type StoredJob } from '../jobs/jobs.ts';
+import { inputTokensOf } from '../observer/call/model.ts';
 import { estimateOf } from '../usage/report.ts';
 import { promptFor } from './material.ts';
 
@@ -34,7 +34,7 @@ export function startDistilling(core: Core, filter: JobFilter): number {
   return core.db.transaction(
     () =>
       summarizedLocally(core, filter).filter((job) =>
-        transition(core, job, 'queued', { lane: 'background', attempts: 0 }),
+        transition(core, job, 'queued', { queue: 'background', attempts: 0 }),
       ).length,
   );
 }

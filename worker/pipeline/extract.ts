@@ -1,7 +1,7 @@
 import type { Core } from '../core/core.ts';
-import type { ParsedObservation } from '../observer/types.ts';
+import type { ParsedObservation } from '../observer/task/types.ts';
 import { projectPath } from '../projects/projects.ts';
-import { transition, type StoredJob } from '../queue/jobs.ts';
+import { transition, type StoredJob } from '../jobs/jobs.ts';
 import { placeOf, promptFor } from './material.ts';
 import { mergeObservations, mergeSummary } from './merge.ts';
 import { parseReply, type Task } from './task.ts';

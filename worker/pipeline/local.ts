@@ -1,7 +1,7 @@
 import type { Core } from '../core/core.ts';
 import { auditLocally, extractLocally, noteLocally, summarizeLocally } from '../observer/local/index.ts';
-import type { ParsedObservation } from '../observer/types.ts';
-import type { StoredJob } from '../queue/jobs.ts';
+import type { ParsedObservation } from '../observer/task/types.ts';
+import type { StoredJob } from '../jobs/jobs.ts';
 import { noteMaterial, turnMaterial } from './material.ts';
 import { mergeObservations, mergeSummary } from './merge.ts';
 import { shortlistByLinks } from './shortlist.ts';

@@ -1,9 +1,10 @@
-import { callsOfJob, callsOfTurn } from '../calls/stored.ts';
-import { trim } from '../core/text.ts';
+import { callsOfJob, callsOfTurn } from '../conversations/calls.ts';
 import type { Db } from '../db/db.ts';
-import { extractPrompt, notesPrompt, summaryPrompt } from '../observer/prompts.ts';
-import type { NoteMaterial, Prompt, TurnMaterial } from '../observer/types.ts';
-import type { StoredJob } from '../queue/jobs.ts';
+import type { StoredJob } from '../jobs/jobs.ts';
+import type { Prompt } from '../observer/call/model.ts';
+import { extractPrompt, notesPrompt, summaryPrompt } from '../observer/task/prompts.ts';
+import type { NoteMaterial, TurnMaterial } from '../observer/task/types.ts';
+import { trim } from '../text/text.ts';
 
 /** A job stays bounded however long its turn was. */
 const MOST = { summarizedCalls: 300, earlierCalls: 50, prompts: 50, otherPromptLength: 2000 };
@@ -50,8 +51,8 @@ export function noteMaterial(db: Db, job: StoredJob): NoteMaterial {
 export function promptFor(db: Db, job: StoredJob): Prompt {
   if (job.kind === 'notes') return notesPrompt(noteMaterial(db, job));
   const material = turnMaterial(db, job);
-  if (job.kind === 'summarize') return summaryPrompt(job.alone ? { ...material, calls: [] } : material);
-  return extractPrompt(job.alone ? { ...material, otherPrompts: [], earlierCalls: [], reply: null } : material);
+  if (job.kind === 'summarize') return summaryPrompt(job.isolated ? { ...material, calls: [] } : material);
+  return extractPrompt(job.isolated ? { ...material, otherPrompts: [], earlierCalls: [], reply: null } : material);
 }
 
 /** The job's own messages of a kind, and the first of the turn's others. */

@@ -1,19 +1,20 @@
 import type { MemoryKind } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
+import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
+import { memoriesOnlyFrom } from '../memory/read.ts';
+import { replaceOnBranch, retireMemory } from '../memory/standing.ts';
 import {
   addSource,
+  advanceMemory,
   fingerprintOf,
   insertMemory,
   linkMemory,
-  replaceOnBranch,
-  retireMemory,
   type MemoryContent,
 } from '../memory/store.ts';
-import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/types.ts';
+import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/task/types.ts';
 import { findCheckout, isTrunk } from '../projects/git.ts';
-import { firstMessageOf, transition, type StoredJob } from '../queue/jobs.ts';
+import { oneLine } from '../text/text.ts';
 import { placeOf } from './material.ts';
 
 /** A memory that is confirmed again and again stops gathering files. */
@@ -78,20 +79,11 @@ export function exactRepeatOf(db: Db, job: StoredJob, candidate: ParsedObservati
 function finish(core: Core, job: StoredJob, storeResults: () => void): void {
   core.db.transaction(() => {
     if (!transition(core, job, 'merging')) return;
-    withdrawEarlierResults(core, job);
+    // A job runs a second time when a model redoes the local observer's work.
+    for (const id of memoriesOnlyFrom(core.db, job.id)) retireMemory(core, id, null);
     storeResults();
     transition(core, job, 'done', { candidates: null, failed_reason: null, raw_reply: null });
   });
-}
-
-/** A job runs a second time when a model redoes the local observer's work. */
-function withdrawEarlierResults(core: Core, job: StoredJob): void {
-  const only = core.db.values<number>(
-    `SELECT memory_id FROM memory_sources own WHERE job_id = ?
-     AND NOT EXISTS (SELECT 1 FROM memory_sources WHERE memory_id = own.memory_id AND job_id <> own.job_id)`,
-    job.id,
-  );
-  for (const id of only) retireMemory(core, id, null);
 }
 
 function mergeCandidate(core: Core, job: StoredJob, candidate: ParsedObservation, findings: Finding[]): number {
@@ -127,7 +119,7 @@ function store(core: Core, job: StoredJob, kind: MemoryKind, content: MemoryCont
 function confirm(core: Core, job: StoredJob, id: number, candidate: ParsedObservation): void {
   const { db } = core;
   addSource(db, id, job.id);
-  const later = db.sql('UPDATE memories SET at = @at WHERE id = @id AND at < @at').run({ id, at: job.at }).changes > 0;
+  const later = advanceMemory(db, id, job.at);
   const linked = db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id);
   const usersOwn = db.value("SELECT edited OR author = 'user' FROM memories WHERE id = ?", id);
   const added = usersOwn || linked.length >= MOST_FILES ? [] : candidate.files.filter((file) => !linked.includes(file));

@@ -4,7 +4,7 @@ import { postHook } from '../../e2e/support/hook.ts';
 import { run } from '../../e2e/support/run.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { DAY } from '../core/clock.ts';
-import { sealBatches } from '../queue/batches.ts';
+import { sealBatches } from '../jobs/batches.ts';
 
 const USE_A = 'Dates are handled with the moment library';
 const USE_B = 'Dates are handled with luxon, which replaced the moment library';

@@ -1,8 +1,8 @@
 import type { Db } from '../db/db.ts';
-import type { Finder } from '../finder/finder.ts';
-import { getMemory } from '../memory/store.ts';
-import type { ParsedObservation, Shortlisted } from '../observer/types.ts';
-import type { StoredJob } from '../queue/jobs.ts';
+import type { StoredJob } from '../jobs/jobs.ts';
+import { getMemory } from '../memory/read.ts';
+import type { ParsedObservation, Shortlisted } from '../observer/task/types.ts';
+import type { Search } from '../search/search.ts';
 
 const MODEL_SHORTLIST = { matched: 5, linked: 2 };
 const RULE_SHORTLIST = 12;
@@ -18,9 +18,9 @@ export function shortlistByLinks(db: Db, job: StoredJob, candidate: ParsedObserv
 }
 
 /** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
-export function shortlistByWords(db: Db, finder: Finder, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
+export function shortlistByWords(db: Db, search: Search, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
   const { matched, linked: most } = MODEL_SHORTLIST;
-  const matches = finder.match(wordsOf(candidate), {
+  const matches = search.match(wordsOf(candidate), {
     projectId: job.projectId,
     kinds: ['observation', 'note'],
     limit: matched,

@@ -1,7 +1,8 @@
 import type { Stage } from '../contract/usage.ts';
-import { parseAgentXml } from '../observer/parse-agent-xml.ts';
-import type { ParseResult, Prompt } from '../observer/types.ts';
-import type { StoredJob } from '../queue/jobs.ts';
+import type { StoredJob } from '../jobs/jobs.ts';
+import type { Prompt } from '../observer/call/model.ts';
+import { parseAgentXml } from '../observer/task/parse-agent-xml.ts';
+import type { ParseResult } from '../observer/task/types.ts';
 
 /** One model call, and what to do with its reply. */
 export interface Task {

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { takePrompt } from '../../e2e/support/from-claude.ts';
 import type { Sandbox } from '../../e2e/support/sandbox.ts';
 import { testCore } from '../../e2e/support/test-core.ts';
-import { ingestPrompt } from '../ingest/prompt.ts';
 import { ensureProject, locate, projectsCalled } from './projects.ts';
 
 function repository({ home, env }: Sandbox, path: string, remote?: string) {
@@ -36,7 +36,7 @@ test('subfolders and worktrees are one project; two repositories of one name are
   expect(projectsCalled(core.db, 'API')).toEqual([1, 2]);
   expect(projectsCalled(core.db, `${worktree}/`)).toEqual([1]);
 
-  ingestPrompt(core, { sessionId: 's', cwd: worktree, text: 'go' });
+  takePrompt(core, { sessionId: 's', cwd: worktree, text: 'go' });
   expect(core.db.value('SELECT branch FROM turns')).toBe('topic');
 });
 
@@ -53,8 +53,8 @@ test('a moved repository is known again by its remote, which is stored without c
 
 test("a conversation's project does not follow its cd", async () => {
   const { core } = await testCore();
-  ingestPrompt(core, { sessionId: 's', cwd: '/work/shop/src', startFolder: '/work/shop', text: 'a' });
-  ingestPrompt(core, { sessionId: 's', cwd: '/var/log', text: 'b' });
+  takePrompt(core, { sessionId: 's', cwd: '/work/shop/src', startFolder: '/work/shop', text: 'a' });
+  takePrompt(core, { sessionId: 's', cwd: '/var/log', text: 'b' });
   expect(core.db.values('SELECT path FROM projects')).toEqual(['/work/shop']);
 });
 
@@ -67,7 +67,7 @@ test.each([
   ['~/demo', 'HOME/demo', true],
 ])('excluding %s, %s is excluded: %s', async (pattern, folder, excluded) => {
   const { core, sandbox } = await testCore({ excludedProjects: [pattern] });
-  const { ok } = ingestPrompt(core, { sessionId: 's', cwd: folder.replace('HOME', sandbox.home), text: 'a' });
+  const { ok } = takePrompt(core, { sessionId: 's', cwd: folder.replace('HOME', sandbox.home), text: 'a' });
   expect(ok).toBe(!excluded);
   expect(core.db.value('SELECT count(*) FROM projects')).toBe(Number(!excluded));
 });

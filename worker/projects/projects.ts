@@ -49,12 +49,24 @@ export function findProject(db: Db, { path, name, remote }: ProjectIdentity): nu
 export function ensureProject(db: Db, identity: ProjectIdentity): number {
   const { path, name, remote } = identity;
   const id = findProject(db, identity);
-  if (id === undefined)
-    return db.insert('INSERT INTO projects (path, name, remote) VALUES (?, ?, ?)', path, name, remote);
+  if (id === undefined) return insertProject(db, identity);
   db.sql(
     'UPDATE projects SET path = @path, name = @name, remote = coalesce(@remote, remote) WHERE id = @id AND (@here OR path IS NULL)',
   ).run({ path, name, remote, id, here: Number(isHere(path)) });
   return id;
+}
+
+/** A path that another project has is left out. With a null `id`, SQLite picks one. */
+export function insertProject(db: Db, { path, name, remote }: ProjectIdentity, id: number | null = null): number {
+  return db.insert(
+    `INSERT INTO projects (id, path, name, remote)
+     VALUES (@id, iif(EXISTS (SELECT 1 FROM projects WHERE path = @path), NULL, @path), @name, @remote)`,
+    { id, path, name, remote },
+  );
+}
+
+export function deleteProject(db: Db, id: number): void {
+  db.sql('DELETE FROM projects WHERE id = ?').run(id);
 }
 
 /** The projects that a person means by a name or a path. */

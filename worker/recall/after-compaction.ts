@@ -1,13 +1,13 @@
-import { labelOf, type ToolCall } from '../calls/call.ts';
-import { commandsOf, neverRan } from '../calls/commands.ts';
-import { errorOf } from '../calls/errors.ts';
-import { callById } from '../calls/stored.ts';
+import { callById } from '../conversations/calls.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
+import { oneLine } from '../text/text.ts';
+import { labelOf, type ToolCall } from '../tool-calls/call.ts';
+import { commandsOf } from '../tool-calls/commands.ts';
+import { errorOf } from '../tool-calls/errors.ts';
 import { standingProposals } from './at-start.ts';
 import { first, memoryItems } from './items.ts';
-import type { PlacedReader } from './reader.ts';
+import type { PlacedRecipient } from './recipient.ts';
 import type { Item } from './render.ts';
 
 /** How many of the conversation's latest commands and prompts are looked through, and how many lines each list gets. */
@@ -21,31 +21,31 @@ const CORRECTS =
   /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please (?:don['’]t|do not|stop)|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\b(?:don['’]t|do not|never|always|instead)\b/i;
 
 /** What a summary of the conversation tends to lose. */
-export function* compactionItems(core: Core, reader: PlacedReader): Generator<Item> {
+export function* compactionItems(core: Core, recipient: PlacedRecipient): Generator<Item> {
   const { db } = core;
-  yield* first(MOST, corrections(db, reader.sessionId));
-  yield* commandItems(db, reader);
+  yield* first(MOST, corrections(db, recipient.sessionId));
+  yield* commandItems(db, recipient);
 
   const learned = db
     .values<number>(
       `SELECT id FROM memories WHERE session_id = ? AND current AND type IN ('gotcha', 'preference', 'decision', 'bugfix')
        ORDER BY id DESC LIMIT ?`,
-      reader.sessionId,
+      recipient.sessionId,
       2 * MOST,
     )
     .map((id) => ({ id, heading: 'Learned in this conversation', why: 'Learned before the compaction' }));
-  yield* memoryItems(core, reader.root, [...standingProposals(db, reader), ...learned]);
+  yield* memoryItems(core, recipient.root, [...standingProposals(db, recipient), ...learned]);
 }
 
 /**
  * Each command by how it ended when last run. Builds and tests come first. Looking around counts only if it failed,
  * or followed a failure.
  */
-function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
+function commandItems(db: Db, { sessionId, root }: PlacedRecipient): Item[] {
   const runs = db
     .sql<{ id: number; label: string }>(
       `SELECT call.id, label FROM turns CROSS JOIN jobs ON jobs.turn_id = turns.id AND jobs.kind = 'extract'
-       CROSS JOIN pending_messages call ON job_id = jobs.id WHERE turns.session_id = ? AND tool IN ('Bash', 'PowerShell')
+       CROSS JOIN pending_messages call ON job_id = jobs.id WHERE turns.session_id = ? AND action = 'command'
        ORDER BY turns.started_at DESC, turns.id DESC, jobs.id DESC, call.id DESC LIMIT ?`,
     )
     .all(sessionId, LOOKED_AT);
@@ -55,7 +55,7 @@ function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   const commands = new Map(commandsOf(calls, root).map((command) => [command.call, command]));
   const hasFailed = (call: ToolCall): boolean => commands.get(call)?.failed ?? call.isError;
   const worthOf = (call: ToolCall): number =>
-    commands.get(call)?.purpose ? 2 : Number(commands.has(call) || neverRan(call));
+    commands.get(call)?.purpose ? 2 : Number(commands.has(call) || call.neverRan);
   const lineOf = (call: ToolCall): string => `\`${oneLine(commands.get(call)?.line ?? labelOf(call), 200)}\``;
 
   const latest = [...Map.groupBy(calls, lineOf).values()].flatMap(([call]) => call ?? []);
@@ -67,7 +67,7 @@ function commandItems(db: Db, { sessionId, root }: PlacedReader): Item[] {
   return [
     ...most(failed).map((call) => ({
       heading: 'Commands that failed when last run in this conversation',
-      text: `${lineOf(call)} ${neverRan(call) ? 'was blocked' : 'failed'}: ${errorOf(call.output, root)}`,
+      text: `${lineOf(call)} ${call.neverRan ? 'was blocked' : 'failed'}: ${errorOf(call.output, root)}`,
       why: 'It failed',
       messageIds: [call.messageId],
     })),

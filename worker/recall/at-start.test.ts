@@ -3,7 +3,8 @@ import { idsIn } from '../../e2e/support/hook.ts';
 import { seeded } from '../../e2e/support/random.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
 import { DAY } from '../core/clock.ts';
-import { retireMemory, type NewMemory } from '../memory/store.ts';
+import { retireMemory } from '../memory/standing.ts';
+import type { NewMemory } from '../memory/store.ts';
 
 const summary = (sessionId: string, at: number, nextSteps: string): Partial<NewMemory> => ({
   kind: 'summary',

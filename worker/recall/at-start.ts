@@ -1,14 +1,14 @@
 import type { MemoryAuthor, MemoryType } from '../contract/memory.ts';
 import { DAY } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
 import type { Db } from '../db/db.ts';
-import { getMemory } from '../memory/store.ts';
+import { getMemory } from '../memory/read.ts';
+import { isWithheld } from '../privacy/gate.ts';
+import type { Workplace } from '../projects/branches.ts';
+import { oneLine } from '../text/text.ts';
 import { freshnessOf } from './freshness.ts';
 import { first, memoryItems, type Proposal } from './items.ts';
-import type { Workplace } from './reader.ts';
 import { headline, labelsOf, type Item } from './render.ts';
-import { isWithheld } from './withheld.ts';
 
 /** What a type is worth when new, the days in which it loses half of that, and how many of its latest compete. */
 const WORTH: [type: MemoryType, weight: number, halfLife: number, pool: number][] = [

@@ -5,11 +5,10 @@ import { promisify } from 'node:util';
 import { SECOND } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
-import type { Db } from '../db/db.ts';
-import { wasCapturePaused } from '../ingest/capture-pause.ts';
-import { retireReplacedOnBranches } from '../memory/store.ts';
+import { retireReplacedOnBranches } from '../memory/standing.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { saveBranches, type Workplace } from '../projects/branches.ts';
 import { branchOf, findCheckout, isTrunk, type Checkout } from '../projects/git.ts';
-import type { Workplace } from './reader.ts';
 
 /** How many working trees are followed: those that were last worked in. */
 const FOLLOWED = 16;
@@ -20,22 +19,6 @@ const DEADLINE = 20 * SECOND;
 
 /** What a checkout, a merge, a pull or a rebase writes in the git folder. */
 const MOVES_HEAD = new Set(['HEAD', 'ORIG_HEAD', 'packed-refs']);
-
-/**
- * Whether a branch has commits that this working tree lacks. It starts no process: a branch that has moved since
- * git was last asked counts as unmerged until it is asked again. The trunk and deleted branches never count.
- */
-export function isUnmerged(db: Db, { projectId, root }: Workplace, branch: string): boolean {
-  const checkout = findCheckout(root);
-  if (!checkout || branch === branchOf(checkout) || isTrunk(checkout, branch)) return false;
-  const known = db
-    .sql<{ merged: number; checkedAt: number }>(
-      'SELECT merged, checked_at AS checkedAt FROM branches WHERE project_id = ? AND root = ? AND name = ?',
-    )
-    .get(projectId, root, branch);
-  const movedAt = statIfAny(join(checkout.commonDir, 'refs/heads', branch))?.mtimeMs ?? 0;
-  return movedAt > (known?.checkedAt ?? 0) || known?.merged === 0;
-}
 
 interface Followed {
   watcher?: FSWatcher;
@@ -69,7 +52,7 @@ export function followBranches(core: Core): Branches {
       place.projectId,
       ...[gitDir, commonDir, join(commonDir, 'refs/heads')].map((path) => statIfAny(path)?.mtimeMs),
     ].join();
-    if (stamp === tree.stamp || wasCapturePaused(core.db, core.clock.now())) return;
+    if (stamp === tree.stamp || isKeptOut(core, { capturedAt: core.clock.now() })) return;
     tree.stamp = stamp;
     if (!tree.watcher) {
       tree.watcher = watch(gitDir, { persistent: false }, (_event, name) => {
@@ -114,14 +97,11 @@ async function storeBranches(core: Core, { projectId, root }: Workplace, signal:
     const { stdout } = await promisify(execFile)('git', args, { env, signal, timeout: DEADLINE, windowsHide: true });
     return stdout.split('\n').filter(Boolean);
   };
-  const lists = [await list('--no-merged=HEAD'), await list('--merged=HEAD')];
+  const [unmerged, merged] = [await list('--no-merged=HEAD'), await list('--merged=HEAD')];
   signal.throwIfAborted();
   db.transaction(() => {
-    db.sql('DELETE FROM branches WHERE project_id = ? AND root = ?').run(projectId, root);
-    const insert = db.sql('INSERT OR REPLACE INTO branches SELECT id, ?, ?, ?, ? FROM projects WHERE id = ?');
-    for (const [merged, names] of lists.entries())
-      for (const name of names) insert.run(root, name, merged, checkedAt, projectId);
+    saveBranches(db, { projectId, root }, { merged, unmerged, checkedAt });
     const checkout = findCheckout(root);
-    if (checkout && isTrunk(checkout, branchOf(checkout))) retireReplacedOnBranches(core, projectId, lists[0] ?? []);
+    if (checkout && isTrunk(checkout, branchOf(checkout))) retireReplacedOnBranches(core, projectId, unmerged);
   });
 }

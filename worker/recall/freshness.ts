@@ -1,11 +1,11 @@
 import { isAbsolute } from 'node:path';
 import type { Freshness, Memory } from '../contract/memory.ts';
+import { findConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
-import { findConversation } from '../ingest/conversations.ts';
 import { compareFile } from '../memory/file-state.ts';
+import { isUnmerged } from '../projects/branches.ts';
 import { getProject } from '../projects/projects.ts';
-import { isUnmerged } from './branches.ts';
 
 /** What has happened to a memory's files and branch, seen from a working tree: by default the one that it was made in. */
 export function freshnessOf(core: Core, memory: Memory, root = rootOf(core, memory)): Freshness {

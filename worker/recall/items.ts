@@ -1,13 +1,13 @@
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { oneLine } from '../core/text.ts';
-import { getMemory } from '../memory/store.ts';
-import { overlap, terms } from '../search/terms.ts';
+import { getMemory } from '../memory/read.ts';
+import { isWithheld } from '../privacy/gate.ts';
+import { knows } from '../receipts/given.ts';
+import { overlap, terms } from '../search-engine/terms.ts';
+import { oneLine } from '../text/text.ts';
 import { freshnessOf } from './freshness.ts';
-import type { Reader } from './reader.ts';
-import { knows } from './recalled.ts';
+import type { Recipient } from './recipient.ts';
 import { headline, labelsOf, type Item } from './render.ts';
-import { isWithheld } from './withheld.ts';
 
 /** A memory that is proposed for an injection. */
 export interface Proposal {
@@ -28,12 +28,12 @@ interface Worded {
   words: string[];
 }
 
-/** The proposals that are current and not rewordings of an earlier one, less those that the reader knows. */
+/** The proposals that are current and not rewordings of an earlier one, less those that the recipient knows. */
 export function* memoryItems(
   core: Core,
   root: string,
   proposals: Iterable<Proposal>,
-  reader?: Reader,
+  recipient?: Recipient,
 ): Generator<Item> {
   const seen = new Map<number, Worded>();
   for (const { id, about, ...proposal } of proposals) {
@@ -42,7 +42,7 @@ export function* memoryItems(
     const worded = { memory, words: terms(`${memory.title} ${memory.preview}`) };
     const reworded = !memory.pinned && [...seen.values()].some((earlier) => isRewording(worded, earlier));
     seen.set(id, worded);
-    if (reworded || (reader && knows(core.db, reader, memory))) continue;
+    if (reworded || (recipient && knows(core.db, recipient, memory))) continue;
 
     const labels = labelsOf(memory, freshnessOf(core, memory, root));
     const body = bodyOf(memory, about);

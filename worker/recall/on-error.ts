@@ -1,11 +1,10 @@
-import { errorOf } from '../calls/errors.ts';
-import { callById } from '../calls/stored.ts';
+import { callById } from '../conversations/calls.ts';
 import type { Core } from '../core/core.ts';
-import type { Finder } from '../finder/finder.ts';
-import { cleanText, KEEP } from '../ingest/clean.ts';
-import { overlap, terms } from '../search/terms.ts';
+import { overlap, terms } from '../search-engine/terms.ts';
+import type { Search } from '../search/search.ts';
+import { errorOf } from '../tool-calls/errors.ts';
 import { first, memoryItems, type Proposal } from './items.ts';
-import type { PlacedReader } from './reader.ts';
+import type { PlacedRecipient } from './recipient.ts';
 import type { Item } from './render.ts';
 
 const MOST = 2;
@@ -18,22 +17,22 @@ const SAME = 0.8;
 const INCIDENTAL =
   /(?::\d+){2}|(?<=\.\w{1,4})(?::\d+|\(\d+,\d+\))|\bline \d+|\b[\d.]+ ?m?s\b|\b0x[\da-f]+|^Exit code \d+$/gi;
 
-export function errorItems(core: Core, finder: Finder, reader: PlacedReader, output: string): Iterable<Item> {
-  const error = signatureOf(cleanText(core.settings, output, KEEP.output), reader.root);
+export function errorItems(core: Core, search: Search, recipient: PlacedRecipient, output: string): Iterable<Item> {
+  const error = signatureOf(output, recipient.root);
   if (terms(error).length < 3) return [];
-  const named = namingIt(core, finder, reader, error);
-  const picks = named.length > 0 ? named : drawnFromIt(core, finder, reader, error);
-  return first(MOST, memoryItems(core, reader.root, picks, reader));
+  const named = namingIt(core, search, recipient, error);
+  const picks = named.length > 0 ? named : drawnFromIt(core, search, recipient, error);
+  return first(MOST, memoryItems(core, recipient.root, picks, recipient));
 }
 
 function signatureOf(output: string, root: string): string {
   return errorOf(output, root).replace(INCIDENTAL, ' ');
 }
 
-function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, error: string): Proposal[] {
+function namingIt({ db }: Core, search: Search, { projectId }: PlacedRecipient, error: string): Proposal[] {
   const isFix = (id: number): number =>
     db.value<number>("SELECT type IN ('bugfix', 'gotcha') FROM memories WHERE id = ?", id) ?? 0;
-  return finder
+  return search
     .match(error, { projectId, kinds: ['observation', 'note'], limit: 8 })
     .filter(({ id, coverage, matched }) => coverage >= SAME || (isFix(id) && coverage >= 0.6 && matched.length >= 3))
     .sort((a, b) => isFix(b.id) - isFix(a.id))
@@ -41,8 +40,8 @@ function namingIt({ db }: Core, finder: Finder, { projectId }: PlacedReader, err
 }
 
 /** A model may word a fix without quoting the error. The failed call behind the memory still has it. */
-function drawnFromIt({ db }: Core, finder: Finder, { projectId, root }: PlacedReader, error: string): Proposal[] {
-  return finder.match(error, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
+function drawnFromIt({ db }: Core, search: Search, { projectId, root }: PlacedRecipient, error: string): Proposal[] {
+  return search.match(error, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
     if (coverage < SAME) return [];
     const fixes = db.values<number>(
       `SELECT memories.id FROM pending_messages call

@@ -1,12 +1,11 @@
 import { MEMORY_KINDS } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { head } from '../core/text.ts';
-import type { Finder, Match } from '../finder/finder.ts';
-import { isMachineWritten } from '../ingest/prompt.ts';
-import { stripTags } from '../ingest/strip-tags.ts';
-import { terms } from '../search/terms.ts';
+import { terms } from '../search-engine/terms.ts';
+import type { Match, Search } from '../search/search.ts';
+import { stripTags } from '../text/strip-tags.ts';
+import { head } from '../text/text.ts';
 import { first, memoryItems } from './items.ts';
-import type { PlacedReader } from './reader.ts';
+import type { PlacedRecipient } from './recipient.ts';
 import type { Item } from './render.ts';
 
 const MOST = 3;
@@ -24,16 +23,15 @@ const SHOP_TALK = new Set(
 /** Words of the prompt that are searched for. Each costs a lookup, and people put the request before what they paste. */
 const MOST_WORDS = 24;
 
-export function promptItems(core: Core, finder: Finder, reader: PlacedReader, prompt: string): Iterable<Item> {
+export function promptItems(core: Core, search: Search, recipient: PlacedRecipient, prompt: string): Iterable<Item> {
   const text = head(stripTags(prompt).stripped, 4000);
-  if (isMachineWritten(text)) return [];
   const words = [...new Set(text.split(/\s+/))].filter((word) => terms(word).some((term) => !SHOP_TALK.has(term)));
   const subject = words.slice(0, MOST_WORDS).join(' ');
   const asked = terms(subject);
   if (asked.length < 2) return [];
 
-  const relevant = finder
-    .match(subject, { projectId: reader.projectId, kinds: [...MEMORY_KINDS], limit: 10 })
+  const relevant = search
+    .match(subject, { projectId: recipient.projectId, kinds: [...MEMORY_KINDS], limit: 10 })
     .filter((match) => {
       const title = core.db.value<string>('SELECT title FROM memories WHERE id = ?', match.id) ?? '';
       return clearsBar(match, asked, terms(title));
@@ -51,7 +49,7 @@ export function promptItems(core: Core, finder: Finder, reader: PlacedReader, pr
       heading: HEADING,
       why: `Shares ${matched.length} telling words with the prompt`,
     }));
-  return first(MOST, memoryItems(core, reader.root, picks, reader));
+  return first(MOST, memoryItems(core, recipient.root, picks, recipient));
 }
 
 /**

@@ -1,31 +1,32 @@
-import { actionOf, filesOf } from '../calls/call.ts';
-import type { HookPayload } from '../contract/hook.ts';
 import type { Injection, Moment } from '../contract/recall.ts';
 import type { Handlers } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
-import { isRecord } from '../core/json.ts';
-import { estimateTokens } from '../core/text.ts';
-import type { Finder } from '../finder/finder.ts';
-import { getMemory } from '../memory/store.ts';
-import { isExcluded } from '../projects/exclusion.ts';
+import type { HookEvent } from '../ingest/events.ts';
+import { getMemory } from '../memory/read.ts';
+import { isKeptOut } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
+import { knows, noteCompaction } from '../receipts/given.ts';
+import { receiptsOf } from '../receipts/receipts.ts';
+import type { Search } from '../search/search.ts';
+import { cleanOutput, KEEP } from '../text/clean.ts';
+import { estimateTokens } from '../text/text.ts';
+import { filesOf } from '../tool-calls/call.ts';
 import { compactionItems } from './after-compaction.ts';
 import { startItems } from './at-start.ts';
 import { followBranches } from './branches.ts';
 import { errorItems } from './on-error.ts';
 import { dropEdits, fileItems, noteEdit } from './on-file.ts';
 import { promptItems } from './on-prompt.ts';
-import { announceCall, isPlaced, readerOf, type PlacedReader } from './reader.ts';
-import { knows, markCompacted } from './recalled.ts';
-import { receiptsOf, recordInjection } from './receipts.ts';
+import { announceCall, isPlaced, recipientOf, type PlacedRecipient } from './recipient.ts';
+import { contextOf, recordInjection } from './record.ts';
 import { render, type Item } from './render.ts';
 import { createScratchTables } from './scratch.ts';
 
 export interface Recall {
   /** What to add to the agent's context. Called inside the hook's transaction, after its capture. */
-  onHook(payload: HookPayload, startFolder: string | undefined): string | undefined;
+  onEvent(event: HookEvent): string | undefined;
   handlers: Handlers<'recall.preview' | 'recall.receipts'>;
   close(): void;
 }
@@ -38,58 +39,67 @@ const SETTINGS = {
   error: ['onError', 'momentTokens'],
 } as const;
 
-const OWN_TOOL = 'mcp__plugin_cairn_cairn__';
-
-export function createRecall(core: Core, finder: Finder): Recall {
+export function createRecall(core: Core, search: Search): Recall {
   const { db } = core;
   const branches = followBranches(core);
   createScratchTables(db);
 
-  function inject(reader: PlacedReader, moment: Moment, items: () => Iterable<Item>): string | undefined {
+  function inject(recipient: PlacedRecipient, moment: Moment, items: () => Iterable<Item>): string | undefined {
     const [enabled, budget] = SETTINGS[moment];
     const { recall } = core.settings;
     const rendered = recall[enabled] ? render(items(), recall[budget]) : undefined;
-    if (rendered) recordInjection(core, reader, moment, rendered);
+    if (rendered) recordInjection(core, recipient, moment, rendered);
     return rendered?.text;
   }
 
-  function onSessionStart(reader: PlacedReader, source: string | undefined): string | undefined {
+  function onStart(recipient: PlacedRecipient, cause: string): string | undefined {
     // A fork carries on its parent's context, with all that was recalled into it.
-    if (source === 'fork') return undefined;
-    if (source === 'compact') {
-      markCompacted(core, reader);
-      return inject(reader, 'compaction', () => compactionItems(core, reader));
+    if (cause === 'fork') return undefined;
+    if (cause === 'compaction') {
+      noteCompaction(core, contextOf(core, recipient));
+      return inject(recipient, 'compaction', () => compactionItems(core, recipient));
     }
     // Chosen first and filtered after, so that each resume gets what is new and not the next page of the ranking.
-    return inject(reader, 'start', () =>
-      (render(startItems(core, reader), core.settings.recall.startTokens)?.items ?? []).filter(({ memoryId = 0 }) => {
-        const memory = getMemory(db, memoryId);
-        return memory && !knows(db, reader, memory);
-      }),
+    return inject(recipient, 'start', () =>
+      (render(startItems(core, recipient), core.settings.recall.startTokens)?.items ?? []).filter(
+        ({ memoryId = 0 }) => {
+          const memory = getMemory(db, memoryId);
+          return memory && !knows(db, recipient, memory);
+        },
+      ),
     );
   }
 
-  function onHook(payload: HookPayload, startFolder: string | undefined): string | undefined {
-    const { hook_event_name: event, tool_name: tool = '', tool_input: input } = payload;
-    // The commonest hook of all: it is spared the look-ups.
-    if (event === 'PostToolUse' && actionOf(tool) !== 'edit') return undefined;
-    if (event === 'SessionEnd') dropEdits(db, payload.session_id);
-
-    const reader = readerOf(core, payload, startFolder);
-    if (event === 'PreToolUse' && tool.startsWith(OWN_TOOL)) announceCall(db, payload.tool_use_id ?? '', reader);
-    if (reader === 'excluded' || !isPlaced(reader)) return undefined;
-
-    const [file] = filesOf({ tool, input: isRecord(input) ? input : {} });
-    if (event === 'SessionStart' || event === 'Stop') branches.follow(reader);
-    if (event === 'PostToolUse' && file && !reader.offRecord) noteEdit(core, reader, file);
-
-    if (event === 'SessionStart') return onSessionStart(reader, payload.source);
-    if (event === 'UserPromptSubmit')
-      return inject(reader, 'prompt', () => promptItems(core, finder, reader, payload.prompt ?? ''));
-    if (event === 'PreToolUse' && file) return inject(reader, 'file', () => fileItems(core, reader, file));
-    if (event === 'PostToolUseFailure' && actionOf(tool) === 'command' && !payload.is_interrupt)
-      return inject(reader, 'error', () => errorItems(core, finder, reader, payload.error ?? ''));
-    return undefined;
+  function onEvent(event: HookEvent): string | undefined {
+    // The commonest event of all is spared the look-ups.
+    if (event.kind === 'after-call' && event.use.action !== 'edit' && !event.result.isError) return undefined;
+    if (event.kind === 'end') dropEdits(db, event.sessionId);
+    const recipient = recipientOf(core, event);
+    if (event.kind === 'before-call' && event.use.action === 'cairn') announceCall(db, event.toolUseId, recipient);
+    if (recipient === 'excluded' || !isPlaced(recipient)) return undefined;
+    if (event.kind === 'start' || event.kind === 'turn-end') branches.follow(recipient);
+    switch (event.kind) {
+      case 'start':
+        return onStart(recipient, event.cause);
+      case 'prompt':
+        return event.byMachine
+          ? undefined
+          : inject(recipient, 'prompt', () => promptItems(core, search, recipient, event.text));
+      case 'before-call': {
+        const [file] = filesOf(event.use);
+        return file && inject(recipient, 'file', () => fileItems(core, recipient, file));
+      }
+      case 'after-call': {
+        const { use, result } = event;
+        if (!result.isError && !recipient.offRecord) for (const file of filesOf(use)) noteEdit(core, recipient, file);
+        if (use.action !== 'command' || result.neverRan) return undefined;
+        return inject(recipient, 'error', () =>
+          errorItems(core, search, recipient, cleanOutput(core.settings, result.output, KEEP.output)),
+        );
+      }
+      default:
+        return undefined;
+    }
   }
 
   function preview({ projectId }: { projectId: number }): Injection {
@@ -98,7 +108,7 @@ export function createRecall(core: Core, finder: Finder): Recall {
     const { atStart, startTokens } = core.settings.recall;
     const place = { projectId, root: project.path && statIfAny(project.path) ? project.path : '' };
     const { text = '', items = [] } =
-      (atStart && !isExcluded(core, project) && render(startItems(core, place), startTokens)) || {};
+      (atStart && !isKeptOut(core, { project }) && render(startItems(core, place), startTokens)) || {};
     const memories = items.flatMap(({ memoryId: id, why }) =>
       id ? { id, title: getMemory(db, id)?.title ?? '', why } : [],
     );
@@ -106,7 +116,7 @@ export function createRecall(core: Core, finder: Finder): Recall {
   }
 
   return {
-    onHook,
+    onEvent,
     handlers: { 'recall.preview': preview, 'recall.receipts': ({ sessionId }) => receiptsOf(db, sessionId) },
     close: () => branches.close(),
   };

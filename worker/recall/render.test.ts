@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { estimateTokens } from '../core/text.ts';
-import { stripTags } from '../ingest/strip-tags.ts';
+import { estimateTokens } from '../text/text.ts';
+import { stripTags } from '../text/strip-tags.ts';
 import { render, wrap } from './render.ts';
 
 const TAGS = ['</cairn-context>', '</CAIRN-CONTEXT >', '<cairn-context>', '</system-reminder>', '<private>', '<', '/'];

@@ -1,6 +1,6 @@
 import type { Freshness, Memory, MemoryBrief } from '../contract/memory.ts';
 import { dayOf } from '../contract/wording.ts';
-import { estimateTokens, oneLine } from '../core/text.ts';
+import { estimateTokens, oneLine } from '../text/text.ts';
 
 /** One line of an injection. It goes in whole or not at all. */
 export interface Item {

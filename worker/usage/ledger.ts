@@ -1,33 +1,20 @@
-import type { Stage } from '../contract/usage.ts';
+import type { Stage, Usage } from '../contract/usage.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { estimateTokens } from '../core/text.ts';
-import { MAX_OUTPUT_TOKENS, type Prompt, type Usage } from '../observer/types.ts';
-
-/** What Claude Code adds to each request. */
-const OVERHEAD_TOKENS = 600;
-
-export function inputTokensOf({ system, user }: Prompt): number {
-  return estimateTokens(system) + estimateTokens(user) + OVERHEAD_TOKENS;
-}
-
-/** The most that one request with this prompt can use. */
-export function reservationFor(prompt: Prompt): number {
-  return inputTokensOf(prompt) + MAX_OUTPUT_TOKENS;
-}
 
 /** Books a call before it is made. Until its usage is known, its reservation counts against the day's budget. */
 export function bookCall(
   core: Core,
   stage: Stage,
   reserved: number,
-  job?: { id: number; projectId: number; sessionId: string },
+  job?: { id: number | null; projectId: number | null; sessionId: string | null },
+  at = core.clock.now(),
 ): number {
   core.changed('usage');
   return core.db.insert(
     `INSERT INTO model_calls (job_id, stage, attempt, project_id, session_id, reserved, at)
      VALUES (@id, @stage, (SELECT count(*) + 1 FROM model_calls WHERE job_id = @id AND stage = @stage), @projectId, @sessionId, @reserved, @at)`,
-    { id: null, projectId: null, sessionId: null, ...job, stage, reserved, at: core.clock.now() },
+    { id: null, projectId: null, sessionId: null, ...job, stage, reserved, at },
   );
 }
 

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { testCore } from '../../e2e/support/test-core.ts';
-import type { Stage } from '../contract/usage.ts';
+import type { Stage, Usage } from '../contract/usage.ts';
 import { startOfDay, systemClock } from '../core/clock.ts';
-import type { Usage } from '../observer/types.ts';
 import { bookCall, recordUsage } from './ledger.ts';
 import { estimateOf, spendOfConversation, usageReport } from './report.ts';
 

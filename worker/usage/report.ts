@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { DEFAULT_CLAUDE_MODEL } from '../contract/settings.ts';
 import type { Estimate, Spend, Stage, UsageReport } from '../contract/usage.ts';
 import { dayOf } from '../contract/wording.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { DEFAULT_CLAUDE_MODEL } from '../observer/types.ts';
 import { tokensUsedToday } from './ledger.ts';
 import { costAt, loadPrices, priceOf, type Prices } from './prices.ts';
 import { addSpend, addTo, NO_SPEND, spendOf, type Entry } from './spend.ts';

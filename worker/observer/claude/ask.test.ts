@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { askModel } from '../../../e2e/support/ask-model.ts';
 import { say, type Answer } from '../../../e2e/support/mock-model.ts';
 import { testCore } from '../../../e2e/support/test-core.ts';
-import { UNBILLED } from '../failure.ts';
+import { UNBILLED } from '../call/failure.ts';
 
 /** The last answer repeats. */
 async function answering(...answers: Answer[]) {

@@ -1,12 +1,13 @@
-import { addAbortListener } from 'node:events';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
+import { addAbortListener } from 'node:events';
 import { reasonOf } from '../../contract/rpc.ts';
+import { DEFAULT_CLAUDE_MODEL } from '../../contract/settings.ts';
 import type { Core } from '../../core/core.ts';
-import { apiKey } from '../api-key.ts';
-import { quoted, turnedAway, UNBILLED } from '../failure.ts';
-import { DEFAULT_CLAUDE_MODEL, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
-import { emptyFolder, observerEnv } from './environment.ts';
+import { apiKey } from '../call/api-key.ts';
+import { quoted, turnedAway, UNBILLED } from '../call/failure.ts';
+import type { CallOptions, ModelReply, Prompt } from '../call/model.ts';
 import { ChildReply } from './child-reply.ts';
+import { emptyFolder, observerEnv } from './environment.ts';
 import { findClaude, tooOld } from './executable.ts';
 import { spawnGroup, type ProcessGroup } from './process-group.ts';
 

@@ -1,6 +1,7 @@
 import type { SDKAssistantMessage, SDKMessage, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import { CUT_OFF, faultOfStatus, REFUSED, UNBILLED, type Failure } from '../failure.ts';
-import type { Fault, ModelReply, Usage } from '../types.ts';
+import type { Usage } from '../../contract/usage.ts';
+import { CUT_OFF, faultOfStatus, REFUSED, UNBILLED, type Failure } from '../call/failure.ts';
+import type { Fault, ModelReply } from '../call/model.ts';
 
 type ApiMessage = SDKAssistantMessage['message'];
 type ApiUsage = { [Key in keyof ApiMessage['usage']]?: ApiMessage['usage'][Key] | null };

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Core } from '../../core/core.ts';
 import type { Env } from '../../core/paths.ts';
-import { MAX_OUTPUT_TOKENS } from '../types.ts';
+import { MAX_OUTPUT_TOKENS } from '../call/model.ts';
 
 function anyOf(...names: string[]): RegExp {
   return new RegExp(`^(?:${names.join('|')})$`, 'i');

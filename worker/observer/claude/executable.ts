@@ -3,7 +3,7 @@ import isOlder from 'semver/functions/lt.js';
 import type { Reply } from '../../contract/rpc.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
-import { quoted } from '../failure.ts';
+import { quoted } from '../call/failure.ts';
 import { commandEnv, emptyFolder } from './environment.ts';
 import { findProgram } from './find-program.ts';
 import { runToEnd } from './process-group.ts';

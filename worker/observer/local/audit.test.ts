@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
+import { takeCall } from '../../../e2e/support/from-claude.ts';
 import { testWorker } from '../../../e2e/support/test-worker.ts';
-import { ingestObservation } from '../../ingest/observation.ts';
-import type { TurnMaterial } from '../types.ts';
+import { edit, turn } from '../../../e2e/support/turns.ts';
+import type { TurnMaterial } from '../task/types.ts';
 import { auditLocally, extractLocally } from './index.ts';
-import { edit, turn } from './test-turns.ts';
 
 function relation(earlier: TurnMaterial, later: TurnMaterial) {
   const [[old], [candidate]] = [extractLocally(earlier), extractLocally(later)];
@@ -114,7 +114,7 @@ test('five decisions survive 200 subagent reads, and 27 rewordings of one fix ar
   for (const decision of decisions) ingest({ prompt: `Use ${decision}.`, reply: 'Understood.' });
   const file_path = `${sandbox.project}/cart.ts`;
   const observe = (promptId: string, toolUseId: string, tool: string, input: object) =>
-    ingestObservation(core, {
+    takeCall(core, {
       sessionId: 's1',
       cwd: sandbox.project,
       promptId,

@@ -1,7 +1,7 @@
 import type { MemoryDraft } from '../../contract/memory.ts';
-import { head } from '../../core/text.ts';
-import { overlap, terms } from '../../search/terms.ts';
-import type { AuditCandidate, Shortlisted, Verdict } from '../types.ts';
+import { head } from '../../text/text.ts';
+import { overlap, terms } from '../../search-engine/terms.ts';
+import type { AuditCandidate, Shortlisted, Verdict } from '../task/types.ts';
 import { choiceOf, conceptsOf, type Choice } from './choice.ts';
 import { ASKED } from './extract.ts';
 import { SAID } from './rules.ts';

@@ -1,8 +1,9 @@
 import { win32 } from 'node:path';
-import { actionOf, field, filesOf, type ToolCall } from '../../calls/call.ts';
-import { diffOf } from '../../calls/diff.ts';
-import { head } from '../../core/text.ts';
 import { projectPath } from '../../projects/projects.ts';
+import { field } from '../../text/json.ts';
+import { head } from '../../text/text.ts';
+import { filesOf, type ToolCall } from '../../tool-calls/call.ts';
+import { diffOf } from '../../tool-calls/diff.ts';
 import { listOf } from './prose.ts';
 
 /** The edits that a file kept. */
@@ -50,8 +51,7 @@ export function changesOf(calls: ToolCall[], root: string): Change[] {
 }
 
 function editsOf(call: ToolCall): Edit[] {
-  const { tool, input } = call;
-  const action = actionOf(tool);
+  const { action, input } = call;
   if (action === 'command') {
     const [, written, edited] = EDITS_BY_SHELL.exec(head(field(input, 'command'), 600)) ?? [];
     const file = written ?? edited;
@@ -59,15 +59,15 @@ function editsOf(call: ToolCall): Edit[] {
   }
   if (action !== 'edit') return [];
   const files = filesOf(call);
-  if (tool === 'apply_patch') {
+  if (input.patch) {
     const parts = diffOf(call).split(PATCHED_FILE).slice(-files.length);
     return files.map((file, index) => {
       const part = parts[index] ?? '';
       return { file, written: part.startsWith('*** Add'), growth: 0, diff: () => part };
     });
   }
-  const written = tool === 'Write';
-  const use = written ? { tool, input: { content: head(field(input, 'content'), WRITTEN_START) } } : call;
+  const written = 'content' in input;
+  const use = written ? { ...call, input: { content: head(field(input, 'content'), WRITTEN_START) } } : call;
   const growth = field(use.input, 'new_string', 'content').length - field(input, 'old_string').length;
   return files.map((file) => ({ file, written, growth, diff: () => diffOf(use) }));
 }

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { memoryDraftSchema } from '../../contract/memory.ts';
-import type { TurnMaterial } from '../types.ts';
+import type { TurnMaterial } from '../task/types.ts';
 import { extractLocally, noteLocally, summarizeLocally } from './index.ts';
-import { call, edit, fails, passes, turn } from './test-turns.ts';
+import { call, edit, fails, passes, turn } from '../../../e2e/support/turns.ts';
 
 const REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
 const FAILED_TEST = 'Exit code 1\n FAIL cart.test.ts\nAssertionError: expected NaN to be 0\nTests 1 failed';
@@ -37,7 +37,7 @@ describe('changes', () => {
   test('a patch is told file by file', () => {
     const patch =
       '*** Begin Patch\n*** Add File: tax.py\n+def vat(net):\n+    return net\n*** Update File: app.py\n@@\n-RATE = 19\n+RATE = 20\n*** End Patch';
-    expect(extractLocally(turn('Add VAT to prices', [call('apply_patch', { patch })]))[0]?.facts).toEqual([
+    expect(extractLocally(turn('Add VAT to prices', [call('Edit', { patch })]))[0]?.facts).toEqual([
       'tax.py: written, defines vat',
       'app.py: `RATE = 19` → `RATE = 20`',
     ]);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-import type { ParsedObservation, TurnMaterial } from '../types.ts';
+import type { ParsedObservation, TurnMaterial } from '../task/types.ts';
 import { changesOf, type Change } from './changes.ts';
 import { choiceOf, conceptsOf } from './choice.ts';
 import type { Failure } from './failures.ts';

@@ -1,6 +1,6 @@
-import type { ToolCall } from '../../calls/call.ts';
-import { isCheck, type Command } from '../../calls/commands.ts';
-import { errorOf } from '../../calls/errors.ts';
+import type { ToolCall } from '../../tool-calls/call.ts';
+import { isCheck, type Command } from '../../tool-calls/commands.ts';
+import { errorOf } from '../../tool-calls/errors.ts';
 import { changesOf, type Change } from './changes.ts';
 
 /** A command that failed, and what came of it. */

@@ -1,8 +1,8 @@
 import { win32 } from 'node:path';
 import type { MemoryType } from '../../contract/memory.ts';
-import { head } from '../../core/text.ts';
-import { HEADING, PART_OF_RECORD, splitFrontMatter } from '../../notes/markdown.ts';
-import type { NoteMaterial, ParsedObservation } from '../types.ts';
+import { head } from '../../text/text.ts';
+import { HEADING, PART_OF_RECORD, splitFrontMatter } from '../../text/markdown.ts';
+import type { NoteMaterial, ParsedObservation } from '../task/types.ts';
 import { choiceOf, conceptsOf } from './choice.ts';
 import { plain, statementsOf, titleOf } from './prose.ts';
 

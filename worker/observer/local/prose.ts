@@ -1,5 +1,5 @@
 // Lines are cut to a fixed length before any pattern sees them, so time stays linear in the text.
-import { head, oneLine } from '../../core/text.ts';
+import { head, oneLine } from '../../text/text.ts';
 
 /** A heading, a list item or one sentence, without its Markdown. Code spans keep their backticks. */
 export interface Statement {

@@ -1,5 +1,5 @@
-import { head, oneLine } from '../../core/text.ts';
-import { terms } from '../../search/terms.ts';
+import { head, oneLine } from '../../text/text.ts';
+import { terms } from '../../search-engine/terms.ts';
 import { capitalized, statementsOf } from './prose.ts';
 
 /** Lines of code, logs and diffs. */

@@ -1,7 +1,7 @@
-import { actionOf, labelOf, type ToolCall } from '../../calls/call.ts';
-import { head, oneLine } from '../../core/text.ts';
-import { terms } from '../../search/terms.ts';
-import type { ParsedObservation } from '../types.ts';
+import { terms } from '../../search-engine/terms.ts';
+import { head, oneLine } from '../../text/text.ts';
+import { labelOf, type ToolCall } from '../../tool-calls/call.ts';
+import type { ParsedObservation } from '../task/types.ts';
 import { choiceOf, conceptsOf } from './choice.ts';
 import { quoted, titleOf } from './prose.ts';
 import type { Reply } from './reply.ts';
@@ -71,12 +71,12 @@ function isRule(sentence: string, inShortMessage: boolean): boolean {
 /** What the user settled through a tool: a reason for turning a call down, an answer, an approved plan. */
 export function settledBy(call: ToolCall): ParsedObservation[] {
   if (call.isError) return correctionsOf(call);
-  if (call.tool === 'AskUserQuestion') {
+  if (call.action === 'question') {
     return [...head(call.output, 4000).matchAll(ANSWER)].map(([, question = '', answer = '']) =>
       ruling('decision', `${titleOf(question, 60)} ${answer}`, `Asked "${question}", the user chose: ${answer}`),
     );
   }
-  const plan = call.tool === 'ExitPlanMode' && typeof call.input.plan === 'string' ? call.input.plan.trim() : '';
+  const plan = typeof call.input.plan === 'string' ? call.input.plan.trim() : '';
   const name = oneLine(plan.split('\n', 1)[0] ?? '', 200).replace(/^#+ *(?:plan: *)?/i, '');
   return name ? [ruling('decision', `Approved plan: ${name}`, head(plan, 2000))] : [];
 }
@@ -84,7 +84,7 @@ export function settledBy(call: ToolCall): ParsedObservation[] {
 function correctionsOf(call: ToolCall): ParsedObservation[] {
   const reason = REJECTION_REASON.exec(head(call.output, 2000))?.[1];
   if (!reason) return [];
-  const rejected = actionOf(call.tool) === 'command' ? quoted(labelOf(call), 60) : `a call of ${call.tool}`;
+  const rejected = call.action === 'command' ? quoted(labelOf(call), 60) : `a call of ${call.tool}`;
   return typedSentences(reason)
     .filter((sentence) => isRule(sentence, true) || choiceOf(sentence))
     .map((sentence) => {

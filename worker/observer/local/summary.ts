@@ -1,6 +1,6 @@
-import { isCheck, neverRan } from '../../calls/commands.ts';
-import { head, oneLine } from '../../core/text.ts';
-import type { ParsedSummary, TurnMaterial } from '../types.ts';
+import { head, oneLine } from '../../text/text.ts';
+import { isCheck } from '../../tool-calls/commands.ts';
+import type { ParsedSummary, TurnMaterial } from '../task/types.ts';
 import { isQuestion, listOf, passageOf, quoted, titleOf } from './prose.ts';
 import { causesOf } from './reply.ts';
 import { isVague } from './request.ts';
@@ -18,7 +18,7 @@ export function summarizeLocally(material: TurnMaterial): ParsedSummary {
   const account = passageOf(reply.account, changes.length > 0 ? 400 : 1000);
   const todos = openTodos(material.calls);
   const vague = isVague(request.headline);
-  const answered = Boolean(material.reply) || material.calls.some((call) => !neverRan(call));
+  const answered = Boolean(material.reply) || material.calls.some((call) => !call.neverRan);
   const idle = changes.length + commands.length + todos.length + reply.nextSteps.length === 0;
   if (idle && isVague(account) && (vague || !answered))
     return { skipped: true, reason: 'Nothing was done or found out.' };

@@ -1,16 +1,16 @@
-import { field, type ToolCall } from '../../calls/call.ts';
-import { isRecord } from '../../core/json.ts';
-import { oneLine } from '../../core/text.ts';
+import { field, isRecord } from '../../text/json.ts';
+import { oneLine } from '../../text/text.ts';
+import type { ToolCall } from '../../tool-calls/call.ts';
 
-/** What the agent's own task list still had open. TodoWrite and update_plan restate the list; the Task tools amend it. */
+/** What the agent's own task list still had open. Some calls restate the list, and others amend it. */
 export function openTodos(calls: ToolCall[]): string[] {
   let restated: unknown;
   const tasks = new Map<string, string>();
-  for (const { tool, input, output, isError, subagent } of calls) {
-    if (isError || subagent) continue;
-    if (tool === 'TodoWrite' || tool === 'update_plan') restated = input.todos ?? input.plan;
-    else if (tool === 'TaskCreate') tasks.set(/(?:#|"id":")(\w+)/.exec(output)?.[1] ?? output, field(input, 'subject'));
-    else if (tool === 'TaskUpdate' && isClosed(input)) tasks.delete(String(input.taskId));
+  for (const { action, input, output, isError, subagent } of calls) {
+    if (action !== 'tasks' || isError || subagent) continue;
+    if (input.todos ?? input.plan) restated = input.todos ?? input.plan;
+    else if (!('taskId' in input)) tasks.set(/(?:#|"id":")(\w+)/.exec(output)?.[1] ?? output, field(input, 'subject'));
+    else if (isClosed(input)) tasks.delete(String(input.taskId));
   }
   const listed = (Array.isArray(restated) ? (restated as unknown[]) : [])
     .filter(isRecord)

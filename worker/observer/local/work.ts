@@ -1,8 +1,8 @@
-import type { ToolCall } from '../../calls/call.ts';
-import { commandsOf, isCheck, type Command } from '../../calls/commands.ts';
+import type { ToolCall } from '../../tool-calls/call.ts';
+import { commandsOf, isCheck, type Command } from '../../tool-calls/commands.ts';
 import type { MemoryType } from '../../contract/memory.ts';
-import { oneLine } from '../../core/text.ts';
-import type { TurnMaterial } from '../types.ts';
+import { oneLine } from '../../text/text.ts';
+import type { TurnMaterial } from '../task/types.ts';
 import { changesOf, fileNames, type Change } from './changes.ts';
 import { failuresOf, type Failure } from './failures.ts';
 import { isQuestion, leadsIn, quoted, sentencesOf, titleOf } from './prose.ts';

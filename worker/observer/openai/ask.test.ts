@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { askModel } from '../../../e2e/support/ask-model.ts';
 import { never, type Answer } from '../../../e2e/support/mock-model.ts';
 import { testCore } from '../../../e2e/support/test-core.ts';
-import { UNBILLED } from '../failure.ts';
+import { UNBILLED } from '../call/failure.ts';
 
 const KEY = 'dummy-openai-key';
 

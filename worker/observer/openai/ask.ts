@@ -1,7 +1,7 @@
 import type { Core } from '../../core/core.ts';
-import { apiKey } from '../api-key.ts';
-import { quoted, turnedAway, withoutKey } from '../failure.ts';
-import { MAX_OUTPUT_TOKENS, type CallOptions, type ModelReply, type Prompt } from '../types.ts';
+import { apiKey } from '../call/api-key.ts';
+import { quoted, turnedAway, withoutKey } from '../call/failure.ts';
+import { MAX_OUTPUT_TOKENS, type CallOptions, type ModelReply, type Prompt } from '../call/model.ts';
 import { bodyOf, faultOf, replyOf, usageOf } from './completion.ts';
 import { postJson, type Posted } from './post.ts';
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { CUT_OFF, faultOfStatus, REFUSED } from '../failure.ts';
-import type { Fault, ModelReply, Usage } from '../types.ts';
+import type { Usage } from '../../contract/usage.ts';
+import { CUT_OFF, faultOfStatus, REFUSED } from '../call/failure.ts';
+import type { Fault, ModelReply } from '../call/model.ts';
 
 const count = z.int().min(0).nullish();
 

@@ -3,7 +3,7 @@ import type { ClientRequest, IncomingMessage } from 'node:http';
 import { reasonOf } from '../../contract/rpc.ts';
 import { decode } from '../../core/files.ts';
 import type { Env } from '../../core/paths.ts';
-import type { Fault } from '../types.ts';
+import type { Fault } from '../call/model.ts';
 
 export type Posted =
   | { ok: true; status: number; text: string }

@@ -1,0 +1,58 @@
+import type { Action } from '../../contract/activity.ts';
+import type { ToolResult } from '../../ingest/observation.ts';
+import { isImage } from '../../text/clean.ts';
+import { field, isRecord } from '../../text/json.ts';
+import { head } from '../../text/text.ts';
+import type { ToolUse } from '../../tool-calls/call.ts';
+import { outputOf } from '../kit/output.ts';
+
+const TOOLS: [Action, string[]][] = [
+  ['command', ['Bash', 'PowerShell']],
+  ['edit', ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']],
+  ['read', ['Read', 'NotebookRead', 'WebFetch']],
+  ['search', ['Grep', 'Glob', 'LS', 'WebSearch', 'ToolSearch']],
+  ['tasks', ['TodoWrite', 'TaskCreate', 'TaskUpdate']],
+  ['question', ['AskUserQuestion']],
+  ['delegate', ['Agent', 'Task']],
+];
+const ACTIONS = new Map(TOOLS.flatMap(([action, tools]) => tools.map((tool) => [tool, action] as const)));
+const OWN_TOOL = 'mcp__plugin_cairn_cairn__';
+
+const NEVER_RAN =
+  /^(?:<tool_use_error>|The user doesn['’]t want|\[Request interrupted|Interrupted|Permission (?:to use|for this)|Claude requested permission|PreToolUse|Exit code 1(?:30|37|43)\b)|requires? approval|was blocked|has been denied|rejected by user/;
+
+export function actionOf(tool: string): Action {
+  return ACTIONS.get(tool) ?? (tool.startsWith(OWN_TOOL) ? 'cairn' : 'other');
+}
+
+export function neverRan(errorText: string): boolean {
+  return NEVER_RAN.test(head(errorText, 300));
+}
+
+/** Claude Code's inputs are in Cairn's vocabulary already. */
+export function claudeUse(tool: string, input: unknown): ToolUse {
+  return {
+    tool,
+    action: actionOf(tool),
+    input: isRecord(input) ? input : input === undefined || input === null ? {} : { input },
+  };
+}
+
+/** From a hook's structured response, or from what a transcript says that the model was shown. */
+export function claudeResult(response: unknown, isError: boolean): ToolResult {
+  const output = isRecord(response) ? structuredOutput(response) : outputOf(response);
+  return {
+    output,
+    isError,
+    neverRan: isError && typeof output === 'string' && neverRan(output),
+    startedAgent: (isRecord(response) && field(response, 'agentId')) || undefined,
+  };
+}
+
+function structuredOutput(response: Record<string, unknown>): unknown {
+  if (response.isImage === true || isImage(response)) return '[image]';
+  // An edit's input is its diff. The response only adds a copy of the whole file.
+  if ('structuredPatch' in response || 'originalFile' in response || 'original_file' in response) return '';
+  const text = isRecord(response.file) ? response.file.content : (response.content ?? response.filenames);
+  return outputOf(typeof text === 'string' || Array.isArray(text) ? text : response);
+}

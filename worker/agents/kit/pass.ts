@@ -1,0 +1,163 @@
+import { basename } from 'node:path';
+import { Refusal } from '../../contract/rpc.ts';
+import { HOUR } from '../../core/clock.ts';
+import type { Core } from '../../core/core.ts';
+import { runSlice } from '../../core/slices.ts';
+import { isRecord } from '../../text/json.ts';
+import { keyOf } from '../../text/text.ts';
+import { linesOf, MAX_LINE_BYTES, nameOf, type Line } from './lines.ts';
+import { Recorder, type Context, type LineFormat } from './recorder.ts';
+
+/** A conversation that has been silent for this long is over, and its last turn gets its summary. */
+export const FINISHED_AFTER = HOUR;
+
+export interface Transcript {
+  path: string;
+  format: LineFormat;
+  size: number;
+  mtimeMs: number;
+}
+
+/** A place between two lines from which reading can go on. */
+export interface Position {
+  offset: number;
+  lines: number;
+  context: Context;
+}
+
+interface PassOptions {
+  from?: Position;
+  /** The lines that end by this offset are read only to learn which turns are private. */
+  skipTo?: number;
+  importId?: number;
+  signal: AbortSignal;
+  /** Whether the agent is done with the file, given the time of its last line. */
+  isFinished(lastAt: number): boolean;
+  /** Called inside each slice's transaction. `settled` once nothing read is still waiting for a later line. */
+  onSlice(position: Position, settled: boolean): void;
+}
+
+const BULK = { minimum: 1024, start: 320 };
+const CLOSING_BRACE = 125;
+const utf8 = new TextDecoder();
+
+/** Streams a file into the store, in slices. Reading the same lines again adds nothing. */
+export async function readTranscript(core: Core, file: Transcript, reading: PassOptions): Promise<void> {
+  const pass = new Pass(core, file, reading);
+  for await (const { lines, last } of linesOf(file, reading.from?.offset ?? 0)) {
+    const queue = lines.values();
+    const step = (): boolean => {
+      const { value: line } = queue.next();
+      if (line) pass.read(line);
+      return line !== undefined;
+    };
+    const slice = (): boolean => {
+      const more = runSlice(core.db, step);
+      const settled = !more && last && pass.rest();
+      reading.onSlice(pass.position, settled);
+      return more;
+    };
+    do {
+      await core.db.nextSlice();
+      if (reading.signal.aborted) return;
+    } while (core.db.unsynced(slice));
+  }
+}
+
+/** One pass over a file's lines. */
+class Pass {
+  position: Position;
+  readonly #file: Transcript;
+  readonly #reading: PassOptions;
+  readonly #recorder: Recorder;
+  #lines: number;
+  #offset: number;
+  #unfinished = false;
+  /** Malformed lines wait until some line has said which conversation and project they are in. */
+  #unreadable: { id: string; reason: string }[] = [];
+
+  constructor(core: Core, file: Transcript, reading: PassOptions) {
+    const {
+      path,
+      format: { agent },
+      mtimeMs,
+    } = file;
+    const sessionId = nameOf(path);
+    this.position = reading.from ?? { offset: 0, lines: 0, context: { agent, sessionId, at: Math.floor(mtimeMs) } };
+    this.#file = file;
+    this.#reading = reading;
+    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId);
+    this.#lines = this.position.lines;
+    this.#offset = this.position.offset;
+  }
+
+  read(line: Line): void {
+    const recorder = this.#recorder;
+    this.#unfinished = line.end === undefined;
+    if (this.#unfinished && !this.#reading.isFinished(recorder.context.at)) return;
+    this.#lines++;
+    recorder.skipping = (line.end ?? this.#file.size) <= (this.#reading.skipTo ?? 0);
+    const fault = this.#record(line);
+    // A last line that does not parse is one that its writer has not finished, unless it is many lines run together.
+    if (line.end === undefined && !(fault && line.bytes?.includes('}\r{'))) return;
+    if (fault && !recorder.skipping) {
+      const id = this.#keyOf(line);
+      this.#unreadable.push({ id, reason: `${this.#file.path}, line ${this.#lines}: ${fault}` });
+    }
+    if (recorder.context.cwd) this.#reportUnreadable();
+    if (line.end === undefined) return;
+    this.#offset = line.end;
+    this.#advance();
+  }
+
+  /** Ends the pass. True unless it takes more lines, or more silence, to know how the last turn ends. */
+  rest(): boolean {
+    const recorder = this.#recorder;
+    const finished = this.#reading.isFinished(recorder.context.at);
+    this.#reportUnreadable();
+    recorder.rest(finished);
+    if (!this.#unfinished) this.#advance();
+    return finished || !(this.#unfinished || recorder.context.state === 'open');
+  }
+
+  #advance(): void {
+    if (this.#recorder.holding || this.#unreadable.length > 0) return;
+    this.position = { offset: this.#offset, lines: this.#lines, context: copyOf(this.#recorder.context) };
+  }
+
+  /** Gives the reason if the line is malformed. It never quotes the line. */
+  #record(line: Line): string | undefined {
+    const { bytes } = line;
+    if (!bytes) return `longer than ${MAX_LINE_BYTES / 1e6} MB`;
+    const { format } = this.#file;
+    const whole = bytes.length > BULK.minimum && bytes.at(-1) === CLOSING_BRACE;
+    if (whole && format.bulk.test(bytes.toString('latin1', 0, BULK.start))) return undefined;
+    const text = utf8.decode(bytes).trim();
+    if (!text) return undefined;
+    try {
+      const record: unknown = JSON.parse(text);
+      if (!isRecord(record)) return 'not a JSON object';
+      format.read(record, this.#recorder, () => this.#keyOf(line));
+      return undefined;
+    } catch (error) {
+      if (error instanceof SyntaxError)
+        return text.includes('}\r{') ? 'lines must end in LF, not in CR alone' : 'not valid JSON';
+      if (error instanceof Refusal) return error.message;
+      // A string or a nesting past the runtime's limits must not stop the rest of the file.
+      if (error instanceof RangeError) return 'too large to process';
+      throw error;
+    }
+  }
+
+  #keyOf({ bytes }: Line): string {
+    return keyOf(`${basename(this.#file.path)}:${this.#lines}:${bytes?.toString().trim() ?? ''}`);
+  }
+
+  #reportUnreadable(): void {
+    for (const { id, reason } of this.#unreadable.splice(0)) this.#recorder.unreadable(id, reason);
+  }
+}
+
+function copyOf(context: Context): Context {
+  return { ...context, own: context.own && { ...context.own } };
+}

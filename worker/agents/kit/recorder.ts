@@ -1,0 +1,221 @@
+import type { Origin } from '../../conversations/origin.ts';
+import { turnOfLine } from '../../conversations/turns.ts';
+import type { Core } from '../../core/core.ts';
+import { ingestObservation, type Observation } from '../../ingest/observation.ts';
+import { ingestPrompt, type Prompting } from '../../ingest/prompt.ts';
+import { ingestSummary } from '../../ingest/summary.ts';
+import { ingestUnreadable } from '../../ingest/unreadable.ts';
+import { sealBatches } from '../../jobs/batches.ts';
+import { keepAgentOut } from '../../privacy/marks.ts';
+import { stripTags } from '../../text/strip-tags.ts';
+
+/** What the lines so far say about the next one. It is stored with a file's offset, so it holds no captured text. */
+export interface Context {
+  agent: string;
+  sessionId: string;
+  startFolder?: string;
+  cwd?: string;
+  branch?: string;
+  at: number;
+  /** When the current turn last moved. One that never got a Stop ended then, not when the next began. */
+  workedAt?: number;
+  subagent?: boolean;
+  agentId?: string;
+  /** The current turn is a fork's copy. */
+  copied?: boolean;
+  /** The id of the line that opened the current turn, and the agent's id for that turn. */
+  turn?: string;
+  promptId?: string;
+  /** Undefined in a subagent's own file, which has no turns of its own. */
+  state?: 'open' | 'ended';
+  /** What else the agent's format has to remember, as flat JSON. */
+  own?: object;
+}
+
+type Line = NonNullable<Origin['line']>;
+
+const UNKNOWN_FOLDER = 'Unknown project';
+
+interface Opener extends Prompting {
+  id: string;
+  promptId?: string;
+  copied?: boolean;
+}
+
+interface Reply {
+  id: string;
+  text: string;
+  /** The model said that it was done. Old versions do not record that. */
+  final: boolean;
+}
+
+/** How an agent writes its history as JSON Lines. */
+export interface LineFormat {
+  agent: string;
+  /** Matches a line that only this agent would write. */
+  telltale: RegExp;
+  /** Matches the start of a long line that holds nothing for Cairn, which is then neither decoded nor parsed. */
+  bulk: RegExp;
+  /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
+  read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
+}
+
+/** Whether a text is nothing but private or injected parts. */
+export function isAllHidden(text: string): boolean {
+  return text.trim() !== '' && stripTags(text).stripped.trim() === '';
+}
+
+/** Turns what a format finds in one file into calls of the ingest functions. It knows where turns begin and end. */
+export class Recorder {
+  readonly context: Context;
+  /** While set, lines are read only to learn which turns are private. */
+  skipping = false;
+  readonly #core: Core;
+  readonly #importId: number | undefined;
+  #opener: Opener | undefined;
+  #reply: (Reply & { at: number }) | undefined;
+
+  constructor(core: Core, context: Context, importId?: number) {
+    this.#core = core;
+    this.context = context;
+    this.#importId = importId;
+  }
+
+  /** Whether text is waiting for a later line. The stored offset stays behind it, since the text cannot be stored. */
+  get holding(): boolean {
+    return Boolean(this.#opener ?? this.#reply);
+  }
+
+  /** Takes the time and place that a line gives. The first folder named is where the agent started. */
+  locate({ timestamp, cwd }: { timestamp?: unknown; cwd?: string | null }): void {
+    const { context } = this;
+    if (typeof timestamp === 'string') context.at = Date.parse(timestamp) || context.at;
+    context.cwd = cwd || context.cwd;
+    context.startFolder ??= context.cwd;
+  }
+
+  /** A prompt that opens a turn, and so ends the one before. */
+  prompt({ id, promptId, copied, ...prompting }: Opener): void {
+    this.#opener = undefined;
+    this.end();
+    Object.assign(this.context, { turn: id, promptId, copied, state: 'open' });
+    this.#ingestPrompt({ id }, prompting);
+  }
+
+  /** A prompt typed while the agent works. */
+  interject(id: string, prompting: Prompting): void {
+    this.#answered();
+    if (this.context.turn) this.#ingestPrompt({ id, turn: this.context.turn }, prompting);
+    else this.prompt({ id, ...prompting });
+  }
+
+  /** Text that the agent's own program wrote in the user's role. It opens a turn only if the agent answers it: `/model` does not, and `!make` may. */
+  notice(opener: Opener): void {
+    const { state, promptId } = this.context;
+    const midTurn = state === 'open' && !this.#reply && (!opener.promptId || opener.promptId === promptId);
+    if (!midTurn) this.#opener = opener;
+  }
+
+  /** The start of a subagent's work, which stays in the turn that asked for it however long it runs. */
+  delegate(promptId?: string): void {
+    const { context } = this;
+    if (context.state) return;
+    context.promptId = promptId;
+    // A fork that was read before its original holds the private turn under its own session id.
+    const turn = promptId
+      ? this.#core.db.value<string | null>('SELECT line_id FROM turns WHERE prompt_id = ? AND private', promptId)
+      : this.#core.db.value<string | null>(
+          'SELECT line_id FROM turns WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC, id DESC LIMIT 1',
+          context.sessionId,
+          context.at,
+        );
+    context.turn = turn ?? undefined;
+    if (turnOfLine(this.#core.db, context.turn)?.private) keepAgentOut(this.#core.db, context.agentId);
+  }
+
+  /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
+  handBack(): void {
+    const { sessionId } = this.context;
+    const endedTurns = this.#core.db.values<number>(
+      'SELECT turn_id FROM jobs JOIN turns ON turns.id = turn_id WHERE open AND jobs.session_id = ? AND ended',
+      sessionId,
+    );
+    for (const turnId of endedTurns) sealBatches(this.#core, sessionId, turnId);
+  }
+
+  call(id: string, toolUseId: string, half: Pick<Observation, 'use' | 'result'>): void {
+    const { context } = this;
+    if (half.use && !context.subagent) {
+      this.#answered();
+      this.#endIfDone();
+      this.#reply = undefined;
+      context.state = 'open';
+    }
+    if (!context.subagent) context.workedAt = context.at;
+    if (!this.skipping)
+      ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });
+  }
+
+  /** Text from the agent. The last before a turn's end is that turn's reply. */
+  reply(reply: Reply): void {
+    this.#answered();
+    this.context.state = 'open';
+    this.#reply = { ...reply, text: this.skipping ? '' : reply.text, at: this.context.at };
+  }
+
+  /** An interrupt or an API error: what the agent said last was no answer. */
+  cutShort(): void {
+    this.#answered();
+    this.#endIfDone();
+    this.#reply = undefined;
+    this.end();
+  }
+
+  /** Ends the current turn, if it is open. */
+  end(): void {
+    const { context } = this;
+    const reply = this.#reply;
+    this.#reply = undefined;
+    if (context.state !== 'open') return;
+    context.state = 'ended';
+    if (this.skipping) return;
+    const origin = this.#origin({ id: `${reply?.id ?? context.turn ?? context.sessionId}:end`, turn: context.turn });
+    ingestSummary(this.#core, {
+      ...origin,
+      subagent: false,
+      at: reply?.at ?? context.workedAt ?? context.at,
+      text: reply?.text ?? '',
+    });
+  }
+
+  /** The end of what has been written. A file that is `finished` will get no more. */
+  rest(finished: boolean): void {
+    if (!finished) return this.#endIfDone();
+    this.end();
+    sealBatches(this.#core, this.context.sessionId);
+  }
+
+  unreadable(id: string, reason: string): void {
+    ingestUnreadable(this.#core, { ...this.#origin({ id, turn: this.context.turn }), reason });
+  }
+
+  #answered(): void {
+    if (this.#opener) this.prompt(this.#opener);
+    this.context.workedAt = this.context.at;
+  }
+
+  #endIfDone(): void {
+    if (this.#reply?.final) this.end();
+  }
+
+  #ingestPrompt(line: Line, prompting: Prompting): void {
+    this.context.workedAt = this.context.at;
+    // With no text, a prompt that is being skipped opens its turn and stores nothing.
+    const blanked = this.skipping && !prompting.byMachine && !isAllHidden(prompting.text);
+    ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, ...(blanked && { text: '' }) });
+  }
+
+  #origin(line: Line): Origin & { line: Line } {
+    return { ...this.context, cwd: this.context.cwd ?? UNKNOWN_FOLDER, line, importId: this.#importId };
+  }
+}

@@ -1,0 +1,58 @@
+import type { Db } from '../db/db.ts';
+
+export interface StoredConversation {
+  sessionId: string;
+  agent: string;
+  projectId: number;
+  /** The project's path and name. */
+  path: string | null;
+  name: string;
+  folder: string;
+  root: string;
+}
+
+export function findConversation(db: Db, sessionId: string): StoredConversation | undefined {
+  return db
+    .sql<StoredConversation>(
+      `SELECT session_id AS sessionId, agent, project_id AS projectId, path, name, folder, root
+       FROM conversations JOIN projects ON projects.id = project_id WHERE session_id = ?`,
+    )
+    .get(sessionId);
+}
+
+export function insertConversation(
+  db: Db,
+  { sessionId, agent, projectId, folder, root }: Omit<StoredConversation, 'path' | 'name'>,
+  at: number,
+): void {
+  db.sql(
+    `INSERT INTO conversations (session_id, agent, project_id, folder, root, started_at, last_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+  ).run(sessionId, agent, projectId, folder, root, at, at);
+}
+
+/** The first title that a conversation is given stays. */
+export function titleIfUntitled(db: Db, sessionId: string, title: string): void {
+  db.sql("UPDATE conversations SET title = ? WHERE session_id = ? AND title = ''").run(title, sessionId);
+}
+
+/** Takes the title away if it was one of this job's prompts. */
+export function clearTitleFrom(db: Db, jobId: number): void {
+  db.sql(
+    `UPDATE conversations SET title = '' WHERE session_id = (SELECT session_id FROM jobs WHERE id = @jobId)
+     AND title IN (SELECT label FROM pending_messages WHERE job_id = @jobId AND kind = 'prompt')`,
+  ).run({ jobId });
+}
+
+/** Widens a conversation's span to take in this time, unless it is within `slack` of the end. */
+export function extendSpan(db: Db, sessionId: string, at: number, slack = 0): void {
+  db.sql(
+    `UPDATE conversations SET last_at = max(last_at, @at), started_at = min(started_at, @at)
+     WHERE session_id = @sessionId AND @at NOT BETWEEN started_at AND last_at + @slack`,
+  ).run({ at, sessionId, slack });
+}
+
+/** Its turns, jobs, messages and receipts go with it. */
+export function deleteConversation(db: Db, sessionId: string): void {
+  db.sql('DELETE FROM conversations WHERE session_id = ?').run(sessionId);
+}

@@ -1,0 +1,113 @@
+import type { Action, MessageKind } from '../contract/activity.ts';
+import { MINUTE } from '../core/clock.ts';
+import type { Core } from '../core/core.ts';
+import type { Db } from '../db/db.ts';
+import { extendSpan } from './conversations.ts';
+import type { Origin } from './origin.ts';
+import type { StoredTurn } from './turns.ts';
+
+export interface NewMessage {
+  /** Given only for a message that is restored under the id that it had. */
+  id?: number | null;
+  kind: MessageKind | 'tool_result';
+  key: string;
+  body: string;
+  at: number;
+  /** Null for half a call. */
+  jobId: number | null;
+  label?: string;
+  tool?: string | null;
+  action?: Action | null;
+  isError?: boolean;
+  neverRan?: boolean;
+  /** By default, true unless it has a transcript line. */
+  byHook?: boolean;
+}
+
+/** Writes one row of `pending_messages` with its payload. The caller has cleaned its text and found its key free. */
+export function insertMessage(
+  core: Core,
+  turn: StoredTurn,
+  origin: Pick<Origin, 'line' | 'subagent'>,
+  message: NewMessage,
+): number {
+  const { db } = core;
+  const id = db.insert(
+    `INSERT INTO pending_messages (id, session_id, turn_id, kind, tool_use_id, line_id, by_hook, job_id, tool, action, label,
+                                   is_error, never_ran, subagent, at, ingested_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    message.id ?? null,
+    turn.sessionId,
+    turn.id,
+    message.kind,
+    message.key,
+    origin.line?.id ?? null,
+    Number(message.byHook ?? !origin.line),
+    message.jobId,
+    message.tool ?? null,
+    message.action ?? null,
+    message.label ?? '',
+    Number(message.isError ?? 0),
+    Number(message.neverRan ?? 0),
+    Number(origin.subagent ?? 0),
+    message.at,
+    core.clock.now(),
+  );
+  insertPayload(db, id, message.body);
+  // Calls come in bursts, and move the conversation's indexed times only by the minute.
+  if (message.kind !== 'tool_result')
+    extendSpan(db, turn.sessionId, message.at, message.kind === 'tool_use' ? MINUTE : 0);
+  core.changed('activity');
+  return id;
+}
+
+function insertPayload(db: Db, messageId: number, body: string): void {
+  if (body) db.sql('INSERT INTO payloads (message_id, body) VALUES (?, ?)').run(messageId, body);
+}
+
+/** The row that this transcript line already gave, in any conversation. */
+export function messageOfLine(db: Db, { line }: Origin): number | undefined {
+  return line && db.value<number>('SELECT id FROM pending_messages WHERE line_id = ?', line.id);
+}
+
+/** Notes that a stored row has now arrived by the other route too: by hook, or by transcript. */
+export function noteArrival(db: Db, id: number, { line }: Origin): void {
+  if (line) db.sql('UPDATE pending_messages SET line_id = ? WHERE id = ? AND line_id IS NULL').run(line.id, id);
+  else db.sql('UPDATE pending_messages SET by_hook = 1 WHERE id = ? AND NOT by_hook').run(id);
+}
+
+/** Gives a turn's end, which was stored without a reply, the reply that the transcript has. */
+export function fillInReply(
+  core: Core,
+  id: number,
+  { key, label, body }: Pick<NewMessage, 'key' | 'label' | 'body'>,
+): void {
+  insertPayload(core.db, id, body);
+  core.db.sql('UPDATE pending_messages SET tool_use_id = ?, label = ? WHERE id = ?').run(key, label, id);
+  core.changed('activity');
+}
+
+/** Puts a lone half of a call into the turn and job of its other half. */
+export function joinOtherHalf(db: Db, id: number, turnId: number, jobId: number | null): void {
+  db.sql('UPDATE pending_messages SET job_id = ?, turn_id = ? WHERE id = ?').run(jobId, turnId, id);
+}
+
+export function moveMessages(db: Db, keys: string[], { from, to }: { from: number; to: number }): void {
+  db.sql(
+    'UPDATE pending_messages SET job_id = ? WHERE job_id = ? AND tool_use_id IN (SELECT value FROM json_each(?))',
+  ).run(to, from, JSON.stringify(keys));
+}
+
+export function deleteHalfCalls(db: Db, turnId: number): void {
+  db.sql('DELETE FROM pending_messages WHERE job_id IS NULL AND turn_id = ?').run(turnId);
+}
+
+export function erasePayload(db: Db, messageId: number): void {
+  db.sql('DELETE FROM payloads WHERE message_id = ?').run(messageId);
+}
+
+/** Erases the text of a job's messages. Their keys stay, so that a replay brings nothing back. */
+export function eraseTextOfJob(db: Db, jobId: number): void {
+  db.sql('DELETE FROM payloads WHERE message_id IN (SELECT id FROM pending_messages WHERE job_id = ?)').run(jobId);
+  db.sql("UPDATE pending_messages SET label = '' WHERE job_id = ?").run(jobId);
+}

@@ -1,0 +1,75 @@
+import type { Db } from '../db/db.ts';
+import type { StoredConversation } from './conversations.ts';
+import type { Origin } from './origin.ts';
+
+export interface StoredTurn {
+  id: number;
+  /** In a fork's copy of history, this is the original's conversation. */
+  sessionId: string;
+  projectId: number;
+  private: number;
+  ended: number;
+}
+
+const TURN = `SELECT id, session_id AS sessionId, project_id AS projectId, private, ended FROM turns JOIN conversations USING (session_id)`;
+
+export function linkOpeningLine(db: Db, turnId: number, { line }: Pick<Origin, 'line'>): void {
+  if (line && !line.turn)
+    db.sql('UPDATE OR IGNORE turns SET line_id = ? WHERE id = ? AND line_id IS NULL').run(line.id, turnId);
+}
+
+export function latestTurn(db: Db, sessionId: string, at = Number.MAX_SAFE_INTEGER): StoredTurn | undefined {
+  return db
+    .sql<StoredTurn>(
+      `${TURN} WHERE session_id = ? AND turns.started_at <= ? ORDER BY turns.started_at DESC, id DESC LIMIT 1`,
+    )
+    .get(sessionId, at);
+}
+
+/** `id` is given only for a turn that is restored under the id that it had. */
+export function insertTurn(
+  db: Db,
+  { sessionId, projectId }: Pick<StoredConversation, 'sessionId' | 'projectId'>,
+  { promptId, branch }: Pick<Origin, 'promptId' | 'branch'>,
+  at: number,
+  id: number | null = null,
+): StoredTurn {
+  const turnId = db.insert(
+    'INSERT INTO turns (id, session_id, prompt_id, branch, started_at) VALUES (?, ?, ?, ?, ?)',
+    id,
+    sessionId,
+    promptId || null,
+    branch && branch !== 'HEAD' ? branch : null,
+    at,
+  );
+  return { id: turnId, sessionId, projectId, private: 0, ended: 0 };
+}
+
+export function endTurn(db: Db, turnId: number): void {
+  db.sql('UPDATE turns SET ended = 1 WHERE id = ?').run(turnId);
+}
+
+export function makeTurnPrivate(db: Db, turnId: number): void {
+  db.sql('UPDATE turns SET private = 1 WHERE id = ?').run(turnId);
+}
+
+export function adoptPromptId(db: Db, turnId: number, promptId: string): void {
+  db.sql('UPDATE OR IGNORE turns SET prompt_id = ? WHERE id = ? AND prompt_id IS NULL').run(promptId, turnId);
+}
+
+export function turnById(db: Db, id: number | undefined): StoredTurn | undefined {
+  return db.sql<StoredTurn>(`${TURN} WHERE id = ?`).get(id ?? null);
+}
+
+export function turnOfLine(db: Db, lineId: string | undefined): StoredTurn | undefined {
+  return lineId ? db.sql<StoredTurn>(`${TURN} WHERE line_id = ?`).get(lineId) : undefined;
+}
+
+export function turnOfPrompt(
+  db: Db,
+  { sessionId, promptId }: Pick<Origin, 'sessionId' | 'promptId'>,
+): StoredTurn | undefined {
+  return promptId
+    ? db.sql<StoredTurn>(`${TURN} WHERE session_id = ? AND prompt_id = ?`).get(sessionId, promptId)
+    : undefined;
+}

@@ -1,0 +1,60 @@
+import { existsSync, statSync } from 'node:fs';
+import { sep } from 'node:path';
+import { AGENTS } from '../../agents/agents.ts';
+import type { Agent, History } from '../../agents/kit/agent.ts';
+import { beganAt } from '../../agents/kit/json-lines.ts';
+import { isCompressed, plainStart } from '../../agents/kit/lines.ts';
+import { Refusal } from '../../contract/rpc.ts';
+import { findConversation } from '../../conversations/conversations.ts';
+import { START_BYTES } from '../../core/files.ts';
+import type { Importer, ImportRun } from '../kit/importer.ts';
+
+export const historyImporter: Importer = {
+  format: 'transcript',
+  usualPaths: (core) =>
+    AGENTS.flatMap(({ history }) => [...history.folders(core), ...(history.archives?.(core) ?? [])]),
+  recognises(start, path) {
+    const named = AGENTS.some(({ history }) => history.sourceOf(path) === path);
+    const opening = start.toString('utf8', 0, 256).trimStart();
+    // Agents leave empty files behind. And a note may quote a transcript, but does not start with one.
+    if (isCompressed(path) || (!opening && start.length < 256)) return named;
+    return (named || opening.startsWith('{')) && agentOf(start) !== undefined;
+  },
+  // Before claude-mem's database, since history says where a project is and that does not.
+  orderOf: (path, start) => `1 ${agentOf(start)?.history.orderOf(path) ?? `0 ${beganAt(path)}`}`,
+
+  async read(path, run) {
+    const { core, importId, signal } = run;
+    const start = await plainStart({ path, size: statSync(path).size }, START_BYTES);
+    if (!start.toString().trim()) return;
+    const history = agentOf(start)?.history;
+    if (!history) throw new Refusal(`It is not a transcript of ${AGENTS.map(({ title }) => title).join(' or ')}.`);
+    await learnPrivateTurns(history, history.parentOf?.(path), run);
+    let reported = 0;
+    await history.read(core, path, {
+      importId,
+      signal,
+      // The agent may be in the middle of a turn, and may even be the one who asked for this import.
+      mayGrow: history.folders(core).some((folder) => path.startsWith(folder + sep)),
+      onSlice({ bytes }) {
+        run.progress({ bytes: bytes - reported });
+        reported = bytes;
+      },
+    });
+  },
+};
+
+/** A subagent's file may be imported without its parent's, which alone says whether its turn was private. */
+async function learnPrivateTurns(
+  history: History,
+  parent: string | undefined,
+  { core, signal }: ImportRun,
+): Promise<void> {
+  if (!parent || findConversation(core.db, history.nameOf(parent)) || !existsSync(parent)) return;
+  await history.read(core, parent, { cursor: await history.cursorAtEnd(parent), mayGrow: true, signal, onSlice() {} });
+}
+
+function agentOf(start: Buffer): Agent | undefined {
+  const places = AGENTS.map(({ history }) => history.recognisesAt(start) ?? Infinity);
+  return places.some(Number.isFinite) ? AGENTS[places.indexOf(Math.min(...places))] : undefined;
+}

@@ -1,0 +1,52 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Refusal } from '../../contract/rpc.ts';
+import type { Core } from '../../core/core.ts';
+import { decode, realPath } from '../../core/files.ts';
+import type { Revision } from '../../ingest/note.ts';
+import { isKeptOut, type KeptOutReason } from '../../privacy/gate.ts';
+import { locate } from '../../projects/projects.ts';
+import { cleanText } from '../../text/clean.ts';
+import { keyOf } from '../../text/text.ts';
+import { chunksOf } from './chunks.ts';
+import { folderOf } from './folder.ts';
+
+const MAX_MEGABYTES = 2;
+const MAX_CHUNKS = 5000;
+
+export function keptOut(reason: KeptOutReason): Refusal {
+  return new Refusal(
+    reason === 'excluded' ? 'Its project is excluded.' : 'It was forgotten, and has not changed since.',
+  );
+}
+
+/** Its path has links resolved, so that a file is one source however it was named. */
+export interface NotesFile extends Revision {
+  bytes: number;
+  /** Clean text by its key, in the file's order. */
+  chunks: Map<string, string>;
+}
+
+export function readNotes(core: Core, given: string): NotesFile {
+  const path = realPath(resolve(given));
+  const folder = folderOf(core, path);
+  if (isKeptOut(core, { project: locate(folder), folders: [folder, path] })) throw keptOut('excluded');
+  const { size, mtimeMs } = statSync(path);
+  if (size > MAX_MEGABYTES * 1024 * 1024)
+    throw new Refusal(`It is larger than ${MAX_MEGABYTES} MB, the limit for a notes file.`);
+  const bytes = readFileSync(path);
+  if (bytes.includes(0) || !isUtf8(bytes)) throw new Refusal('It is binary, or not UTF-8. Save notes as UTF-8 text.');
+  // The whole file is cleaned first, since a private span or a key may run across headings.
+  const chunks = chunksOf(cleanText(core.settings, decode(bytes), Infinity));
+  if (chunks.length > MAX_CHUNKS)
+    throw new Refusal(`It has more than ${MAX_CHUNKS} sections, the limit for a notes file.`);
+  return {
+    path,
+    folder,
+    sessionId: `notes-${keyOf(path)}`,
+    bytes: size,
+    at: Math.min(Math.round(mtimeMs), core.clock.now()),
+    chunks: new Map(chunks.map((chunk) => [keyOf(chunk), chunk])),
+  };
+}

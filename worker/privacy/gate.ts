@@ -1,0 +1,56 @@
+import { findConversation } from '../conversations/conversations.ts';
+import type { Core } from '../core/core.ts';
+import type { Db } from '../db/db.ts';
+import { getProject, type ProjectIdentity } from '../projects/projects.ts';
+import { excludesAnything, matchesExclusion } from './exclusion.ts';
+import { forgottenUntil, isMarked } from './marks.ts';
+import { wasCapturePaused } from './pauses.ts';
+
+export type KeptOutReason = 'forgotten' | 'excluded' | 'private' | 'paused';
+
+/** What is known of something that is about to be stored, or handed out. Only what is given is judged. */
+interface Subject {
+  /** Its conversation. If that is stored, its project and the folder that it started in count too. */
+  sessionId?: string | null;
+  projectId?: number;
+  /** A project that may not be stored. */
+  project?: Pick<ProjectIdentity, 'path' | 'name'>;
+  folders?: string[];
+  /** When it happened. A conversation is forgotten up to a time. */
+  at?: number;
+  /** Ids of its line, turn or subagent, or a memory's uid: see marks.ts. */
+  keys?: (string | null | undefined)[];
+  turn?: { private: number | boolean };
+  /** When it was captured on this machine, where capture may have been paused. */
+  capturedAt?: number;
+}
+
+/** The one answer to "is this kept out?", for every way in and every way out. */
+export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefined {
+  const { db } = core;
+  const { sessionId, at, keys = [], turn, capturedAt } = subject;
+  if (sessionId && at !== undefined && at <= forgottenUntil(db, sessionId)) return 'forgotten';
+  if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
+  if (excludesAnything(core) && matchesExclusion(core, placesOf(db, subject))) return 'excluded';
+  if (turn?.private) return 'private';
+  return capturedAt !== undefined && wasCapturePaused(db, capturedAt) ? 'paused' : undefined;
+}
+
+export function isKeptOut(core: Core, subject: Subject): boolean {
+  return whyKeptOut(core, subject) !== undefined;
+}
+
+function placesOf(db: Db, { sessionId, projectId, project, folders = [] }: Subject): string[] {
+  const conversation = sessionId ? findConversation(db, sessionId) : undefined;
+  const projects = [project, conversation, projectId === undefined ? undefined : getProject(db, projectId)];
+  return [
+    ...projects.flatMap((one) => (one ? [one.name, one.path ?? ''] : [])),
+    conversation?.folder ?? '',
+    ...folders,
+  ];
+}
+
+/** For a stored memory on its way out: what was stored before its project or folder was excluded reaches no agent. */
+export function isWithheld(core: Core, { projectId, sessionId }: Pick<Subject, 'projectId' | 'sessionId'>): boolean {
+  return isKeptOut(core, { projectId, sessionId });
+}

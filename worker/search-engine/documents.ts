@@ -1,0 +1,162 @@
+import { dateTokens } from './dates.ts';
+import type { Store } from './store.ts';
+import { spellings, wordOf } from './tokenizer.ts';
+
+export interface Text {
+  title: string;
+  text: string;
+}
+
+export interface Document extends Text {
+  /** The part of the collection that it is in, such as a project. */
+  scope: number;
+  /** What else it can be filtered by, such as `kind:note`. */
+  facets: string[];
+  conversation: string | null;
+  /** Documents of one thread tell of the same event. */
+  thread: number | null;
+  /** Raw material, which gives way to the other documents of its thread. */
+  minor: boolean;
+  /** Whether it is worth a vector. */
+  prose: boolean;
+  at: number;
+}
+
+interface Tokens {
+  terms: string;
+  facets: string;
+}
+
+const DELETIONS = [
+  'DELETE FROM search_documents',
+  'DELETE FROM search_unembedded',
+  'DELETE FROM search_vectors',
+  'DELETE FROM search_signs',
+];
+
+/** The facet of the documents that are not minor. */
+export const MAJOR = '§';
+
+/** A facet as one FTS token, which no word can be. */
+export function facetToken(facet: string): string {
+  return `§${facet.replace(/[^\p{L}\p{N}]/gu, '·').toLowerCase()}`;
+}
+
+export function scopeToken(scope: number): string {
+  return `§s${scope}`;
+}
+
+/** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
+export function putDocuments(store: Store, keys: number[], documents: Map<number, Document>): void {
+  const stored = store
+    .sql<Tokens & { id: number; key: number }>(
+      'SELECT id, key, terms, facets FROM search_documents WHERE key IN (SELECT value FROM json_each(?))',
+    )
+    .all(JSON.stringify(keys));
+  const outdated = new Map(stored.map((row) => [row.key, row]));
+  const added: [key: number, document: Document, tokens: Tokens][] = [];
+  for (const key of keys) {
+    const document = documents.get(key);
+    if (!document) continue;
+    const old = outdated.get(key);
+    const tokens = tokensOf(document);
+    if (old?.terms === tokens.terms && old.facets === tokens.facets) {
+      // It keeps its id, and so its vectors.
+      const { conversation, thread, at } = document;
+      store
+        .sql('UPDATE search_documents SET conversation = ?, thread = ?, at = ? WHERE id = ?')
+        .run(conversation, thread, at, old.id);
+      outdated.delete(key);
+    } else added.push([key, document, tokens]);
+  }
+  if (outdated.size > 0)
+    remove(
+      store,
+      Array.from(outdated.values(), ({ id }) => id),
+    );
+  if (added.length > 0) add(store, added);
+}
+
+function remove(store: Store, ids: number[]): void {
+  const these = 'id IN (SELECT value FROM json_each(?))';
+  const list = JSON.stringify(ids);
+  store
+    .sql(
+      `INSERT INTO search_terms (search_terms, rowid, terms, facets) SELECT 'delete', id, terms, facets FROM search_documents WHERE ${these}`,
+    )
+    .run(list);
+  for (const deletion of DELETIONS) store.sql(`${deletion} WHERE ${these}`).run(list);
+}
+
+function add(store: Store, documents: [key: number, document: Document, tokens: Tokens][]): void {
+  const ids = documents.map(([key, { scope, conversation, thread, minor, at }, { facets, terms }]) =>
+    store.insert(
+      'INSERT INTO search_documents (key, scope, conversation, thread, minor, at, facets, terms) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      key,
+      scope,
+      conversation,
+      thread,
+      Number(minor),
+      at,
+      facets,
+      terms,
+    ),
+  );
+  const prose = ids.filter((_, index) => documents[index]?.[1].prose);
+  store.sql('INSERT INTO search_unembedded (id) SELECT value FROM json_each(?)').run(JSON.stringify(prose));
+  // FTS5 writes out a segment at each statement that needs a journal, so its rows go in together.
+  store
+    .sql('INSERT INTO search_terms (rowid, terms, facets) SELECT id, terms, facets FROM search_documents WHERE id >= ?')
+    .run(ids[0]);
+}
+
+/** Removes every document, in the caller's transaction. */
+export function clearDocuments(store: Store): void {
+  for (const deletion of DELETIONS) store.sql(deletion).run();
+  store.sql("INSERT INTO search_terms (search_terms) VALUES ('delete-all')").run();
+}
+
+/** Every term has a space on both sides, so that a plain search for a string finds it. */
+export function tokensOf({ title, text, scope, facets, minor, at }: Document): Tokens {
+  let wholes = ' ';
+  const lineOf = (source: string): string => {
+    let line = ' ';
+    for (const spelling of spellings(source)) {
+      const word = wordOf(spelling);
+      for (const part of word.parts) line += `${part} `;
+      for (const whole of word.wholes) wholes += `${whole} `;
+    }
+    return line;
+  };
+  return {
+    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} `,
+    facets: `${minor ? '' : MAJOR} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
+  };
+}
+
+/**
+ * A removed document's terms stay in FTS5's segments until those are merged. Returns a step that merges a little,
+ * and answers false once all the segments that exist now have become one.
+ */
+export function compaction(store: Store): () => boolean {
+  const changes = (): number => store.value<number>('SELECT total_changes()') ?? 0;
+  // A negative count starts a merge of everything, and a positive one goes on with it.
+  let pages = -64;
+  return () => {
+    const before = changes();
+    store.sql(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ${pages})`).run();
+    pages = Math.abs(pages);
+    return changes() - before > 1;
+  };
+}
+
+/** Whether FTS5's lists disagree with the documents. */
+export function termFaults(store: Store): string[] {
+  try {
+    store.sql("INSERT INTO search_terms (search_terms, rank) VALUES ('integrity-check', 1)").run();
+    return [];
+  } catch (error) {
+    if ((error as { code?: string }).code !== 'SQLITE_CORRUPT_VTAB') throw error;
+    return ['the full-text index differs from its documents'];
+  }
+}

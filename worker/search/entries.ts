@@ -1,0 +1,123 @@
+import type { Action } from '../contract/activity.ts';
+import type { MemoryKind, MemoryType, SummarySections } from '../contract/memory.ts';
+import type { ResultKind } from '../contract/search.ts';
+import type { Db } from '../db/db.ts';
+import { projectPath } from '../projects/projects.ts';
+import type { Document } from '../search-engine/documents.ts';
+import { field } from '../text/json.ts';
+import { head } from '../text/text.ts';
+import { filesOf, type ToolInput } from '../tool-calls/call.ts';
+import { errorLines } from '../tool-calls/errors.ts';
+import { fileFacets, kindFacet, typeFacet } from './facets.ts';
+
+/** A memory or a message as the index sees it. Its key is the memory's id, or the message's id negated. */
+export interface Entry extends Document {
+  kind: ResultKind;
+  type: MemoryType | null;
+  /** What a list of results calls it. */
+  label: string;
+}
+
+const MAX_COMMAND = 1000;
+const MAX_ERRORS = 1500;
+
+/**
+ * Leaves out the keys of what is not to be found: gone, superseded, forgotten, or half a call.
+ * They are read together, since a statement costs more than its row.
+ */
+export function entriesOf(db: Db, keys: number[]): Map<number, Entry> {
+  const read = <Row>(query: string, ids: number[]): Row[] =>
+    ids.length > 0 ? db.sql<Row>(query).raw().all(JSON.stringify(ids)) : [];
+  const memoryIds = keys.filter((key) => key > 0);
+  const messageIds = keys.filter((key) => key < 0).map((key) => -key);
+  const entries = new Map<number, Entry>();
+  for (const row of read<MemoryRow>(MEMORIES, memoryIds)) entries.set(row[0], memoryEntry(row));
+  for (const row of read<MessageRow>(MESSAGES, messageIds)) {
+    const entry = messageEntry(row);
+    if (entry) entries.set(-row[0], entry);
+  }
+  return entries;
+}
+
+const MEMORIES = `
+  SELECT memories.id, kind, memories.type, project_id, session_id, at, title, narrative, facts, sections,
+    (SELECT group_concat(path, char(10)) FROM memory_files WHERE memory_id = memories.id),
+    (SELECT group_concat(concept, ', ') FROM memory_concepts WHERE memory_id = memories.id),
+    (SELECT turn_id FROM memory_sources JOIN jobs ON jobs.id = job_id WHERE memory_id = memories.id ORDER BY job_id)
+  FROM json_each(?) wanted CROSS JOIN memories ON memories.id = wanted.value WHERE current`;
+
+type MemoryRow = [
+  id: number,
+  kind: MemoryKind,
+  type: MemoryType | null,
+  scope: number,
+  conversation: string | null,
+  at: number,
+  title: string,
+  narrative: string,
+  facts: string,
+  sections: string | null,
+  files: string | null,
+  concepts: string | null,
+  thread: number | null,
+];
+
+function memoryEntry(row: MemoryRow): Entry {
+  const [, kind, type, scope, conversation, at, title, narrative, facts, sections, files, concepts, thread] = row;
+  const more = sections === null ? [] : Object.values<string>({ ...(JSON.parse(sections) as SummarySections) });
+  const text = [narrative, ...(JSON.parse(facts) as string[]), ...more, concepts, files].filter(Boolean).join('\n');
+  const facets = [kindFacet(kind), ...(type ? [typeFacet(type)] : []), ...fileFacets(files?.split('\n') ?? [])];
+  return { kind, type, label: title, title, text, scope, facets, conversation, thread, minor: false, prose: true, at };
+}
+
+/** A command that ends in a pipe hides its failure, so its output is read either way. Other output is only if it failed. */
+const MESSAGES = `
+  SELECT message.id, message.kind, project_id, conversations.root, message.session_id, message.turn_id, message.at, message.tool,
+    message.action, message.label, input.body, result.is_error, output.body
+  FROM json_each(?) wanted
+  CROSS JOIN pending_messages message ON message.id = wanted.value
+  CROSS JOIN payloads input ON input.message_id = message.id
+  CROSS JOIN conversations ON conversations.session_id = message.session_id
+  LEFT JOIN pending_messages result
+    ON result.session_id = message.session_id AND result.tool_use_id = message.tool_use_id AND result.kind = 'tool_result'
+  LEFT JOIN payloads output
+    ON output.message_id = iif(result.is_error OR instr(input.body, '"command":'), result.id)
+  WHERE message.job_id IS NOT NULL AND message.kind IN ('prompt', 'turn_end', 'tool_use')`;
+
+type MessageRow = [
+  id: number,
+  kind: 'prompt' | 'turn_end' | 'tool_use',
+  scope: number,
+  root: string,
+  conversation: string,
+  thread: number,
+  at: number,
+  tool: string | null,
+  action: Action | null,
+  label: string,
+  body: string,
+  failed: number | null,
+  output: string | null,
+];
+
+function messageEntry(row: MessageRow): Entry | undefined {
+  const [, stored, scope, root, conversation, thread, at, tool, action, storedLabel, body, failed, output] = row;
+  const entry = (kind: ResultKind, label: string, text: string, files: string[] = []): Entry => {
+    const facets = [kindFacet(kind), ...fileFacets(files)];
+    const prose = kind !== 'call';
+    return { kind, type: null, label, title: '', text, scope, facets, conversation, thread, minor: true, prose, at };
+  };
+  if (stored !== 'tool_use') return entry(stored === 'prompt' ? 'prompt' : 'reply', storedLabel, body);
+
+  const errors = output ? head(errorLines(output).join('\n') || (failed ? output : ''), MAX_ERRORS) : '';
+  // A call that is about nothing, such as an update of the to-do list, has nothing to be found by.
+  if (!storedLabel && !errors) return undefined;
+  const use = { tool: tool ?? '', action: action ?? 'other', input: JSON.parse(body) as ToolInput };
+  const files = filesOf(use).map((file) => projectPath(root, file));
+  const label = [use.tool, files.join(', ') || storedLabel].filter(Boolean).join(': ');
+  const said =
+    use.action === 'command'
+      ? [head(field(use.input, 'command'), MAX_COMMAND), field(use.input, 'description')]
+      : [label];
+  return entry('call', label, [...said, errors].filter(Boolean).join('\n'), files);
+}

@@ -1,0 +1,59 @@
+import type { SearchQuery, SearchResult } from '../contract/search.ts';
+import type { Core } from '../core/core.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { getProject } from '../projects/projects.ts';
+import { hasPhrases, type Query } from '../search-engine/query.ts';
+import type { Hit } from '../search-engine/score.ts';
+import { excerpt } from '../search-engine/snippet.ts';
+import { entriesOf, type Entry } from './entries.ts';
+
+const TITLE_LENGTH = 500;
+const SNIPPET_LENGTH = 220;
+
+/** The best hits as results. Each is read from its own table, so nothing is shown that has gone since it was indexed. */
+export function resultsOf(core: Core, hits: Hit[], query: Query, { limit, group }: SearchQuery): SearchResult[] {
+  const results: SearchResult[] = [];
+  const names = new Map<number, string>();
+  const shown = new Set<string | null>();
+  const repeats = ({ row }: Hit): boolean =>
+    group !== undefined && row.conversation !== null && shown.has(row.conversation);
+  let entries = new Map<number, Entry>();
+  let unread = 0;
+  for (const [index, hit] of hits.entries()) {
+    const { key, scope, conversation } = hit.row;
+    if (results.length === limit) break;
+    if (repeats(hit) || isKeptOut(core, { sessionId: conversation })) continue;
+    if (index >= unread) {
+      // Of a conversation's hits only one is needed, so those are not read ahead.
+      unread = index + (group ? 1 : limit - results.length);
+      entries = entriesOf(
+        core.db,
+        hits.slice(index, unread).map(({ row }) => row.key),
+      );
+    }
+    const entry = entries.get(key);
+    if (!entry || !hasPhrases(query, `${entry.title}\n${entry.text}`)) continue;
+    const project = names.get(scope) ?? getProject(core.db, scope)?.name ?? '';
+    names.set(scope, project);
+    shown.add(conversation);
+    results.push(resultOf(hit, entry, query, project));
+  }
+  return results;
+}
+
+function resultOf({ row, score }: Hit, entry: Entry, { terms }: Query, project: string): SearchResult {
+  const title = excerpt(entry.label, terms, TITLE_LENGTH);
+  const snippet = excerpt(entry.text, terms, SNIPPET_LENGTH);
+  return {
+    id: Math.abs(row.key),
+    kind: entry.kind,
+    type: entry.type,
+    title: title.text,
+    snippet: snippet.text,
+    highlights: { title: title.highlights, snippet: snippet.highlights },
+    sessionId: entry.conversation,
+    project,
+    at: entry.at,
+    score,
+  };
+}

@@ -1,0 +1,150 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
+import type { Core } from '../core/core.ts';
+import { inSlices } from '../core/slices.ts';
+import { byConversation, diversified } from '../search-engine/arrange.ts';
+import { compaction } from '../search-engine/documents.ts';
+import { Postings } from '../search-engine/postings.ts';
+import { parseQuery } from '../search-engine/query.ts';
+import { rank } from '../search-engine/rank.ts';
+import { countUnembedded } from '../search-engine/vectors.ts';
+import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
+import { IndexingTask } from './indexing-task.ts';
+import { filterOf } from './filters.ts';
+import { match, type Match, type MatchOptions } from './match.ts';
+import { resultsOf } from './results.ts';
+import { modelChoice, Semantic, type ModelChoice } from './semantic.ts';
+
+export type { Match };
+
+export interface Search {
+  query(query: SearchQuery): Promise<SearchAnswer>;
+  match(text: string, options: MatchOptions): Match[];
+  semanticState(): SemanticState;
+  /** How many rows await a vector. */
+  unindexed(): number;
+  /** Resolves when everything stored so far can be found by keyword. */
+  catchUp(): Promise<void>;
+  /** Leaves no trace of deleted rows in the index. */
+  purge(): Promise<void>;
+  /** Makes the index anew from the tables. Vectors follow in the background. */
+  rebuild(): Promise<void>;
+  /** Tries the model again, after it was broken. */
+  reloadModel(): void;
+  close(): Promise<void>;
+}
+
+/** A search waits for a backlog up to this size. Past it, it takes only the newest changes, and the rest follow. */
+const SHORT_BACKLOG = 10_000;
+
+/** The one path to search, for window, command line, port, MCP and hooks. */
+export function createSearch(core: Core, { background }: { background: boolean }): Search {
+  const { db } = core;
+  const closing = new AbortController();
+  const postings = new Postings(db);
+  // Outside a transaction, each of a search's many reads would take and release the file's locks.
+  const inSnapshot = db.connection.transaction((read: () => Omit<SearchAnswer, 'semantic'>) => read());
+  let choice: ModelChoice | undefined;
+  let semantic: Semantic | undefined;
+  let replaced = Promise.resolve();
+
+  const vectorIndex = new IndexingTask(core, 'semantic index', async () => {
+    do await catchUp();
+    while (await semantic?.embedBatch());
+  });
+  const keywordIndex = new IndexingTask(core, 'search index', async () => {
+    await catchUp();
+    postings.refresh();
+    if (!semantic) return;
+    core.changed('status');
+    vectorIndex.wake();
+  });
+
+  async function catchUp(): Promise<void> {
+    if (!closing.signal.aborted && hasBacklog(db)) await inSlices(db, () => indexOldest(db), closing.signal);
+  }
+
+  function forgetLists(): void {
+    postings.forget();
+    semantic?.neighbours.forget();
+  }
+
+  function reloadModel(): void {
+    replaced = semantic?.close() ?? replaced;
+    choice = closing.signal.aborted ? undefined : modelChoice(core);
+    semantic = choice && new Semantic(core, choice, background, replaced);
+    core.changed('status');
+    if (background) keywordIndex.wake();
+  }
+
+  /** Settings are read at the moment of use, which may come before word of their change. */
+  function currentSemantic(): Semantic | undefined {
+    if (!isDeepStrictEqual(choice, modelChoice(core))) reloadModel();
+    return semantic;
+  }
+
+  /** A store that cannot be written, as on a full disk, can still be searched. The user is told that it is behind. */
+  async function indexRecent(): Promise<void> {
+    try {
+      if (background && backlogSize(db) > SHORT_BACKLOG) indexNewest(db, { evidence: true });
+      else await catchUp();
+    } catch (error) {
+      if (core.db.storageFault(error) === undefined) throw error;
+      keywordIndex.report(error);
+    }
+  }
+
+  async function answer(request: SearchQuery): Promise<SearchAnswer> {
+    await indexRecent();
+    const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now() });
+    const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
+    const { limit, kinds, type, file, since, until } = request;
+    const mayList = Boolean(kinds?.length || type || file || since || until);
+    const grouped = request.group !== undefined;
+    const filter = filterOf(core, request);
+    postings.refresh();
+    const found = inSnapshot(() => {
+      const { hits, terms, lanes } = rank(db, postings, { query, filter, limit, grouped, mayList, meaning });
+      return {
+        results: resultsOf(core, grouped ? byConversation(hits, terms.length) : diversified(hits), query, request),
+        lanes,
+      };
+    });
+    return { ...found, semantic: semanticState() };
+  }
+
+  function semanticState(): SemanticState {
+    return currentSemantic()?.state ?? { state: 'off' };
+  }
+
+  if (!isStampCurrent(db)) startAfresh(db);
+  reloadModel();
+  const subscriptions = background
+    ? [core.onChange(['activity', 'memories'], () => keywordIndex.wake()), core.onChange(['settings'], currentSemantic)]
+    : [];
+
+  return {
+    query: answer,
+    match: (text, options) => match(core, postings, text, options),
+    semanticState,
+    unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
+    catchUp,
+    async purge() {
+      await catchUp();
+      forgetLists();
+      await inSlices(db, compaction(db), closing.signal);
+    },
+    async rebuild() {
+      startAfresh(db);
+      forgetLists();
+      core.changed('memories');
+      await catchUp();
+    },
+    reloadModel,
+    async close() {
+      closing.abort();
+      for (const unsubscribe of subscriptions) unsubscribe();
+      await Promise.all([keywordIndex.close(), vectorIndex.close(), semantic?.close(), replaced]);
+    },
+  };
+}
