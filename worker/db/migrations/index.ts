@@ -4,8 +4,11 @@ import { imports } from './001/imports.ts';
 import { recall } from './001/recall.ts';
 import { search } from './001/search.ts';
 
+const FORMAT_1 = [core, search, recall, imports];
+const FORMAT_2 = [agents];
+
 /**
  * Migration n takes a database from format n - 1 to n. Each is literal text, and a test pins the hash of
  * every released one. Foreign keys are off while it runs, so it may rebuild a table, and nothing cascades.
  */
-export const MIGRATIONS: readonly string[] = [[core, search, recall, imports].join('\n'), agents];
+export const MIGRATIONS: readonly string[] = [FORMAT_1.join('\n'), FORMAT_2.join('\n')];
