@@ -42,8 +42,8 @@ async function openApp(switches: string[]): Promise<void> {
 async function runCommand(args: string[]): Promise<void> {
   const moveToElectron = async (): Promise<never> =>
     handOver(await findElectron(), [import.meta.filename, ...args], { ...process.env, ELECTRON_RUN_AS_NODE: '1' });
-  // This process waits for as long as `serve` runs, so it stays small.
-  if (!loadsSqlite && args[0] === 'serve' && !args.includes('--help')) return moveToElectron();
+  // This process waits for as long as `serve` runs, so it stays small. `mcp` cannot move once it has read a request.
+  if (!loadsSqlite && (args[0] === 'serve' || args[0] === 'mcp') && !args.includes('--help')) return moveToElectron();
   const { runCli } = await import('../worker/cli/program.ts');
   await runCli(args, loadsSqlite ? undefined : moveToElectron);
 }

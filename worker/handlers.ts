@@ -72,6 +72,7 @@ export function handlersFor({ core, search, recall, imports, runner, status, doc
     search: (query) => search.query(query),
     'search.reloadModel': () => search.reloadModel(),
     'search.rebuild': () => search.rebuild(),
+    'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),
     'usage.report': (query) => usageReport(core, query),
     'observer.test': () => tryObserver(core),
     'settings.get': () => core.settings,

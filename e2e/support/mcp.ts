@@ -4,7 +4,7 @@ import { pathsFor } from '../../worker/core/paths.ts';
 import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
 import type { Sandbox } from './sandbox.ts';
 
-interface McpClient {
+export interface McpClient {
   /** The tool's text. Throws if the tool reports an error. With `toolUseId`, it calls as Claude Code does. */
   call(tool: string, args: Record<string, unknown>, toolUseId?: string): Promise<string>;
 }
@@ -19,6 +19,10 @@ export async function mcpClient(sandbox: Sandbox): Promise<McpClient> {
     new StreamableHTTPClientTransport(new URL(`http://127.0.0.1:${endpoint.port}/mcp`), { requestInit }),
   );
   sandbox.defer(() => client.close());
+  return toolCaller(client);
+}
+
+export function toolCaller(client: Client): McpClient {
   return {
     async call(name, args, toolUseId) {
       const result = await client.callTool({ name, arguments: args, _meta: { 'claudecode/toolUseId': toolUseId } });

@@ -88,6 +88,10 @@ function program(context: Context): Command {
     .option('-f, --force', 'replace the file if it exists')
     .action((file: string, options: ExportOptions) => exportTo(context, file, options));
 
+  command('mcp', 'serve the MCP tools on standard input and output')
+    .addOption(new Option(project.flags, "this project, instead of the working folder's").argParser(nameOrPath))
+    .action(async (options: { project?: string }) => (await import('./mcp.ts')).serveMcp(context, options));
+
   command('doctor', 'check each part, and say how to fix what is wrong')
     .option('--reindex', 'first make the search index anew')
     .action((options: DoctorOptions) => doctor(context, options));

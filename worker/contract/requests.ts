@@ -26,6 +26,7 @@ import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
 import { searchQuerySchema, type SearchAnswer } from './search.ts';
 import type { Settings, SettingsPatch } from './settings.ts';
 import type { Check, Connection, Status } from './status.ts';
+import { toolCallSchema } from './tools.ts';
 import type { Estimate, UsageReport } from './usage.ts';
 
 const none = z.object({});
@@ -109,6 +110,9 @@ export const requests = {
   'search.rebuild': request<void>()(none),
   'recall.preview': request<Injection>()(z.object({ projectId: z.int() })),
   'recall.receipts': request<Receipts>()(z.object({ sessionId })),
+
+  /** Runs one MCP tool for `cairn mcp`, and answers with its text. */
+  'tools.call': request<string>()(toolCallSchema),
 
   'usage.report': request<UsageReport>()(inProject.extend({ days: z.int().min(1).max(366) })),
   /** One small call to the chosen observer. A failure is refused with its reason. */

@@ -15,7 +15,7 @@ import { answerSessionEnd } from './session-end.ts';
 
 /** What the command line needs. The token does not open settings or forgetting. */
 const OVER_THE_PORT =
-  /^(?:status|search(?:\.rebuild)?|doctor|export|(?:projects|jobs)\.list|(?:plugin|imports|distil)\..+)$/;
+  /^(?:status|search(?:\.rebuild)?|doctor|export|tools\.call|(?:projects|jobs)\.list|(?:plugin|imports|distil)\..+)$/;
 
 const date = z.union(
   [z.string().regex(/^\d+$/).transform(Number), z.coerce.date().transform(Number)],
@@ -45,8 +45,8 @@ interface RouteParts {
 
 export function routesFor({ core, search, recall, status, request, onShutdownRequest }: RouteParts): Routes {
   const mcp = async ({ request: incoming, response, body }: Exchange): Promise<void> => {
-    const { handleMcp } = await import('../mcp/server.ts');
-    await handleMcp(core, search, incoming, response, body);
+    const { handleMcp } = await import('../mcp/over-http.ts');
+    await handleMcp(core, request, incoming, response, body);
   };
   const answerSearch = ({ request: { url = '' } }: Exchange): unknown => {
     const named = [...new URL(url, 'http://localhost').searchParams].filter(

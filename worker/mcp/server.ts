@@ -1,14 +1,9 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
-import type { Core } from '../core/core.ts';
+import type { Reply } from '../contract/rpc.ts';
+import type { ToolCall } from '../contract/tools.ts';
 import { VERSION } from '../core/install.ts';
-import type { Search } from '../search/search.ts';
-import { getObservations } from './get-observations.ts';
-import { remember } from './remember.ts';
-import { searchTool } from './search.ts';
-import { timeline } from './timeline.ts';
+import { TOOLS } from './tools.ts';
 
 const OPTIONS = {
   instructions:
@@ -18,19 +13,17 @@ const OPTIONS = {
   jsonSchemaValidator: new AjvJsonSchemaValidator(),
 };
 
-/** One server for each request, with no session: so there is nothing that a restart of the worker could lose. */
-export async function handleMcp(
-  core: Core,
-  search: Search,
-  request: IncomingMessage,
-  response: ServerResponse,
-  body: unknown,
-): Promise<void> {
-  if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
+/** A server that offers every tool, and leaves each call to `answer`. */
+export function createMcpServer(answer: (call: ToolCall) => Promise<Reply<string>>): McpServer {
   const server = new McpServer({ name: 'cairn', version: VERSION }, OPTIONS);
-  for (const register of [searchTool, timeline, getObservations, remember]) register(server, core, search);
-  const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });
-  response.once('close', () => void server.close().catch((error: unknown) => core.log.bug(error)));
-  await server.connect(transport);
-  await transport.handleRequest(request, response, body);
+  for (const { name, description, schema, readOnly } of TOOLS) {
+    const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
+    server.registerTool(name, { description, inputSchema: schema, annotations }, async (args, { _meta }) => {
+      const reply = await answer({ name, args, meta: _meta });
+      return reply.ok
+        ? { content: [{ type: 'text', text: reply.value }] }
+        : { isError: true, content: [{ type: 'text', text: reply.reason }] };
+    });
+  }
+  return server;
 }

@@ -1,41 +1,33 @@
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod';
+import { parse } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import type { Search } from '../search/search.ts';
 import type { Recipient } from '../recall/recipient.ts';
-import { wrap } from '../recall/render.ts';
-import { identify } from './caller.ts';
+
+interface Call {
+  core: Core;
+  search: Search;
+  caller: Recipient | undefined;
+}
 
 interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
   readOnly: boolean;
   input: Shape;
-  run(
-    call: { core: Core; search: Search; caller: Recipient | undefined },
-    args: z.output<z.ZodObject<Shape>>,
-  ): string | Promise<string>;
+  run(call: Call, args: z.output<z.ZodObject<Shape>>): string | Promise<string>;
 }
 
-/** Gives the function that adds the tool to a server. An unknown argument is refused: it may be a misspelt filter. */
-export function defineTool<Shape extends z.ZodRawShape>(
-  tool: Definition<Shape>,
-): (server: McpServer, core: Core, search: Search) => void {
-  const config = {
-    description: tool.description,
-    inputSchema: z.strictObject(tool.input) as z.ZodType,
-    annotations: { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false },
-  };
-  return (server, core, search) =>
-    server.registerTool(tool.name, config, async (args, { _meta }) => {
-      try {
-        const text = await tool.run(
-          { core, search, caller: identify(core, _meta) },
-          args as z.output<z.ZodObject<Shape>>,
-        );
-        return { content: [{ type: 'text', text: wrap(text) }] };
-      } catch (error) {
-        return { isError: true, content: [{ type: 'text', text: core.explain(error) }] };
-      }
-    });
+export interface Tool extends Pick<Definition<z.ZodRawShape>, 'name' | 'description' | 'readOnly'> {
+  schema: z.ZodType;
+  run(call: Call, args: unknown): string | Promise<string>;
+}
+
+/**
+ * An unknown argument is refused: it may be a misspelt filter. The server checks the arguments and the worker checks
+ * them again, so a schema must accept its own output.
+ */
+export function defineTool<Shape extends z.ZodRawShape>(tool: Definition<Shape>): Tool {
+  const schema = z.strictObject(tool.input);
+  return { ...tool, schema, run: (call, args) => tool.run(call, parse(schema, args)) };
 }

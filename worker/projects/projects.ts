@@ -1,4 +1,5 @@
 import { win32 } from 'node:path';
+import { Refusal } from '../contract/rpc.ts';
 import { realPath, statIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
 import { findCheckout, remoteOf, repositoryOf } from './git.ts';
@@ -75,6 +76,14 @@ export function projectsCalled(db: Db, nameOrPath: string): number[] {
     return db.values<number>('SELECT id FROM projects WHERE name = ? COLLATE NOCASE', nameOrPath);
   const id = findProject(db, locate(nameOrPath.replace(/(?<=.)[\\/]$/, '')));
   return id === undefined ? [] : [id];
+}
+
+/** The one project that a person means. Refuses a name that fits none, or several. */
+export function projectCalled(db: Db, nameOrPath: string): number {
+  const [id, another] = projectsCalled(db, nameOrPath);
+  if (id === undefined) throw new Refusal(`There is no project called ${nameOrPath}.`);
+  if (another !== undefined) throw new Refusal(`Several projects are called ${nameOrPath}. Give the path of one.`);
+  return id;
 }
 
 export function getProject(db: Db, id: number): ProjectIdentity | undefined {

@@ -1,0 +1,19 @@
+import { Refusal } from '../contract/rpc.ts';
+import type { ToolCall } from '../contract/tools.ts';
+import type { Core } from '../core/core.ts';
+import { wrap } from '../recall/render.ts';
+import type { Search } from '../search/search.ts';
+import { identify } from './caller.ts';
+import { getObservations } from './get-observations.ts';
+import { remember } from './remember.ts';
+import { searchTool } from './search.ts';
+import { timeline } from './timeline.ts';
+
+export const TOOLS = [searchTool, timeline, getObservations, remember];
+
+/** The tool's answer, as the agent gets it. */
+export async function callTool(core: Core, search: Search, { name, args, meta, client }: ToolCall): Promise<string> {
+  const tool = TOOLS.find((one) => one.name === name);
+  if (!tool) throw new Refusal(`The Cairn that is running has no tool called ${name}. Restart Cairn and the agent.`);
+  return wrap(await tool.run({ core, search, caller: identify(core, meta, client) }, args));
+}
