@@ -43,6 +43,6 @@ case $CLAUDE_PROJECT_DIR in *'
 # The address and the token are in the config file, and so never in argv. -q leaves out ~/.curlrc.
 reply=$(curl -q --config "$data/endpoint.curl" --silent --fail --noproxy '*' --max-time 2 \
   --header 'Expect:' --header 'Content-Type: application/json' --header "X-Cairn-Project-Dir: $CLAUDE_PROJECT_DIR" \
-  --data-binary @-) &&
+  --header "X-Cairn-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT%%[!a-z-]*}" --data-binary @-) &&
   case $reply in '{'*'}') printf '%s\n' "$reply" ;; esac
 exit 0

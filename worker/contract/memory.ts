@@ -64,6 +64,10 @@ export interface Memory extends MemoryBrief {
   sections: SummarySections | null;
   author: MemoryAuthor;
   edited: boolean;
+  /** Of a rule: the user's own words, as found in a prompt that they typed. */
+  quote: string | null;
+  /** A rule that holds in every project. */
+  everywhere: boolean;
   branch: string | null;
   supersededBy: number | null;
 }

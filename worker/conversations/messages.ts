@@ -20,6 +20,8 @@ export interface NewMessage {
   action?: Action | null;
   isError?: boolean;
   neverRan?: boolean;
+  /** Of a prompt: a script or another agent sent it. */
+  untyped?: boolean;
   /** By default, true unless it has a transcript line. */
   byHook?: boolean;
 }
@@ -34,8 +36,8 @@ export function insertMessage(
   const { db } = core;
   const id = db.insert(
     `INSERT INTO pending_messages (id, session_id, turn_id, kind, tool_use_id, line_id, by_hook, job_id, tool, action, label,
-                                   is_error, never_ran, subagent, at, ingested_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+                                   is_error, never_ran, untyped, subagent, at, ingested_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     message.id ?? null,
     turn.sessionId,
     turn.id,
@@ -49,6 +51,7 @@ export function insertMessage(
     message.label ?? '',
     Number(message.isError ?? 0),
     Number(message.neverRan ?? 0),
+    Number(message.untyped ?? 0),
     Number(origin.subagent ?? 0),
     message.at,
     core.clock.now(),

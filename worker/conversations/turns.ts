@@ -73,3 +73,18 @@ export function turnOfPrompt(
     ? db.sql<StoredTurn>(`${TURN} WHERE session_id = ? AND prompt_id = ?`).get(sessionId, promptId)
     : undefined;
 }
+
+export function setBranch(db: Db, turnId: number, branch: string | null | undefined): void {
+  if (branch && branch !== 'HEAD')
+    db.sql('UPDATE turns SET branch = @branch WHERE id = @turnId AND branch IS NOT @branch').run({ turnId, branch });
+}
+
+/** The turn before this one, of those that still stand. */
+export function previousTurn(db: Db, turnId: number): number | undefined {
+  return db.value<number>(
+    `SELECT earlier.id FROM turns CROSS JOIN turns earlier USING (session_id)
+     WHERE turns.id = ? AND (earlier.started_at, earlier.id) < (turns.started_at, turns.id) AND NOT earlier.taken_back
+     ORDER BY earlier.started_at DESC, earlier.id DESC LIMIT 1`,
+    turnId,
+  );
+}

@@ -13,7 +13,7 @@ const inScope = (column: string): string => `(@project IS NULL OR ${column} = @p
 
 const MESSAGE = `json_object('id', message.id, 'kind', message.kind, 'key', tool_use_id, 'line', message.line_id,
   'byHook', ${flag('by_hook')}, 'tool', tool, 'action', action, 'label', label, 'neverRan', ${flag('never_ran')},
-  'isError', ${flag('is_error')}, 'subagent', ${flag('subagent')},
+  'untyped', ${flag('untyped')}, 'isError', ${flag('is_error')}, 'subagent', ${flag('subagent')},
   'at', message.at, 'body', iif(message.kind = 'tool_use', json(body), body))`;
 const MESSAGES = 'pending_messages message LEFT JOIN payloads ON message_id = message.id';
 
@@ -34,7 +34,8 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   ],
   turn: [
     `'id', id, 'sessionId', session_id, 'promptId', prompt_id, 'line', line_id, 'branch', branch,
-     'startedAt', turns.started_at, 'private', ${flag('private')}, 'ended', ${flag('ended')}`,
+     'startedAt', turns.started_at, 'private', ${flag('private')}, 'ended', ${flag('ended')},
+     'takenBack', ${flag('taken_back')}`,
     `turns CROSS JOIN conversations USING (session_id) WHERE ${inScope('project_id')} ORDER BY id`,
   ],
   job: [
@@ -51,6 +52,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   memory: [
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,
      'branch', branch, 'at', at, 'pinned', ${flag('pinned')}, 'edited', ${flag('edited')}, 'retiredAt', retired_at,
+     'quote', quote, 'everywhere', ${flag('everywhere')},
      'title', title, 'narrative', narrative, 'facts', json(facts), 'sections', json(sections),
      'files', json((SELECT json_group_array(json_object('path', path, 'state', state)) FROM memory_files
                     WHERE memory_id = memories.id)),

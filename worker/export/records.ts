@@ -27,9 +27,10 @@ const message = messageKey.extend({
   byHook: z.boolean(),
   tool: text.nullable(),
   label: text,
-  /** These two are absent in format 1. */
+  /** These three are absent in format 1. */
   action: z.enum(ACTIONS).nullish(),
   neverRan: z.boolean().optional(),
+  untyped: z.boolean().optional(),
   isError: z.boolean(),
   subagent: z.boolean(),
   at,
@@ -51,6 +52,8 @@ const memory = z
     at,
     pinned: z.boolean(),
     edited: z.boolean(),
+    quote: text.nullish(),
+    everywhere: z.boolean().optional(),
     retiredAt: at.nullable(),
     title: text,
     narrative: text,
@@ -89,6 +92,7 @@ export const recordSchema = z.discriminatedUnion('record', [
     startedAt: at,
     private: z.boolean(),
     ended: z.boolean(),
+    takenBack: z.boolean().optional(),
   }),
   // A job and its messages are one line, so that no job is ever stored without them.
   z.object({

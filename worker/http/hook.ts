@@ -17,7 +17,7 @@ export async function answerHook(
   // Node reads header bytes as Latin-1. On Windows curl may send another code page, and then `cwd` has to do.
   const bytes = Buffer.from(String(header ?? ''), 'latin1');
   const startFolder = (isUtf8(bytes) && !bytes.includes('?') && bytes.toString()) || undefined;
-  const hook = hooks.read(body, startFolder);
+  const hook = hooks.read(body, startFolder, request.headers['x-cairn-entrypoint']?.toString());
   if (!hook) return undefined;
   try {
     const text = await core.db.commit(() => {

@@ -10,7 +10,7 @@ import { ingestSummary } from './summary.ts';
 /** What an agent's hook reports, in terms that are the same for every agent. */
 export type HookEvent = Origin &
   (
-    | { kind: 'start'; cause: 'new' | 'resume' | 'fork' | 'compaction' }
+    | { kind: 'start'; cause: 'new' | 'resume' | 'fork' | 'compaction' | 'subagent' }
     | ({ kind: 'prompt' } & Prompting)
     | { kind: 'before-call'; toolUseId: string; use: ToolUse }
     | { kind: 'after-call'; toolUseId: string; use: ToolUse; result: ToolResult }
@@ -31,7 +31,8 @@ export function captureEvent(core: Core, event: HookEvent): void {
 export function endConversation(core: Core, sessionId: string): boolean {
   const conversation = findConversation(core.db, sessionId);
   if (!conversation) return false;
-  ingestSummary(core, { sessionId, agent: conversation.agent, cwd: conversation.folder, text: '' });
+  // HEAD stands for an unknown branch: the user may have left the turn's branch long since.
+  ingestSummary(core, { sessionId, agent: conversation.agent, cwd: conversation.folder, text: '', branch: 'HEAD' });
   sealBatches(core, sessionId);
   return true;
 }

@@ -2,10 +2,12 @@ import { titleIfUntitled } from '../conversations/conversations.ts';
 import { insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
+import { hangTurnOn } from '../conversations/rewinds.ts';
 import { linkOpeningLine, makeTurnPrivate, turnOfLine, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../jobs/batches.ts';
+import { keepStatedRules } from '../memory/rules.ts';
 import { cleanText } from '../text/clean.ts';
 import { stripTags } from '../text/strip-tags.ts';
 import { oneLine } from '../text/text.ts';
@@ -18,6 +20,10 @@ export interface Prompting {
   byMachine?: boolean;
   /** It is the report of a background task, which this call started. */
   reportsCall?: string;
+  /** A script or another agent sent it. It is stored and can be found, but is never taken for the user's word. */
+  untyped?: boolean;
+  /** The transcript line that it hangs on, where the agent keeps a tree of lines. */
+  parentLine?: string;
 }
 
 /** Stores a prompt. One that is private, machine-written or typed during Pause capture still opens its turn. */
@@ -35,10 +41,12 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
     if (occurrence.twin) {
       noteArrival(db, occurrence.twin.id, event);
       linkOpeningLine(db, occurrence.twin.turnId, event);
+      if (event.parentLine) hangTurnOn(db, occurrence.twin.turnId, event.parentLine);
       return { ok: true, id: occurrence.twin.id };
     }
 
     const turn = openTurn(core, conversation, event, at);
+    if (event.parentLine) hangTurnOn(db, turn.id, event.parentLine);
     if (turn.private) return { ok: false, reason: 'private' };
     const opens = event.line ? !event.line.turn : !hasMessages(db, turn);
     if ((!text && stripTags(event.text).counts.private) || (opens && reportsPrivateTask(db, turn, event))) {
@@ -54,10 +62,18 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
     const label = oneLine(text, 160);
     titleIfUntitled(db, turn.sessionId, label);
     const jobId = joinBatch(core, turn, event, { at, size: text.length, isCall: false });
-    return {
-      ok: true,
-      id: insertMessage(core, turn, event, { kind: 'prompt', key: occurrence.key, body: text, label, at, jobId }),
-    };
+    const { untyped } = event;
+    const id = insertMessage(core, turn, event, {
+      kind: 'prompt',
+      key: occurrence.key,
+      body: text,
+      label,
+      at,
+      jobId,
+      untyped,
+    });
+    if (!untyped) keepStatedRules(core, turn, { text, at, jobId });
+    return { ok: true, id };
   });
 }
 

@@ -1,7 +1,7 @@
 import { fillInReply, insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, hashOf, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
-import { endTurn } from '../conversations/turns.ts';
+import { endTurn, setBranch } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { sealBatches } from '../jobs/batches.ts';
@@ -9,10 +9,11 @@ import { insertJob } from '../jobs/insert.ts';
 import { cleanText } from '../text/clean.ts';
 import { oneLine } from '../text/text.ts';
 import { inTurn, type Ingested } from './admission.ts';
+import { branchAt } from './turns.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
 export function ingestSummary(core: Core, event: Origin & { text: string }): Ingested {
-  return inTurn(core, event, ({ at, turn }) => {
+  return inTurn(core, event, ({ at, turn, conversation }) => {
     const { db } = core;
     const origin = { ...event, sessionId: turn.sessionId };
     const text = cleanText(core.settings, event.text).trim();
@@ -37,6 +38,8 @@ export function ingestSummary(core: Core, event: Origin & { text: string }): Ing
 
     sealBatches(core, turn.sessionId, turn.id);
     endTurn(db, turn.id);
+    // The work may have moved to a new branch since the prompt.
+    setBranch(db, turn.id, branchAt(conversation, event));
     const jobId = insertJob(core, turn, event, { kind: 'summarize', at });
     return { ok: true, id: insertMessage(core, turn, event, { kind: 'turn_end', key, body: text, label, at, jobId }) };
   });

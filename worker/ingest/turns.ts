@@ -41,10 +41,13 @@ export function openTurn(core: Core, conversation: StoredConversation, origin: O
 }
 
 function beginTurn(db: Db, conversation: StoredConversation, origin: Origin, at: number): StoredTurn {
-  // Only a hook speaks of the present; for a transcript, today's branch would be a guess.
-  const checkout = origin.line || origin.branch ? undefined : findCheckout(conversation.root);
-  const branch = checkout ? (branchOf(checkout) ?? undefined) : origin.branch;
-  return insertTurn(db, conversation, { promptId: origin.promptId, branch }, at);
+  return insertTurn(db, conversation, { promptId: origin.promptId, branch: branchAt(conversation, origin) }, at);
+}
+
+/** Only a hook speaks of the present; for a transcript, today's branch would be a guess. */
+export function branchAt({ root }: StoredConversation, origin: Origin): string | undefined {
+  const checkout = origin.line || origin.branch ? undefined : findCheckout(root);
+  return checkout ? (branchOf(checkout) ?? undefined) : origin.branch;
 }
 
 /** Calls can get here ahead of the private prompt that opened their turn. This removes them, and what came of them. */

@@ -18,7 +18,7 @@ export function briefsWhere(db: Db, clause: string, ...parameters: unknown[]): M
 export function getMemory(db: Db, id: number): Memory | undefined {
   const row = db
     .sql<Omit<Memory, 'facts' | 'sections'> & { facts: string; sections: string | null }>(
-      `SELECT ${BRIEF_COLUMNS}, narrative, facts, sections, author, edited, branch, superseded_by AS supersededBy
+      `SELECT ${BRIEF_COLUMNS}, narrative, facts, sections, author, edited, quote, everywhere, branch, superseded_by AS supersededBy
        FROM memories WHERE id = ? AND deleted_at IS NULL`,
     )
     .get(id);
@@ -26,6 +26,7 @@ export function getMemory(db: Db, id: number): Memory | undefined {
     row && {
       ...withFlags(row),
       edited: Boolean(row.edited),
+      everywhere: Boolean(row.everywhere),
       facts: JSON.parse(row.facts) as string[],
       sections: JSON.parse(row.sections ?? 'null') as SummarySections | null,
       files: db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id),

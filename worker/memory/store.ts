@@ -10,6 +10,8 @@ export interface MemoryContent extends Omit<MemoryDraft, 'type'> {
   /** Null for a summary. */
   type: MemoryType | null;
   sections?: SummarySections | null;
+  quote?: string | null;
+  everywhere?: boolean;
 }
 
 export interface NewMemory extends MemoryContent {
@@ -43,8 +45,8 @@ export function insertMemory(core: Core, memory: NewMemory): number {
   const { uid = `${core.clock.now().toString(36)}-${randomUUID().slice(-12)}`, sections } = memory;
   const id = core.db.insert(
     `INSERT INTO memories (id, uid, project_id, session_id, kind, type, author, fingerprint, branch, at, title, narrative, facts,
-                           sections, pinned, edited, retired_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+                           sections, pinned, edited, retired_at, quote, everywhere)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     memory.id ?? null,
     uid,
     memory.projectId,
@@ -62,6 +64,8 @@ export function insertMemory(core: Core, memory: NewMemory): number {
     Number(memory.pinned ?? 0),
     Number(memory.edited ?? 0),
     memory.retiredAt ?? null,
+    memory.quote ?? null,
+    Number(memory.everywhere ?? 0),
   );
   linkMemory(core, id, memory);
   return id;

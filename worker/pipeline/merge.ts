@@ -2,7 +2,7 @@ import type { MemoryKind } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
-import { memoriesOnlyFrom } from '../memory/read.ts';
+import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
 import { replaceOnBranch, retireMemory } from '../memory/standing.ts';
 import {
   addSource,
@@ -80,7 +80,9 @@ function finish(core: Core, job: StoredJob, storeResults: () => void): void {
   core.db.transaction(() => {
     if (!transition(core, job, 'merging')) return;
     // A job runs a second time when a model redoes the local observer's work.
-    for (const id of memoriesOnlyFrom(core.db, job.id)) retireMemory(core, id, null);
+    // A rule that its prompt stated is no part of that work.
+    for (const id of memoriesOnlyFrom(core.db, job.id))
+      if (!getMemory(core.db, id)?.quote) retireMemory(core, id, null);
     storeResults();
     transition(core, job, 'done', { candidates: null, failed_reason: null, raw_reply: null });
   });

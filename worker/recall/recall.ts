@@ -54,7 +54,7 @@ export function createRecall(core: Core, search: Search): Recall {
 
   function onStart(recipient: PlacedRecipient, cause: string): string | undefined {
     // A fork carries on its parent's context, with all that was recalled into it.
-    if (cause === 'fork') return undefined;
+    if (cause === 'fork' || cause === 'subagent') return undefined;
     if (cause === 'compaction') {
       noteCompaction(core, contextOf(core, recipient));
       return inject(recipient, 'compaction', () => compactionItems(core, recipient));

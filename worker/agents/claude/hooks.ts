@@ -59,9 +59,9 @@ const CAUSES = new Map<string, 'resume' | 'fork' | 'compaction'>([
 ]);
 
 export const hooks: Hooks = {
-  read(payload, startFolder) {
+  read(payload, startFolder, entrypoint) {
     const hook = parse(hookSchema, payload);
-    const event = eventOf(hook, startFolder);
+    const event = eventOf(hook, startFolder, entrypoint);
     const hookEventName = hook.hook_event_name;
     return (
       event && { event, reply: (additionalContext) => ({ hookSpecificOutput: { hookEventName, additionalContext } }) }
@@ -70,7 +70,7 @@ export const hooks: Hooks = {
   callIdOf: (meta) => metaSchema.safeParse(meta).data?.['claudecode/toolUseId'],
 };
 
-function eventOf(hook: HookPayload, startFolder: string | undefined): HookEvent | undefined {
+function eventOf(hook: HookPayload, startFolder?: string, entrypoint?: string): HookEvent | undefined {
   const origin: Origin = {
     sessionId: hook.session_id,
     agent: 'claude',
@@ -84,8 +84,14 @@ function eventOf(hook: HookPayload, startFolder: string | undefined): HookEvent 
   switch (hook.hook_event_name) {
     case 'SessionStart':
       return { ...origin, kind: 'start', cause: CAUSES.get(hook.source ?? '') ?? 'new' };
+    case 'SubagentStart':
+      return { ...origin, kind: 'start', cause: 'subagent' };
     case 'UserPromptSubmit':
-      return { ...origin, kind: 'prompt', ...promptingOf(hook.prompt ?? '', MACHINE_SOURCES.has(hook.source ?? '')) };
+      return {
+        ...origin,
+        kind: 'prompt',
+        ...promptingOf(hook.prompt ?? '', MACHINE_SOURCES.has(hook.source ?? ''), entrypoint),
+      };
     case 'PreToolUse':
       return { ...call, kind: 'before-call' };
     case 'PostToolUse':

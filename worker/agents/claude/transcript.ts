@@ -33,10 +33,11 @@ const lineSchema = z.object({
   gitBranch: id,
   isSidechain: flag,
   agentId: id,
+  parentUuid: id,
+  entrypoint: id,
 });
 const userSchema = lineSchema.extend({
   message: z.object({ content: contentSchema }),
-  parentUuid: id,
   promptId: id,
   turnPromptId: id,
   isMeta: flag,
@@ -86,7 +87,8 @@ export const transcriptFormat: LineFormat = {
     ) {
       const line = parse(queuedSchema, record);
       const lineId = enter(line);
-      if (!line.isSidechain) recorder.interject(lineId, promptingOf(typedText(line.attachment.prompt)));
+      if (!line.isSidechain)
+        recorder.interject(lineId, promptingOf(typedText(line.attachment.prompt), false, line.entrypoint ?? ''));
     } else if (record.type === 'system' && !record.isSidechain) {
       readSystem(record, recorder);
     }
@@ -114,7 +116,8 @@ function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: R
   const text = line.isMeta ? '' : typedText(blocks);
   const opener = {
     id: lineId,
-    ...promptingOf(text, line.promptSource === 'system'),
+    ...promptingOf(text, line.promptSource === 'system', line.entrypoint ?? ''),
+    parentLine: parentOf(line, recorder),
     promptId,
     copied: promptId !== (line.promptId || promptId),
   };
@@ -124,8 +127,14 @@ function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: R
   else recorder.prompt(opener);
 }
 
+/** A prompt with no parent starts the conversation anew, unless the file gives no line a parent. */
+function parentOf({ parentUuid }: z.output<typeof userSchema>, { context }: Recorder): string | undefined {
+  return parentUuid === null && (!context.turn || context.own) ? 'root' : (parentUuid ?? undefined);
+}
+
 function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, recorder: Recorder): void {
   const { content, stop_reason: stop, model } = line.message;
+  if (line.parentUuid) recorder.context.own ??= { linesHaveParents: true };
   if (line.isApiErrorMessage && !line.isSidechain) return recorder.cutShort();
   // Claude Code writes a reply of its own to close a conversation that it resumes.
   if (model === '<synthetic>') return;

@@ -21,6 +21,7 @@ const metaSchema = z.object({
   git: z.object({ branch: z.string().max(512).nullish() }).nullish(),
   parent_thread_id: id.nullish(),
 });
+const rollbackSchema = z.object({ num_turns: z.int().min(0) });
 const spawnedSchema = z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: id }) }) });
 
 /** What Codex adds in the user's role: the environment, instructions, skills and notices. */
@@ -39,6 +40,8 @@ interface CodexContext {
   task?: 'started' | 'working';
   /** A subagent's file may replay its parent's history, and is now in a private turn of that. */
   hidden?: boolean;
+  /** A script started it, with `codex exec`. */
+  scripted?: boolean;
 }
 
 /** Codex CLI's rollouts. */
@@ -76,7 +79,7 @@ function readMeta(payload: Fields, recorder: Recorder): void {
   const parent =
     meta.parent_thread_id ?? spawnedSchema.safeParse(payload.source).data?.subagent.thread_spawn.parent_thread_id;
   recorder.locate(meta);
-  context.own = { anchor: meta.id };
+  context.own = { anchor: meta.id, scripted: payload.source === 'exec' || payload.originator === 'codex_exec' };
   context.sessionId = parent ?? meta.id;
   context.branch = meta.git?.branch ?? undefined;
   context.subagent = parent !== undefined;
@@ -128,6 +131,8 @@ function readEvent(event: Fields, recorder: Recorder): void {
       state.task = 'started';
       state.anchor = keyOf(field(event, 'turn_id') || state.anchor);
       return;
+    case 'thread_rolled_back':
+      return recorder.context.subagent ? undefined : recorder.takeBack(parse(rollbackSchema, event).num_turns);
     case 'task_complete':
     case 'turn_aborted':
       if (recorder.context.subagent) return recorder.handBack();
@@ -153,7 +158,7 @@ function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void 
   if (recorder.context.subagent) state.hidden = isAllHidden(text);
   if (recorder.context.subagent || (state.unanswered && state.unanswered !== copy)) return;
   state.anchor = keyOf(state.anchor + text);
-  const prompting = { text, byMachine: ENVIRONMENT.test(text) };
+  const prompting = { text, byMachine: ENVIRONMENT.test(text), untyped: state.scripted };
   if (state.unanswered || state.task === 'working') recorder.interject(state.anchor, prompting);
   else recorder.prompt({ id: state.anchor, ...prompting });
   state.unanswered = copy;

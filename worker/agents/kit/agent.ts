@@ -68,8 +68,11 @@ export interface Reading {
 }
 
 export interface Hooks {
-  /** Refuses a payload that lacks what it needs. Undefined for an event that Cairn has no use for. */
-  read(payload: unknown, startFolder: string | undefined): Hook | undefined;
+  /**
+   * Refuses a payload that lacks what it needs. Undefined for an event that Cairn has no use for.
+   * `entrypoint` is the agent's word for how it was started, where only its environment says so.
+   */
+  read(payload: unknown, startFolder: string | undefined, entrypoint?: string): Hook | undefined;
   /** The id of the tool call behind an MCP request, from that request's `_meta`. */
   callIdOf(meta: unknown): string | undefined;
 }

@@ -1,4 +1,5 @@
 import type { Origin } from '../../conversations/origin.ts';
+import { takeBack } from '../../conversations/rewinds.ts';
 import { turnOfLine } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { ingestObservation, type Observation } from '../../ingest/observation.ts';
@@ -28,6 +29,8 @@ export interface Context {
   promptId?: string;
   /** Undefined in a subagent's own file, which has no turns of its own. */
   state?: 'open' | 'ended';
+  /** How many turns were taken back since the last prompt. */
+  undone?: number;
   /** What else the agent's format has to remember, as flat JSON. */
   own?: object;
 }
@@ -73,7 +76,7 @@ export class Recorder {
   readonly #core: Core;
   readonly #importId: number | undefined;
   #opener: Opener | undefined;
-  #reply: (Reply & { at: number }) | undefined;
+  #reply: (Reply & { at: number; branch?: string }) | undefined;
 
   constructor(core: Core, context: Context, importId?: number) {
     this.#core = core;
@@ -98,7 +101,7 @@ export class Recorder {
   prompt({ id, promptId, copied, ...prompting }: Opener): void {
     this.#opener = undefined;
     this.end();
-    Object.assign(this.context, { turn: id, promptId, copied, state: 'open' });
+    Object.assign(this.context, { turn: id, promptId, copied, state: 'open', undone: undefined });
     this.#ingestPrompt({ id }, prompting);
   }
 
@@ -160,7 +163,7 @@ export class Recorder {
   reply(reply: Reply): void {
     this.#answered();
     this.context.state = 'open';
-    this.#reply = { ...reply, text: this.skipping ? '' : reply.text, at: this.context.at };
+    this.#reply = { ...reply, text: this.skipping ? '' : reply.text, at: this.context.at, branch: this.context.branch };
   }
 
   /** An interrupt or an API error: what the agent said last was no answer. */
@@ -183,9 +186,18 @@ export class Recorder {
     ingestSummary(this.#core, {
       ...origin,
       subagent: false,
+      branch: reply?.branch,
       at: reply?.at ?? context.workedAt ?? context.at,
       text: reply?.text ?? '',
     });
+  }
+
+  /** The user undid the latest turns. */
+  takeBack(count: number): void {
+    this.end();
+    const { db } = this.#core;
+    const last = turnOfLine(db, this.context.turn);
+    if (last) takeBack(db, last.id, (this.context.undone = (this.context.undone ?? 0) + count));
   }
 
   /** The end of what has been written. A file that is `finished` will get no more. */

@@ -78,7 +78,8 @@ export class ClaudeMemWriter {
     );
     if ((stored ?? 0) >= occurrence || opened) return;
 
-    const ingested = ingestPrompt(core, { ...origin, ...promptingOf(text) });
+    // claude-mem does not record whether a person typed it.
+    const ingested = ingestPrompt(core, { ...origin, ...promptingOf(text), untyped: true });
     if (!ingested.ok) return;
     const [job] = jobsWhere(db, 'open AND id = (SELECT job_id FROM pending_messages WHERE id = ?)', ingested.id);
     if (job) for (const phase of ['extracting', 'merging', 'done'] as const) transition(core, job, phase);

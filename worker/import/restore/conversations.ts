@@ -1,4 +1,5 @@
 import { extendSpan, titleIfUntitled } from '../../conversations/conversations.ts';
+import { takeBack } from '../../conversations/rewinds.ts';
 import {
   endTurn,
   insertTurn,
@@ -86,6 +87,7 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   if (record.line) linkOpeningLine(db, turn.id, { line: { id: record.line } });
   if (record.private) makeTurnPrivate(db, turn.id);
   if (record.ended) endTurn(db, turn.id);
+  if (record.takenBack) takeBack(db, turn.id);
   // A turn that became private halfway has messages from before that, so being private there keeps nothing out.
   turns.set(
     record.id,

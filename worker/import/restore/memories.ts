@@ -47,6 +47,7 @@ function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number):
     root: '',
     branch: restoring.clean(record.branch),
     title: clean(record.title),
+    quote: restoring.clean(record.quote ?? null),
     narrative: clean(record.narrative),
     facts: record.facts.map(clean),
     concepts: record.concepts.map(clean),

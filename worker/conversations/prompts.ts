@@ -1,0 +1,43 @@
+import type { Db } from '../db/db.ts';
+
+/** A prompt that a person typed, in a turn that still stands. */
+export interface TypedPrompt {
+  id: number;
+  sessionId: string;
+  turnId: number;
+  at: number;
+  text: string;
+}
+
+const TYPED = `
+  SELECT prompt.id, turns.session_id AS sessionId, turn_id AS turnId, prompt.at, body AS text
+  FROM turns CROSS JOIN pending_messages prompt ON turn_id = turns.id AND kind = 'prompt'
+  CROSS JOIN payloads ON message_id = prompt.id WHERE NOT untyped AND NOT taken_back`;
+
+/** Latest first. */
+export function typedPrompts(db: Db, sessionId: string, limit: number): TypedPrompt[] {
+  return db
+    .sql<TypedPrompt>(
+      `${TYPED} AND turns.session_id = ? ORDER BY started_at DESC, turns.id DESC, prompt.id DESC LIMIT ?`,
+    )
+    .all(sessionId, limit);
+}
+
+export function typedPromptById(db: Db, id: number): TypedPrompt | undefined {
+  return db
+    .sql<TypedPrompt>(
+      `${TYPED} AND turns.id = (SELECT turn_id FROM pending_messages WHERE id = @id) AND prompt.id = @id`,
+    )
+    .get({ id });
+}
+
+/** What the user typed in the turns that came after this one, oldest first. */
+export function promptsAfter(db: Db, turnId: number, limit: number): TypedPrompt[] {
+  return db
+    .sql<TypedPrompt>(
+      `${TYPED} AND turns.session_id = (SELECT session_id FROM turns WHERE id = @turnId)
+       AND (started_at, turns.id) > ((SELECT started_at FROM turns WHERE id = @turnId), @turnId)
+       ORDER BY started_at, turns.id, prompt.id LIMIT @limit`,
+    )
+    .all({ turnId, limit });
+}

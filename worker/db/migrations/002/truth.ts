@@ -1,0 +1,22 @@
+/** What it takes to say who said a thing, and whether it still stands. */
+export const truth = `
+ALTER TABLE memories ADD COLUMN quote TEXT;  -- of a rule: the user's own words, as found in a prompt that they typed
+ALTER TABLE memories ADD COLUMN everywhere INTEGER NOT NULL DEFAULT 0;  -- it holds in every project
+CREATE INDEX memories_everywhere ON memories (at) WHERE everywhere;
+CREATE INDEX memories_by_branch ON memories (project_id, branch, at) WHERE branch IS NOT NULL;
+CREATE INDEX memories_ruling ON memories (project_id, at)
+  WHERE type = 'preference' AND (quote IS NOT NULL OR author = 'user' OR edited);
+
+ALTER TABLE pending_messages ADD COLUMN untyped INTEGER NOT NULL DEFAULT 0;  -- of a prompt: a script or an agent sent it
+
+ALTER TABLE turns ADD COLUMN parent_line TEXT;  -- the transcript line that its prompt hangs on
+ALTER TABLE turns ADD COLUMN taken_back INTEGER NOT NULL DEFAULT 0;  -- if the user rewound to before it: the turn in which they did
+
+CREATE TABLE renames (
+  project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+  new_path TEXT NOT NULL,  -- of a file or a folder
+  old_path TEXT NOT NULL,
+  PRIMARY KEY (project_id, new_path, old_path)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX renames_by_old_path ON renames (project_id, old_path);
+`;
