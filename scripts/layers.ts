@@ -26,7 +26,10 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/projects', writes: ['projects', 'branches'] },
   { folder: 'worker/tool-calls' },
   { folder: 'worker/conversations', writes: ['conversations', 'turns', 'pending_messages', 'payloads'] },
-  { folder: 'worker/privacy', writes: ['capture_pauses', 'forgotten_conversations', 'forgotten_keys'] },
+  {
+    folder: 'worker/privacy',
+    writes: ['capture_pauses', 'chosen_agents', 'forgotten_conversations', 'forgotten_keys'],
+  },
   { folder: 'worker/jobs', writes: ['jobs'] },
   { folder: 'worker/memory', writes: ['memories', 'memory_sources', 'memory_files', 'memory_concepts', 'renames'] },
   { folder: 'worker/usage', writes: ['model_calls', 'model_usage'] },

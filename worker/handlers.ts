@@ -3,6 +3,7 @@ import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
 import { forget } from './erase/forget.ts';
+import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
 import { addMemory, editMemory } from './memory/edit.ts';
@@ -80,6 +81,6 @@ export function handlersFor({ core, search, recall, imports, runner, status, doc
     export: async (options) => (await import('./export/export.ts')).exportStore(core, options),
     ...recall.handlers,
     ...imports.handlers,
-    ...pluginHandlers(core),
+    ...pluginHandlers(core, (agent) => startFollowing(core, agent)),
   };
 }

@@ -24,10 +24,40 @@ live() {
   esac
 }
 
+# The first id in $payload under one of these names.
+id_of() {
+  printf %s "$payload" | grep -aoE "\"($1)\": ?\"[A-Za-z0-9_-]+\"" | head -n 1 | cut -d '"' -f 4
+}
+SESSION='session_id|sessionId|conversation_id'
+
+case $CAIRN_OFF in '' | 0 | false) off= ;; *) off=1 ;; esac
+
 if [ "$1" = headers ]; then
   # If this failed, Claude Code would connect without headers, to whoever has the port. An illegal header stops it.
+  [ "$off" ] && echo '{"Cairn is off":"1"}' && exit 0
   if live; then echo "{\"Authorization\":\"Bearer $token\"}"; else echo '{"Cairn is not running":"1"}'; fi
   exit 0
+fi
+
+# Sends nothing, and leaves the empty files by which worker/privacy/off-runs.ts keeps this run's transcript out.
+if [ "$off" ]; then
+  umask 077
+  payload=$(cat)
+  session=$(id_of "$SESSION") turn=$(id_of 'prompt_id|turn_id|generation_id')
+  [ "$session" ] && mkdir -p "$data/off/$session" || exit 0
+  [ -e "$data/off/$session/off" ] || true >"$data/off/$session/off"
+  [ "$turn" ] && true >"$data/off/turn.$turn"
+  exit 0
+fi
+
+# A conversation that was off is taken up again.
+if [ "$1" = start ] && [ -d "$data/off" ]; then
+  payload=$(cat)
+  run=$data/off/$(id_of "$SESSION") unique=$(date +%s).$$
+  mv "$run/off" "$run/off.$unique" && true >"$run/on.$unique"
+  exec <<PAYLOAD
+$payload
+PAYLOAD
 fi
 
 if ! live; then

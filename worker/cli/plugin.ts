@@ -16,7 +16,10 @@ export async function connect(context: Context): Promise<void> {
 export async function disconnect(context: Context): Promise<void> {
   const connection = await withLink(context, 'read', ({ ask }) => ask('plugin.disconnect', {}));
   if (context.json) printJson(connection);
-  else print(`Disconnected. Your memories stay in ${context.paths.data}.`);
+  else
+    print(
+      `Disconnected. Claude Code is not captured until you connect it again. Your memories stay in ${context.paths.data}.`,
+    );
 }
 
 export function warnOfClaudeMem({ claudeMemEnabled }: Connection): void {

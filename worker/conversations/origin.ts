@@ -22,6 +22,8 @@ export interface Origin {
     /** The id of the prompt line that opened the turn. Left out for that line itself. */
     turn?: string;
   };
+  /** The agent's own settings have had Cairn turned off for its folder since this time. */
+  switchedOffSince?: number;
   /** Part of a history import, which the local observer summarizes. */
   importId?: number;
 }

@@ -23,7 +23,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   forgottenConversation: ["'sessionId', session_id, 'until', until", 'forgotten_conversations'],
   // One project may be handed to someone else, whose history these intervals must not hide.
   pause: [
-    "'startedAt', started_at, 'endedAt', coalesce(ended_at, CAST(@now AS INTEGER))",
+    "'agent', agent, 'startedAt', started_at, 'endedAt', coalesce(ended_at, CAST(@now AS INTEGER))",
     'capture_pauses WHERE @project IS NULL',
   ],
   project: ["'id', id, 'path', path, 'name', name, 'remote', remote", `projects WHERE ${inScope('id')} ORDER BY id`],

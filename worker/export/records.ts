@@ -69,7 +69,7 @@ const memory = z
 export const recordSchema = z.discriminatedUnion('record', [
   z.object({ record: z.literal('forgotten'), key }),
   z.object({ record: z.literal('forgottenConversation'), sessionId: key, until: at }),
-  z.object({ record: z.literal('pause'), startedAt: at, endedAt: at }),
+  z.object({ record: z.literal('pause'), startedAt: at, endedAt: at, agent: z.string().max(512).optional() }),
   z.object({ record: z.literal('project'), id, path: key.nullable(), name: key, remote: key.nullable() }),
   z.object({
     record: z.literal('conversation'),

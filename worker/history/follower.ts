@@ -38,12 +38,14 @@ export class Follower {
   }
 
   async start(): Promise<void> {
-    // Holds the reading back until the files that were here first have their cursors.
-    this.#work = Promise.resolve();
-    this.scan();
-    if (!this.#core.db.value('SELECT 1 FROM watched_roots WHERE path = ?', this.#root.path))
-      await this.#passOverHistory();
+    await this.#takeStock();
     this.#work = this.#drain();
+  }
+
+  /** Notes where the history ends now, for a later start, and reads nothing. */
+  async passOverOnly(): Promise<void> {
+    await this.#takeStock();
+    await this.close();
   }
 
   scan(): void {
@@ -60,6 +62,14 @@ export class Follower {
     this.#core.report(`read ${this.#root.path}`, null);
   }
 
+  async #takeStock(): Promise<void> {
+    // Holds the reading back until the files that were here first have their cursors.
+    this.#work = Promise.resolve();
+    this.scan();
+    if (!this.#core.db.value('SELECT 1 FROM watched_roots WHERE path = ?', this.#root.path))
+      await this.#passOverHistory();
+  }
+
   /** What was written before Cairn first looked is read only by an import. */
   async #passOverHistory(): Promise<void> {
     const { db } = this.#core;
@@ -68,7 +78,7 @@ export class Follower {
     await this.#forEach([...this.tree.sources], async (path) => cursors.set(path, await history.cursorAtEnd(path)));
     db.transaction(() => {
       for (const [path, cursor] of cursors) saveCursor(db, history, path, cursor);
-      db.sql('INSERT INTO watched_roots (path) VALUES (?)').run(this.#root.path);
+      db.sql('INSERT OR IGNORE INTO watched_roots (path) VALUES (?)').run(this.#root.path);
     });
   }
 

@@ -5,6 +5,7 @@ import { testCore } from '../../e2e/support/test-core.ts';
 import { storedMessages } from '../../e2e/support/transcript.ts';
 import type { Agent } from '../agents/kit/agent.ts';
 import { ingestPrompt } from '../ingest/prompt.ts';
+import { startFollowing } from './choosing.ts';
 import { startWatcher } from './watcher.ts';
 
 /** A made-up agent that keeps all its history in one database, and updates rows in place. */
@@ -57,8 +58,13 @@ test('an agent with a new name and a database for its history is followed with n
   theirs.exec("CREATE TABLE message (id, text, done, seq); INSERT INTO message VALUES ('a', 'Old work', 1, 1)");
   const agents = [databaseAgent(theirs.name)];
 
-  const first = await startWatcher(core, agents);
+  const unchosen = await startWatcher(core, agents);
+  expect(unchosen.state()).toEqual({ roots: [], files: 0 });
+  await unchosen.close();
+
+  await startFollowing(core, agents[0]!);
   theirs.exec("INSERT INTO message VALUES ('b', 'New work', 1, 2), ('c', 'Half typ', 0, 3)");
+  const first = await startWatcher(core, agents);
   await expect.poll(() => storedMessages(core.db)).toEqual(['prompt: New work']);
   await first.close();
 

@@ -151,7 +151,7 @@ test('what is written while watching is switched off stays out', async () => {
   expect(watcher.state().files).toBe(0);
   appendFileSync(path, talk.turn('unwatched', 'a'));
   core.updateSettings({ watchTranscripts: true });
-  await expect.poll(() => core.db.value('SELECT count(*) FROM watched_roots')).toBe(AGENTS.length);
+  await expect.poll(() => core.db.value('SELECT count(*) FROM watched_roots')).toBe(2);
   appendFileSync(path, talk.turn('watched', 'b'));
   await holds(...turn('watched', 'b'));
 });

@@ -20,6 +20,7 @@ export async function answerHook(
   const hook = hooks.read(body, startFolder, request.headers['x-cairn-entrypoint']?.toString());
   if (!hook) return undefined;
   try {
+    hook.event.switchedOffSince = hooks.switchedOffSince?.(core, hook.event.startFolder ?? hook.event.cwd);
     const text = await core.db.commit(() => {
       captureEvent(core, hook.event);
       return recallFor(core, recall, hook.event);

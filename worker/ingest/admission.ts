@@ -4,8 +4,9 @@ import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
-import { keepAgentOut, keepLineOut, keysOf } from '../privacy/marks.ts';
+import { isKeptOut, type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
+import { keepAgentOut, keepLineOut, keepTurnOut, keysOf } from '../privacy/marks.ts';
+import { extendPausesTo } from '../privacy/pauses.ts';
 import { ensureProject, locate, type ProjectIdentity } from '../projects/projects.ts';
 import { turnOf } from './turns.ts';
 
@@ -62,6 +63,12 @@ export function inConversation(core: Core, event: Origin, store: (admitted: Admi
     const known = messageOfLine(core.db, event);
     if (known) return { ok: true, id: known };
     const at = event.at ?? core.clock.now();
+    if (isKeptOut(core, { run: event })) {
+      // Old history that an import passes over can be imported once the plugin is on again.
+      if (event.importId === undefined || event.switchedOffSince !== 0) keepTurnOut(core.db, event);
+      if (event.importId === undefined) extendPausesTo(core, at);
+      return { ok: false, reason: 'switched-off' };
+    }
     const conversation = admit(core, event, at);
     return typeof conversation === 'string' ? { ok: false, reason: conversation } : store({ at, conversation });
   });
@@ -85,5 +92,6 @@ export function refuseInTurn(core: Core, event: Origin, turn: StoredTurn, at: nu
   if (reason === 'private') keepAgentOut(core.db, event.agentId);
   // A fork may copy this line with a new time.
   if (reason === 'paused') keepLineOut(core.db, event);
+  if (reason === 'paused' && event.importId === undefined) extendPausesTo(core, at);
   return reason && { ok: false, reason };
 }

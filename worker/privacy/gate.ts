@@ -1,12 +1,14 @@
 import { findConversation } from '../conversations/conversations.ts';
+import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
 import { excludesAnything, matchesExclusion } from './exclusion.ts';
 import { forgottenUntil, isMarked } from './marks.ts';
+import { ranWithCairnOff } from './off-runs.ts';
 import { wasCapturePaused } from './pauses.ts';
 
-export type KeptOutReason = 'forgotten' | 'excluded' | 'private' | 'paused';
+export type KeptOutReason = 'forgotten' | 'excluded' | 'switched-off' | 'private' | 'paused';
 
 /** What is known of something that is about to be stored, or handed out. Only what is given is judged. */
 interface Subject {
@@ -23,21 +25,30 @@ interface Subject {
   turn?: { private: number | boolean };
   /** When it was captured on this machine, where capture may have been paused. */
   capturedAt?: number;
+  /** The agent's run that it comes from, which the user may have switched off. */
+  run?: Origin;
 }
 
 /** The one answer to "is this kept out?", for every way in and every way out. */
 export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefined {
   const { db } = core;
-  const { sessionId, at, keys = [], turn, capturedAt } = subject;
+  const { sessionId, at, keys = [], turn, capturedAt, run } = subject;
+  if (run && isSwitchedOff(core, run)) return 'switched-off';
   if (sessionId && at !== undefined && at <= forgottenUntil(db, sessionId)) return 'forgotten';
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
   if (excludesAnything(core) && matchesExclusion(core, placesOf(db, subject))) return 'excluded';
   if (turn?.private) return 'private';
-  return capturedAt !== undefined && wasCapturePaused(db, capturedAt) ? 'paused' : undefined;
+  return capturedAt !== undefined && wasCapturePaused(core, capturedAt) ? 'paused' : undefined;
 }
 
 export function isKeptOut(core: Core, subject: Subject): boolean {
   return whyKeptOut(core, subject) !== undefined;
+}
+
+/** By Disconnect, in the agent's own settings, or with CAIRN_OFF. */
+function isSwitchedOff(core: Core, run: Origin): boolean {
+  const { agent, at = core.clock.now(), switchedOffSince = Infinity } = run;
+  return at >= switchedOffSince || wasCapturePaused(core, at, agent) || ranWithCairnOff(core.paths, run, at);
 }
 
 function placesOf(db: Db, { sessionId, projectId, project, folders = [] }: Subject): string[] {

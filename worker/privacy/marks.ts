@@ -21,6 +21,13 @@ export function keepLineOut(db: Db, { line }: Origin): void {
   if (line) addMark(db, line.id);
 }
 
+/** Keeps out the rest of an event's turn, its subagents, and every fork's copy of them. */
+export function keepTurnOut(db: Db, { line, promptId, agentId }: Origin): void {
+  const opener = line && (line.turn ?? line.id);
+  for (const key of [line?.id, opener && `turn ${opener}`, promptId && `turn ${promptId}`]) if (key) addMark(db, key);
+  keepAgentOut(db, agentId);
+}
+
 /** A subagent of a private turn may run on in the background, and its hooks then name whichever turn is current. */
 export function keepAgentOut(db: Db, agentId: string | undefined): void {
   if (agentId) addMark(db, `agent ${agentId}`);

@@ -35,12 +35,13 @@ export function recipientOf(core: Core, origin: Origin): Recipient | 'excluded' 
   const startFolder = known?.folder ?? origin.startFolder ?? cwd;
   const place = known ?? locate(startFolder);
   const reason = whyKeptOut(core, {
+    run: origin,
     project: place,
     folders: [startFolder, cwd],
     turn: latestTurn(db, sessionId),
     capturedAt: core.clock.now(),
   });
-  if (reason === 'excluded') return reason;
+  if (reason === 'excluded' || reason === 'switched-off') return 'excluded';
   const projectId = 'projectId' in place ? place.projectId : findProject(db, place);
   return { sessionId, agent, agentId, cwd, startFolder, projectId, root: place.root, offRecord: reason !== undefined };
 }

@@ -2,7 +2,7 @@ import type { MessageCounts, Project } from '../contract/activity.ts';
 import type { Health, Pause, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
-import { wasCapturePaused } from '../privacy/pauses.ts';
+import { isCapturePaused } from '../privacy/pauses.ts';
 import type { Search } from '../search/search.ts';
 
 /** Gathers a row's four counters, which triggers keep equal to the jobs. */
@@ -47,7 +47,7 @@ export function statusReader(core: Core, search: Search): (paused: Pause | null,
   };
 }
 
-function countsOf({ db, clock }: Core, search: Search): Counts {
+function countsOf({ db }: Core, search: Search): Counts {
   const { messages, paired, memories } = withCounts(
     db.row<MessageCounts & { paired: number; memories: number }>(
       `SELECT total(pending) AS pending, total(failed) AS failed, total(summarized) AS summarized, total(cancelled) AS cancelled,
@@ -68,7 +68,7 @@ function countsOf({ db, clock }: Core, search: Search): Counts {
     toolCalls: { paired, unpaired },
     memories,
     unindexed: search.unindexed(),
-    capturePaused: wasCapturePaused(db, clock.now()),
+    capturePaused: isCapturePaused(db),
     lastStoredAt,
     lastJobFailed: (lastFailedAt ?? 0) > (lastStoredAt ?? 0),
   };

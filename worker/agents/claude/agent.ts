@@ -14,6 +14,7 @@ import { transcriptFormat } from './transcript.ts';
 export const claude = {
   name: 'claude',
   title: 'Claude Code',
+  followedUnasked: true,
   history: {
     ...jsonLinesHistory(transcriptFormat),
     folders: (core) => [join(claudeFolder(core), 'projects')],

@@ -26,7 +26,11 @@ export async function checkHook(core: Core): Promise<Finding> {
   subscribe(ANSWERED, listen);
   const start = performance.now();
   const failure = await new Promise<Error | null>((resolve) => {
-    const options = { env: { ...core.env, CLAUDE_PROJECT_DIR: probe }, timeout: 10 * SECOND, windowsHide: true };
+    const options = {
+      env: { ...core.env, CAIRN_OFF: '', CLAUDE_PROJECT_DIR: probe },
+      timeout: 10 * SECOND,
+      windowsHide: true,
+    };
     execFile(command, args, options, resolve)
       .stdin?.on('error', resolve)
       .end(JSON.stringify({ hook_event_name: 'SessionEnd', session_id: probe, cwd: core.paths.data }));

@@ -5,6 +5,7 @@ import type { HookEvent } from '../../ingest/events.ts';
 import type { Hooks } from '../kit/agent.ts';
 import { claudeResult, claudeUse } from './calls.ts';
 import { promptingOf } from './prompts.ts';
+import { switchedOffSince } from './switched-off.ts';
 
 const id = z.string().min(1).max(512);
 
@@ -68,6 +69,7 @@ export const hooks: Hooks = {
     );
   },
   callIdOf: (meta) => metaSchema.safeParse(meta).data?.['claudecode/toolUseId'],
+  switchedOffSince,
 };
 
 function eventOf(hook: HookPayload, startFolder?: string, entrypoint?: string): HookEvent | undefined {

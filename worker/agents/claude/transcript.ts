@@ -4,6 +4,7 @@ import { field, isRecord } from '../../text/json.ts';
 import type { LineFormat, Recorder } from '../kit/recorder.ts';
 import { claudeResult, claudeUse } from './calls.ts';
 import { promptingOf } from './prompts.ts';
+import { switchedOffSince } from './switched-off.ts';
 
 const id = z.string().max(512).nullish();
 const flag = z.boolean().nullish();
@@ -58,6 +59,7 @@ const FINAL_STOPS = new Set(['end_turn', 'stop_sequence', 'refusal']);
 /** Claude Code's transcripts, from version 1.0 on. */
 export const transcriptFormat: LineFormat = {
   agent: 'claude',
+  switchedOffSince,
   telltale:
     /"(?:parentUuid|leafUuid|isSidechain)":|"type": ?"(?:user|assistant|file-history-snapshot)"|^\{"type": ?"[\w-]+".*"sessionId":/,
   bulk: /^\{(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?(?:"type":"(?:api-request|progress|file-history)|"attachment":\{"type":"(?!queued_command))/,

@@ -12,6 +12,7 @@ function codexFolder({ env, paths }: Core): string {
 export const codex: Agent = {
   name: 'codex',
   title: 'Codex',
+  followedUnasked: true,
   history: {
     ...jsonLinesHistory(rolloutFormat),
     folders: (core) => [join(codexFolder(core), 'sessions')],

@@ -11,6 +11,8 @@ export interface Agent {
   /** What people call it. */
   title: string;
   history: History;
+  /** Its history is watched from the first launch. Any other agent's, once the user connects it or imports its history. */
+  followedUnasked?: boolean;
   hooks?: Hooks;
   plugin?: Plugin;
   /** The command that takes a conversation up again, word by word. */
@@ -75,6 +77,8 @@ export interface Hooks {
   read(payload: unknown, startFolder: string | undefined, entrypoint?: string): Hook | undefined;
   /** The id of the tool call behind an MCP request, from that request's `_meta`. */
   callIdOf(meta: unknown): string | undefined;
+  /** As in `LineFormat`. A running conversation keeps its hooks when they are turned off. */
+  switchedOffSince?(core: Core, startFolder: string): number | undefined;
 }
 
 export interface Hook {

@@ -86,7 +86,7 @@ class Pass {
     this.position = reading.from ?? { offset: 0, lines: 0, context: { agent, sessionId, at: Math.floor(mtimeMs) } };
     this.#file = file;
     this.#reading = reading;
-    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId);
+    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, file.format);
     this.#lines = this.position.lines;
     this.#offset = this.position.offset;
   }

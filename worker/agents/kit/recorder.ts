@@ -59,6 +59,8 @@ export interface LineFormat {
   telltale: RegExp;
   /** Matches the start of a long line that holds nothing for Cairn, which is then neither decoded nor parsed. */
   bulk: RegExp;
+  /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
+  switchedOffSince?(core: Core, startFolder: string): number | undefined;
   /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
   read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
 }
@@ -75,10 +77,14 @@ export class Recorder {
   skipping = false;
   readonly #core: Core;
   readonly #importId: number | undefined;
+  readonly #format: Pick<LineFormat, 'switchedOffSince'>;
+  /** By start folder, so that the settings are read once in a pass. */
+  readonly #switchedOff = new Map<string, number | undefined>();
   #opener: Opener | undefined;
   #reply: (Reply & { at: number; branch?: string }) | undefined;
 
-  constructor(core: Core, context: Context, importId?: number) {
+  constructor(core: Core, context: Context, importId?: number, format: Pick<LineFormat, 'switchedOffSince'> = {}) {
+    this.#format = format;
     this.#core = core;
     this.context = context;
     this.#importId = importId;
@@ -228,6 +234,10 @@ export class Recorder {
   }
 
   #origin(line: Line): Origin & { line: Line } {
-    return { ...this.context, cwd: this.context.cwd ?? UNKNOWN_FOLDER, line, importId: this.#importId };
+    const { cwd = UNKNOWN_FOLDER, startFolder = cwd } = this.context;
+    if (!this.#switchedOff.has(startFolder))
+      this.#switchedOff.set(startFolder, this.#format.switchedOffSince?.(this.#core, startFolder));
+    const switchedOffSince = this.#switchedOff.get(startFolder);
+    return { ...this.context, cwd, line, importId: this.#importId, switchedOffSince };
   }
 }

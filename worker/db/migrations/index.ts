@@ -1,4 +1,5 @@
 import { agents } from './002/agents.ts';
+import { privacy } from './002/privacy.ts';
 import { core } from './001/core.ts';
 import { imports } from './001/imports.ts';
 import { recall } from './001/recall.ts';
@@ -6,7 +7,7 @@ import { search } from './001/search.ts';
 import { truth } from './002/truth.ts';
 
 const FORMAT_1 = [core, search, recall, imports];
-const FORMAT_2 = [agents, truth];
+const FORMAT_2 = [agents, truth, privacy];
 
 /**
  * Migration n takes a database from format n - 1 to n. Each is literal text, and a test pins the hash of

@@ -7,6 +7,7 @@ import { isCompressed, plainStart } from '../../agents/kit/lines.ts';
 import { Refusal } from '../../contract/rpc.ts';
 import { findConversation } from '../../conversations/conversations.ts';
 import { START_BYTES } from '../../core/files.ts';
+import { startFollowing } from '../../history/choosing.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 
 export const historyImporter: Importer = {
@@ -27,15 +28,18 @@ export const historyImporter: Importer = {
     const { core, importId, signal } = run;
     const start = await plainStart({ path, size: statSync(path).size }, START_BYTES);
     if (!start.toString().trim()) return;
-    const history = agentOf(start)?.history;
-    if (!history) throw new Refusal(`It is not a transcript of ${AGENTS.map(({ title }) => title).join(' or ')}.`);
+    const agent = agentOf(start);
+    if (!agent) throw new Refusal(`It is not a transcript of ${AGENTS.map(({ title }) => title).join(' or ')}.`);
+    const { history } = agent;
+    const isOwn = history.folders(core).some((folder) => path.startsWith(folder + sep));
+    if (isOwn) await startFollowing(core, agent);
     await learnPrivateTurns(history, history.parentOf?.(path), run);
     let reported = 0;
     await history.read(core, path, {
       importId,
       signal,
       // The agent may be in the middle of a turn, and may even be the one who asked for this import.
-      mayGrow: history.folders(core).some((folder) => path.startsWith(folder + sep)),
+      mayGrow: isOwn,
       onSlice({ bytes }) {
         run.progress({ bytes: bytes - reported });
         reported = bytes;

@@ -219,7 +219,7 @@ test('a pause of another machine does not cut short or prolong one of this machi
   from.clock.advance(MINUTE);
 
   await importInto(to, await exportOf(from));
-  expect(wasCapturePaused(to.core.db, start + 30 * MINUTE)).toBe(true);
+  expect(wasCapturePaused(to.core, start + 30 * MINUTE)).toBe(true);
   expect((await to.ask('status')).capturePaused).toBe(false);
 });
 

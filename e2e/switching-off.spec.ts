@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import { expect, test } from '@playwright/test';
+import { cairn, serve } from './support/cairn.ts';
+import { filesHolding } from './support/files-holding.ts';
+import { run, runClaude } from './support/run.ts';
+import { CLAUDE, createSandbox, type Sandbox } from './support/sandbox.ts';
+
+const OFF = { env: { CAIRN_OFF: '1' } };
+
+let sandbox: Sandbox;
+test.beforeEach(async () => {
+  sandbox = await createSandbox();
+});
+test.afterEach(() => sandbox.close());
+
+async function succeed(...args: string[]) {
+  expect(await cairn(sandbox, args)).toMatchObject({ code: 0 });
+}
+
+async function say(...args: Parameters<typeof runClaude> extends [unknown, ...infer Rest] ? Rest : never) {
+  expect(await runClaude(sandbox, ...args)).toMatchObject({ code: 0 });
+}
+
+/** Waits for these words to arrive, imports all history too, and then finds no canary. */
+async function holdsOnly(...words: string[]) {
+  for (const word of words) await expect.poll(() => filesHolding(sandbox.data, word), word).not.toEqual([]);
+  await succeed('import');
+  expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
+}
+
+for (const app of ['open', 'closed']) {
+  test.describe(`with the app ${app}`, () => {
+    const reopen = () => app === 'closed' && serve(sandbox);
+    test.beforeEach(async () => {
+      const worker = await serve(sandbox);
+      await succeed('connect');
+      if (app === 'closed') await worker.kill();
+    });
+
+    test('CAIRN_OFF keeps out one run of a conversation, and its copy in a fork', async () => {
+      const id = randomUUID();
+      await say('CANARY from the start', ['--session-id', id], OFF);
+      await say('KEPT1 after it', ['--resume', id]);
+      const before = sandbox.model.requests.length;
+      await say('CANARY in the middle', ['--resume', id], OFF);
+      expect(sandbox.model.requests.length).toBeGreaterThan(before);
+      await say('KEPT2 in a fork', ['--resume', id, '--fork-session']);
+      await reopen();
+      await holdsOnly('KEPT1', 'KEPT2');
+    });
+
+    test('work between Disconnect and Connect stays out', async () => {
+      const id = randomUUID();
+      await say('KEPT1 before', ['--session-id', id]);
+      await succeed('disconnect');
+      await say('CANARY while disconnected', ['--resume', id]);
+      await say('CANARY in a new conversation');
+      await succeed('connect');
+      await say('KEPT2 after', ['--resume', id]);
+      await reopen();
+      await holdsOnly('KEPT1', 'KEPT2');
+    });
+
+    test('a project in which the plugin is turned off stays out', async () => {
+      const other = { cwd: sandbox.write('other/a.txt', '').replace(/.a\.txt$/, '') };
+      expect(await run(sandbox, CLAUDE, ['plugin', 'disable', 'cairn@cairn', '--scope', 'local'])).toMatchObject({
+        code: 0,
+      });
+      await say('CANARY without the plugin');
+      await say('KEPT1 elsewhere', [], other);
+      await reopen();
+      await holdsOnly('KEPT1');
+    });
+  });
+}
+
+test('with CAIRN_OFF the agent gets neither memories nor tools', async () => {
+  await serve(sandbox);
+  await succeed('connect');
+  await say('Always use tabs in this project.');
+  await say('Hello', [], OFF);
+  const { raw } = sandbox.model.requests.at(-1)!;
+  expect([raw.includes('use tabs'), raw.includes('mcp__plugin_cairn_cairn__search')]).toEqual([false, false]);
+  await say('Hello');
+  expect(sandbox.model.requests.at(-1)?.raw).toContain('use tabs');
+});

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import type { Core } from '../../core/core.ts';
+import { hasCode, readTextIfAny } from '../../core/files.ts';
+import { connectedAt } from '../../privacy/chosen-agents.ts';
+import { findCheckout, repositoryOf } from '../../projects/git.ts';
+import { pluginFolder } from './plugin-folder.ts';
+import { claudeFolder } from './settings.ts';
+
+/** Found in the text, so that a slip elsewhere in the file does not switch Cairn back on. */
+const SWITCH = /"cairn@cairn"\s*:\s*(true|false)/;
+
+/** The time from which the plugin counts as turned off for a conversation that started in this folder. */
+export function switchedOffSince(core: Core, folder: string): number | undefined {
+  const checkout = findCheckout(folder);
+  const folders = new Set([folder, ...(checkout ? [checkout.root, repositoryOf(checkout)] : [])]);
+  const inProject = ['settings.local.json', 'settings.json']
+    .flatMap((name) => [...folders].map((one) => join(one, '.claude', name)))
+    .map((file) => SWITCH.exec(textOf(file))?.[1])
+    .find(Boolean);
+  if (inProject) return inProject === 'false' ? 0 : undefined;
+
+  const settings = textOf(join(claudeFolder(core), 'settings.json'));
+  const forUser = SWITCH.exec(settings)?.[1];
+  const since = connectedAt(core.db, 'claude');
+  if (forUser) return forUser === 'false' ? (since ?? 0) : undefined;
+  // Claude Code's own uninstall leaves the marketplace behind.
+  return settings.includes(JSON.stringify(pluginFolder(core.paths))) ? since : undefined;
+}
+
+/** A folder from a transcript may be anything. */
+function textOf(file: string): string {
+  try {
+    return readTextIfAny(file) ?? '';
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'EISDIR', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE')) return '';
+    throw error;
+  }
+}

@@ -1,0 +1,17 @@
+/** Lets capture be switched off for one agent, and records which agents the user has chosen. */
+export const privacy = `
+CREATE TABLE new_pauses (
+  agent TEXT NOT NULL,   -- the agent that was disconnected; empty for Pause capture, which holds for all
+  started_at INTEGER NOT NULL,
+  ended_at INTEGER,
+  clock_at_start INTEGER,  -- while it lasts, to notice a clock that was set back
+  PRIMARY KEY (agent, started_at)
+) STRICT, WITHOUT ROWID;
+INSERT INTO new_pauses SELECT '', started_at, ended_at, iif(ended_at IS NULL, started_at, NULL) FROM capture_pauses;
+DROP TABLE capture_pauses;
+ALTER TABLE new_pauses RENAME TO capture_pauses;
+CREATE UNIQUE INDEX pauses_open ON capture_pauses (agent) WHERE ended_at IS NULL;
+
+-- The agents that the user has connected, or whose history they have imported.
+CREATE TABLE chosen_agents (agent TEXT PRIMARY KEY, connected_at INTEGER) STRICT, WITHOUT ROWID;
+`;
