@@ -21,7 +21,10 @@ export function writeSettings(path: string, patch: SettingsPatch): Settings {
 
 function readFile(path: string): { written: Section; settings: Settings } {
   try {
-    const written = parse(section, JSON.parse(readTextIfAny(path)?.trim() || '{}'));
+    const text = (readTextIfAny(path) ?? '{}').trim();
+    // A crash or an editor can leave it so.
+    if (!text) throw new Refusal('it is empty. Put your settings back, or write {} in it for the defaults.');
+    const written = parse(section, JSON.parse(text));
     return { written, settings: parse(settingsSchema, written) };
   } catch (error) {
     throw new Refusal(`${path} is not valid: ${reasonOf(error)}`, { cause: error });

@@ -4,10 +4,10 @@ import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { isKeptOut, type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
-import { keepAgentOut, keepLineOut, keepTurnOut, keysOf } from '../privacy/marks.ts';
-import { extendPausesTo } from '../privacy/pauses.ts';
+import { type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
+import { keysOf } from '../privacy/marks.ts';
 import { ensureProject, locate, type ProjectIdentity } from '../projects/projects.ts';
+import { keepOutForGood, refuseCall, refuseInTurn, type Arrival } from './refusals.ts';
 import { turnOf } from './turns.ts';
 
 /** What is stored already answers with its id again. */
@@ -58,40 +58,26 @@ function placementOf(db: Db, folder: string): Placement {
 }
 
 /** Calls `store` in a transaction, unless the event's line is stored already or its conversation is kept out. */
-export function inConversation(core: Core, event: Origin, store: (admitted: Admitted) => Ingested): Ingested {
+export function inConversation(core: Core, event: Arrival, store: (admitted: Admitted) => Ingested): Ingested {
   return core.db.transaction((): Ingested => {
     const known = messageOfLine(core.db, event);
     if (known) return { ok: true, id: known };
     const at = event.at ?? core.clock.now();
-    if (isKeptOut(core, { run: event })) {
-      // Old history that an import passes over can be imported once the plugin is on again.
-      if (event.importId === undefined || event.switchedOffSince !== 0) keepTurnOut(core.db, event);
-      if (event.importId === undefined) extendPausesTo(core, at);
-      return { ok: false, reason: 'switched-off' };
-    }
-    const conversation = admit(core, event, at);
-    return typeof conversation === 'string' ? { ok: false, reason: conversation } : store({ at, conversation });
+    const conversation = whyKeptOut(core, { run: event }) ?? admit(core, event, at);
+    if (typeof conversation !== 'string') return store({ at, conversation });
+    keepOutForGood(core, event, conversation, at);
+    return { ok: false, reason: conversation };
   });
 }
 
 /** The same for an event within a turn, which must not be private or fall in a pause of capture. */
 export function inTurn(
   core: Core,
-  event: Origin,
+  event: Arrival,
   store: (admitted: Admitted & { turn: StoredTurn }) => Ingested,
 ): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
-    return refuseInTurn(core, event, turn, at) ?? store({ at, conversation, turn });
+    return refuseInTurn(core, event, turn, at) ?? refuseCall(core, event) ?? store({ at, conversation, turn });
   });
-}
-
-/** Also leaves the marks that keep the same work out when it arrives again in another guise. */
-export function refuseInTurn(core: Core, event: Origin, turn: StoredTurn, at: number): Ingested | undefined {
-  const reason = whyKeptOut(core, { turn, capturedAt: at });
-  if (reason === 'private') keepAgentOut(core.db, event.agentId);
-  // A fork may copy this line with a new time.
-  if (reason === 'paused') keepLineOut(core.db, event);
-  if (reason === 'paused' && event.importId === undefined) extendPausesTo(core, at);
-  return reason && { ok: false, reason };
 }

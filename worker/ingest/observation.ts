@@ -4,6 +4,7 @@ import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../jobs/batches.ts';
+import { isKeptOut } from '../privacy/gate.ts';
 import { keepAgentOut } from '../privacy/marks.ts';
 import { cleanInput, cleanOutput, KEEP } from '../text/clean.ts';
 import { labelOf, onlyLooks, type ToolUse } from '../tool-calls/call.ts';
@@ -24,6 +25,8 @@ export interface Observation extends Origin {
   use?: ToolUse;
   result?: ToolResult;
 }
+
+const LEFT_OUT = '[Output left out: it shows files of an excluded project]';
 
 interface Half {
   id: number;
@@ -57,12 +60,14 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     }
     if (event.result && !result) {
       const { output, isError, neverRan } = event.result;
+      const listsExcluded =
+        (event.use ?? use)?.action !== 'read' && isKeptOut(core, { output: { output, cwd: event.cwd } });
       const merelyRead = !isError && onlyLooks(event.use?.action ?? use?.action ?? null);
       halves.push({
         kind: 'tool_result',
         isError,
         neverRan,
-        body: cleanOutput(settings, output, merelyRead ? KEEP.read : KEEP.output),
+        body: listsExcluded ? LEFT_OUT : cleanOutput(settings, output, merelyRead ? KEEP.read : KEEP.output),
       });
     }
     if (halves.length === 0) return repeated ? { ok: true, id: repeated.id } : { ok: false, reason: 'empty' };
@@ -77,7 +82,8 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     else if (stored[0]) joinOtherHalf(db, stored[0].id, turn.id, jobId);
     return { ok: true, id: use?.id ?? id };
   });
-  if (!ingested.ok && ingested.reason === 'private') keepAgentOut(core.db, event.result?.startedAgent);
+  if (!ingested.ok && ingested.reason !== 'empty' && ingested.reason !== 'paused')
+    keepAgentOut(core.db, event.result?.startedAgent);
   return ingested;
 }
 

@@ -1,4 +1,4 @@
-import { titleIfUntitled } from '../conversations/conversations.ts';
+import { findConversation, titleIfUntitled } from '../conversations/conversations.ts';
 import { insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
@@ -8,16 +8,22 @@ import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../jobs/batches.ts';
 import { keepStatedRules } from '../memory/rules.ts';
+import { keepSessionOut } from '../privacy/marks.ts';
 import { cleanText } from '../text/clean.ts';
 import { stripTags } from '../text/strip-tags.ts';
 import { oneLine } from '../text/text.ts';
-import { inConversation, refuseInTurn, type Ingested } from './admission.ts';
+import { inConversation, type Ingested } from './admission.ts';
+import { refuseInTurn } from './refusals.ts';
 import { emptyTurn, openTurn } from './turns.ts';
 
 export interface Prompting {
   text: string;
   /** The agent's own program wrote it in the user's role, as it does for a slash command's output. */
   byMachine?: boolean;
+  /** Another memory tool wrote it, to have a model observe some other conversation. */
+  byObserver?: boolean;
+  /** It stands for a damaged line that may have been a private prompt. */
+  lost?: boolean;
   /** It is the report of a background task, which this call started. */
   reportsCall?: string;
   /** A script or another agent sent it. It is stored and can be found, but is never taken for the user's word. */
@@ -28,7 +34,8 @@ export interface Prompting {
 
 /** Stores a prompt. One that is private, machine-written or typed during Pause capture still opens its turn. */
 export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
-  return inConversation(core, event, ({ at, conversation }) => {
+  if (event.byObserver && !findConversation(core.db, event.sessionId)) keepSessionOut(core.db, event.sessionId);
+  return inConversation(core, { ...event, part: 'prompt' }, ({ at, conversation }) => {
     const { db } = core;
     const text = cleanText(core.settings, event.text).trim();
     // A fork's copy of a prompt is counted, and stored, in the original's conversation.
@@ -49,7 +56,12 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
     if (event.parentLine) hangTurnOn(db, turn.id, event.parentLine);
     if (turn.private) return { ok: false, reason: 'private' };
     const opens = event.line ? !event.line.turn : !hasMessages(db, turn);
-    if ((!text && stripTags(event.text).counts.private) || (opens && reportsPrivateTask(db, turn, event))) {
+    if (
+      event.lost ||
+      event.byObserver ||
+      isWhollyPrivate(event.text) ||
+      (opens && reportsPrivateTask(db, turn, event))
+    ) {
       makeTurnPrivate(db, turn.id);
       if (opens) emptyTurn(core, turn.id);
       return { ok: false, reason: 'private' };
@@ -75,6 +87,15 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
     if (!untyped) keepStatedRules(core, turn, { text, at, jobId });
     return { ok: true, id };
   });
+}
+
+/** What an agent puts in a prompt for an image or a pasted text, and the name of a slash command. */
+const NOT_WORDS = /\[(?:Image|Pasted|File|Attach)[^\][\n]{0,300}\]|<\/?image\b[^<>]{0,300}>|^\s*\/[\w:-]+(?=\s|$)/gi;
+
+/** Whether the user put all of their words in a private element. */
+export function isWhollyPrivate(text: string): boolean {
+  const { stripped, counts } = stripTags(text);
+  return Boolean(counts.private) && !/[\p{L}\p{N}]/u.test(stripped.replace(NOT_WORDS, ''));
 }
 
 function hasMessages(db: Db, turn: StoredTurn): boolean {

@@ -13,7 +13,7 @@ import { branchAt } from './turns.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
 export function ingestSummary(core: Core, event: Origin & { text: string }): Ingested {
-  return inTurn(core, event, ({ at, turn, conversation }) => {
+  return inTurn(core, { ...event, part: 'turn-end' }, ({ at, turn, conversation }) => {
     const { db } = core;
     const origin = { ...event, sessionId: turn.sessionId };
     const text = cleanText(core.settings, event.text).trim();

@@ -31,13 +31,19 @@ export function turnOf(core: Core, conversation: StoredConversation, origin: Ori
 export function openTurn(core: Core, conversation: StoredConversation, origin: Origin, at: number): StoredTurn {
   const { db } = core;
   if (origin.line?.turn) return turnOf(core, conversation, origin, at);
-  let turn = turnOfLine(db, origin.line?.id) ?? turnOfPrompt(db, origin);
+  let turn = turnOfLine(db, origin.line?.id) ?? turnOfPrompt(db, origin) ?? runningPrivateTurn(db, origin);
   if (!turn) {
     sealBatches(core, origin.sessionId);
     turn = beginTurn(db, conversation, origin, at);
   }
   linkOpeningLine(db, turn.id, origin);
   return turn;
+}
+
+/** A hook without an id does not say whether its prompt was typed in mid-turn, so it must not end a private one. */
+function runningPrivateTurn(db: Db, { line, promptId, sessionId }: Origin): StoredTurn | undefined {
+  const turn = line || promptId ? undefined : latestTurn(db, sessionId);
+  return turn?.private && !turn.ended ? turn : undefined;
 }
 
 function beginTurn(db: Db, conversation: StoredConversation, origin: Origin, at: number): StoredTurn {

@@ -1,14 +1,18 @@
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
-import type { Db } from '../db/db.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
-import { excludesAnything, matchesExclusion } from './exclusion.ts';
+import type { ToolUse } from '../tool-calls/call.ts';
+import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
 import { forgottenUntil, isMarked } from './marks.ts';
 import { ranWithCairnOff } from './off-runs.ts';
 import { wasCapturePaused } from './pauses.ts';
+import { pathsListedIn, pathsTouchedBy } from './touched-paths.ts';
 
 export type KeptOutReason = 'forgotten' | 'excluded' | 'switched-off' | 'private' | 'paused';
+
+/** Where claude-mem runs its observer, whose conversations hold the text of every project. */
+const OBSERVER_FOLDER = /claude-mem[\\/]observer-sessions(?:$|[\\/])/;
 
 /** What is known of something that is about to be stored, or handed out. Only what is given is judged. */
 interface Subject {
@@ -16,8 +20,12 @@ interface Subject {
   sessionId?: string | null;
   projectId?: number;
   /** A project that may not be stored. */
-  project?: Pick<ProjectIdentity, 'path' | 'name'>;
+  project?: Partial<ProjectIdentity>;
   folders?: string[];
+  /** A tool call, which is judged by the paths that it names. `cwd` is where it ran. */
+  call?: { use: ToolUse; cwd: string };
+  /** A call's output, which is judged by the paths that it lists. */
+  output?: { output: unknown; cwd: string };
   /** When it happened. A conversation is forgotten up to a time. */
   at?: number;
   /** Ids of its line, turn or subagent, or a memory's uid: see marks.ts. */
@@ -36,7 +44,8 @@ export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefi
   if (run && isSwitchedOff(core, run)) return 'switched-off';
   if (sessionId && at !== undefined && at <= forgottenUntil(db, sessionId)) return 'forgotten';
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
-  if (excludesAnything(core) && matchesExclusion(core, placesOf(db, subject))) return 'excluded';
+  if (subject.folders?.some((folder) => OBSERVER_FOLDER.test(folder))) return 'excluded';
+  if (excludesAnything(core) && matchesExclusion(core, placesOf(core, subject))) return 'excluded';
   if (turn?.private) return 'private';
   return capturedAt !== undefined && wasCapturePaused(core, capturedAt) ? 'paused' : undefined;
 }
@@ -51,14 +60,19 @@ function isSwitchedOff(core: Core, run: Origin): boolean {
   return at >= switchedOffSince || wasCapturePaused(core, at, agent) || ranWithCairnOff(core.paths, run, at);
 }
 
-function placesOf(db: Db, { sessionId, projectId, project, folders = [] }: Subject): string[] {
+function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
+  const { sessionId, projectId, project, folders = [], call, output } = subject;
   const conversation = sessionId ? findConversation(db, sessionId) : undefined;
-  const projects = [project, conversation, projectId === undefined ? undefined : getProject(db, projectId)];
-  return [
-    ...projects.flatMap((one) => (one ? [one.name, one.path ?? ''] : [])),
-    conversation?.folder ?? '',
-    ...folders,
-  ];
+  const ids = [...new Set([projectId, conversation?.projectId])].filter((id) => id !== undefined);
+  return {
+    projects: [project, ...ids.map((id) => getProject(db, id))].filter((one) => one !== undefined),
+    paths: [
+      conversation?.folder ?? '',
+      ...folders,
+      ...(call ? pathsTouchedBy(call.use, call.cwd, paths) : []),
+      ...(output ? pathsListedIn(output.output, output.cwd, paths) : []),
+    ],
+  };
 }
 
 /** For a stored memory on its way out: what was stored before its project or folder was excluded reaches no agent. */

@@ -12,9 +12,19 @@ export function isMarked(db: Db, key: string): boolean {
 }
 
 /** The keys by which an event may have been marked. */
-export function keysOf({ line, promptId, agentId }: Origin): (string | undefined)[] {
+export function keysOf({ sessionId, line, promptId, agentId }: Origin): (string | undefined)[] {
   const turn = line?.turn ?? promptId;
-  return [line?.id, turn && `turn ${turn}`, agentId && `agent ${agentId}`];
+  return [line?.id, turn && `turn ${turn}`, agentId && `agent ${agentId}`, `session ${sessionId}`];
+}
+
+/** Keeps out a whole conversation, whatever it goes on to hold. */
+export function keepSessionOut(db: Db, sessionId: string): void {
+  addMark(db, `session ${sessionId}`);
+}
+
+/** A transcript gives a call's result apart from its input, which alone says what the call touched. */
+export function keyOfCall({ sessionId, promptId }: Origin, toolUseId: string): string {
+  return `call ${promptId || sessionId} ${toolUseId}`;
 }
 
 export function keepLineOut(db: Db, { line }: Origin): void {
@@ -24,7 +34,8 @@ export function keepLineOut(db: Db, { line }: Origin): void {
 /** Keeps out the rest of an event's turn, its subagents, and every fork's copy of them. */
 export function keepTurnOut(db: Db, { line, promptId, agentId }: Origin): void {
   const opener = line && (line.turn ?? line.id);
-  for (const key of [line?.id, opener && `turn ${opener}`, promptId && `turn ${promptId}`]) if (key) addMark(db, key);
+  for (const key of [line && !line.turn && line.id, opener && `turn ${opener}`, promptId && `turn ${promptId}`])
+    if (key) addMark(db, key);
   keepAgentOut(db, agentId);
 }
 

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { readBytes } from '../../core/files.ts';
 
-/** A file or folder that Claude Code keeps beside a transcript. It may well look like a transcript or a note. */
+/** A file or folder that Claude Code keeps beside a transcript, or the folder of claude-mem's observer. It may well look like a transcript or a note. */
 export function isCompanion(name: string): boolean {
-  return /^(?:tool-results|model-calls)$|\.(?:meta\.json|jsonl\.record)$/.test(name);
+  return /^(?:tool-results|model-calls)$|claude-mem-observer-sessions$|\.(?:meta\.json|jsonl\.record)$/.test(name);
 }
 
 /** For a subagent's own file, where its parent's transcript would be. */

@@ -6,6 +6,8 @@ const MACHINE_WRITTEN =
 
 /** Another conversation, a chat channel or a schedule, each in an element of its own. */
 const RELAYED = /^\s*<(?:[\w-]+-(?:message|notification|task|event)|channel)[\s>]/;
+/** How claude-mem opens its observer's conversations. */
+const OBSERVER = /^\s*(?:(?:You are a Claude-Mem|Hello memory agent)[^]*)?<observed_from_primary_session>/;
 /** How Claude Code was started by `claude -p`, by a program through the SDK, or by a workflow. */
 const SCRIPTED = /^sdk-|github-action/;
 
@@ -17,6 +19,7 @@ export function promptingOf(text: string, byMachine = false, entrypoint = ''): P
     text,
     // What it adds before a prompt, such as a reminder, says nothing of who wrote that prompt.
     byMachine: byMachine || MACHINE_WRITTEN.test(stripped),
+    byObserver: OBSERVER.test(text),
     untyped: SCRIPTED.test(entrypoint) || RELAYED.test(stripped),
     reportsCall: isReport ? (/<tool-use-id>([^<]*)/.exec(text)?.[1] ?? '') : undefined,
   };

@@ -140,7 +140,7 @@ test('a malformed line fails by file and line, without its text, in the project 
   );
   expect(messages.map((message) => message.replace(/\/.*\//, ''))).toEqual([
     'prompt: go',
-    'unreadable: 0.jsonl, line 1: not valid JSON',
+    'unreadable: 0.jsonl, line 1: not valid JSON. It may be a private prompt, so any answer to it is kept out',
     expect.stringMatching(/^unreadable: 0.jsonl, line 3: message.content: /),
     'unreadable: 0.jsonl, line 5: not a JSON object',
     'tool_use: ls',

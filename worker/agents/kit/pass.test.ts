@@ -20,7 +20,7 @@ const FORMATS = {
       talk.user('Look.', { isSidechain: true, parentUuid: null, gitBranch: 'main' }),
       talk.line('system', { subtype: 'local_command', parentUuid: 'a', content: 'b' }),
     ],
-    last: (id: string) => new Talk().call(id),
+    last: (id: string) => new Talk().turn('next', id),
   },
   codex: {
     first: () => codex('session_meta', { id: crypto.randomUUID(), cwd: '/work/demo' }),
@@ -37,6 +37,8 @@ const FORMATS = {
       }),
     ],
     last: (id: string) =>
+      codex('event_msg', { type: 'task_complete' }) +
+      codex('event_msg', { type: 'user_message', message: id }) +
       codex('event_msg', { type: 'item_completed', item: { type: 'CommandExecution', id, command: id } }),
   },
 };

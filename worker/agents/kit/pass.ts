@@ -5,6 +5,7 @@ import type { Core } from '../../core/core.ts';
 import { runSlice } from '../../core/slices.ts';
 import { isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';
+import { mayBePrivatePrompt, mayHideRecord, piecesOf } from './damaged-lines.ts';
 import { linesOf, MAX_LINE_BYTES, nameOf, type Line } from './lines.ts';
 import { Recorder, type Context, type LineFormat } from './recorder.ts';
 
@@ -38,6 +39,7 @@ interface PassOptions {
 }
 
 const BULK = { minimum: 1024, start: 320 };
+const NOT_JSON = 'not valid JSON';
 const CLOSING_BRACE = 125;
 const utf8 = new TextDecoder();
 
@@ -73,6 +75,8 @@ class Pass {
   #lines: number;
   #offset: number;
   #unfinished = false;
+  /** Of the current line, once it was needed. */
+  #key: string | undefined;
   /** Malformed lines wait until some line has said which conversation and project they are in. */
   #unreadable: { id: string; reason: string }[] = [];
 
@@ -96,6 +100,7 @@ class Pass {
     this.#unfinished = line.end === undefined;
     if (this.#unfinished && !this.#reading.isFinished(recorder.context.at)) return;
     this.#lines++;
+    this.#key = undefined;
     recorder.skipping = (line.end ?? this.#file.size) <= (this.#reading.skipTo ?? 0);
     const fault = this.#record(line);
     // A last line that does not parse is one that its writer has not finished, unless it is many lines run together.
@@ -125,23 +130,34 @@ class Pass {
     this.position = { offset: this.#offset, lines: this.#lines, context: copyOf(this.#recorder.context) };
   }
 
-  /** Gives the reason if the line is malformed. It never quotes the line. */
+  /** Records a line, and gives the reason if it is malformed. It never quotes the line. */
   #record(line: Line): string | undefined {
     const { bytes } = line;
-    if (!bytes) return `longer than ${MAX_LINE_BYTES / 1e6} MB`;
-    const { format } = this.#file;
+    if (!bytes) return this.#damaged(line, '', `longer than ${MAX_LINE_BYTES / 1e6} MB`);
     const whole = bytes.length > BULK.minimum && bytes.at(-1) === CLOSING_BRACE;
-    if (whole && format.bulk.test(bytes.toString('latin1', 0, BULK.start))) return undefined;
+    const isBulk = whole && this.#file.format.bulk.test(bytes.toString('latin1', 0, BULK.start));
+    if (isBulk && !mayHideRecord(bytes.toString('latin1'))) return undefined;
     const text = utf8.decode(bytes).trim();
-    if (!text) return undefined;
+    const fault = text ? this.#parse(text, () => this.#keyOf(line)) : undefined;
+    if (fault !== NOT_JSON) return fault && this.#damaged(line, text, fault);
+    if (text.includes('}\r{')) return this.#damaged(line, text, 'lines must end in LF, not in CR alone');
+    // Its writer has not finished it.
+    if (line.end === undefined) return undefined;
+    const faults = piecesOf(text).map((piece, index) => {
+      const reason = this.#parse(piece, () => `${this.#keyOf(line)}.${index}`);
+      return reason && this.#damaged(line, piece, reason);
+    });
+    return faults.find(Boolean);
+  }
+
+  #parse(text: string, key: () => string): string | undefined {
     try {
       const record: unknown = JSON.parse(text);
       if (!isRecord(record)) return 'not a JSON object';
-      format.read(record, this.#recorder, () => this.#keyOf(line));
+      this.#file.format.read(record, this.#recorder, key);
       return undefined;
     } catch (error) {
-      if (error instanceof SyntaxError)
-        return text.includes('}\r{') ? 'lines must end in LF, not in CR alone' : 'not valid JSON';
+      if (error instanceof SyntaxError) return NOT_JSON;
       if (error instanceof Refusal) return error.message;
       // A string or a nesting past the runtime's limits must not stop the rest of the file.
       if (error instanceof RangeError) return 'too large to process';
@@ -149,8 +165,14 @@ class Pass {
     }
   }
 
-  #keyOf({ bytes }: Line): string {
-    return keyOf(`${basename(this.#file.path)}:${this.#lines}:${bytes?.toString().trim() ?? ''}`);
+  #damaged(line: Line, remains: string, reason: string): string {
+    const whole = remains !== '' && reason !== NOT_JSON;
+    const lost = this.#recorder.damaged(this.#keyOf(line), mayBePrivatePrompt(remains, { whole }));
+    return lost ? `${reason}. It may be a private prompt, so any answer to it is kept out` : reason;
+  }
+
+  #keyOf(line: Line): string {
+    return (this.#key ??= keyOf(`${basename(this.#file.path)}:${this.#lines}:${line.bytes?.toString().trim() ?? ''}`));
   }
 
   #reportUnreadable(): void {

@@ -1,9 +1,9 @@
 import type { Origin } from '../../conversations/origin.ts';
 import { takeBack } from '../../conversations/rewinds.ts';
-import { turnOfLine } from '../../conversations/turns.ts';
+import { latestTurn, turnOfLine, turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { ingestObservation, type Observation } from '../../ingest/observation.ts';
-import { ingestPrompt, type Prompting } from '../../ingest/prompt.ts';
+import { ingestPrompt, isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
 import { ingestSummary } from '../../ingest/summary.ts';
 import { ingestUnreadable } from '../../ingest/unreadable.ts';
 import { sealBatches } from '../../jobs/batches.ts';
@@ -122,22 +122,39 @@ export class Recorder {
   notice(opener: Opener): void {
     const { state, promptId } = this.context;
     const midTurn = state === 'open' && !this.#reply && (!opener.promptId || opener.promptId === promptId);
-    if (!midTurn) this.#opener = opener;
+    if (!midTurn) this.#opener = { ...opener, lost: this.#opener?.lost };
+  }
+
+  /**
+   * A line that could not be read. If it was a prompt, that may have been private, so what answers it is kept out.
+   * Gives whether that is so. A line that shows nothing of its kind counts as a prompt where one was due.
+   */
+  damaged(id: string, suspect: boolean | 'unknown'): boolean {
+    const { state, subagent } = this.context;
+    const lost = !subagent && (suspect === 'unknown' ? state !== 'open' || Boolean(this.#reply) : suspect);
+    if (lost) this.#opener = { id: `${id}:turn`, text: '', lost };
+    return lost;
   }
 
   /** The start of a subagent's work, which stays in the turn that asked for it however long it runs. */
   delegate(promptId?: string): void {
     const { context } = this;
     if (context.state) return;
+    // A damaged line before a subagent's brief was no prompt of the user's.
+    this.#opener = undefined;
     context.promptId = promptId;
     // A fork that was read before its original holds the private turn under its own session id.
-    const turn = promptId
-      ? this.#core.db.value<string | null>('SELECT line_id FROM turns WHERE prompt_id = ? AND private', promptId)
-      : this.#core.db.value<string | null>(
-          'SELECT line_id FROM turns WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC, id DESC LIMIT 1',
-          context.sessionId,
-          context.at,
-        );
+    // A turn whose prompt was lost has no id, and is known by its time.
+    const latest = latestTurn(this.#core.db, context.sessionId, context.at);
+    const inLostTurn = latest?.private && !turnOfPrompt(this.#core.db, context);
+    const turn =
+      promptId && !inLostTurn
+        ? this.#core.db.value<string | null>('SELECT line_id FROM turns WHERE prompt_id = ? AND private', promptId)
+        : this.#core.db.value<string | null>(
+            'SELECT line_id FROM turns WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC, id DESC LIMIT 1',
+            context.sessionId,
+            context.at,
+          );
     context.turn = turn ?? undefined;
     if (turnOfLine(this.#core.db, context.turn)?.private) keepAgentOut(this.#core.db, context.agentId);
   }
@@ -229,7 +246,7 @@ export class Recorder {
   #ingestPrompt(line: Line, prompting: Prompting): void {
     this.context.workedAt = this.context.at;
     // With no text, a prompt that is being skipped opens its turn and stores nothing.
-    const blanked = this.skipping && !prompting.byMachine && !isAllHidden(prompting.text);
+    const blanked = this.skipping && !prompting.byMachine && !isWhollyPrivate(prompting.text);
     ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, ...(blanked && { text: '' }) });
   }
 

@@ -1,0 +1,65 @@
+// Each refusal leaves the marks that keep the same work out when it arrives again: by the other route, in a fork's
+// copy, or after the user has changed a setting.
+import { findConversation } from '../conversations/conversations.ts';
+import type { Origin } from '../conversations/origin.ts';
+import { endTurn, makeTurnPrivate, type StoredTurn } from '../conversations/turns.ts';
+import type { Core } from '../core/core.ts';
+import { isKeptOut, whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
+import { addMark, keepAgentOut, keepLineOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';
+import { extendPausesTo } from '../privacy/pauses.ts';
+import type { ToolUse } from '../tool-calls/call.ts';
+import { openTurn } from './turns.ts';
+
+/** An event, with what the gate needs to know of its kind. */
+export interface Arrival extends Origin {
+  part?: 'prompt' | 'turn-end';
+  toolUseId?: string;
+  use?: ToolUse;
+}
+
+type Refused = { ok: false; reason: KeptOutReason };
+
+/** For an event whose conversation, run or folder is kept out. */
+export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason, at: number): void {
+  const { db } = core;
+  const { sessionId, toolUseId, importId } = event;
+  if (reason === 'switched-off' && importId === undefined) extendPausesTo(core, at);
+  if (reason !== 'switched-off' && reason !== 'excluded') return;
+  const known = findConversation(db, sessionId);
+  // The agent has only stepped into an excluded folder, and the rest of its turn may be elsewhere.
+  const passing = reason === 'excluded' && known && event.part !== 'prompt' && !isKeptOut(core, { sessionId });
+  if (passing) {
+    keepLineOut(db, event);
+    if (toolUseId) addMark(db, keyOfCall(event, toolUseId));
+    return;
+  }
+  // History that an import passes over for a setting's sake can be imported once that is changed.
+  if (importId !== undefined && (reason === 'excluded' ? !known : event.switchedOffSince === 0)) return;
+  keepTurnOut(db, event);
+  // Hooks without ids belong to the latest turn, which must not be the one before this.
+  if (known && event.part === 'prompt' && !event.line && !event.promptId)
+    makeTurnPrivate(db, openTurn(core, known, event, at).id);
+}
+
+/** For an event in a private turn, or in a pause of capture. */
+export function refuseInTurn(core: Core, event: Arrival, turn: StoredTurn, at: number): Refused | undefined {
+  const { db } = core;
+  const reason = whyKeptOut(core, { turn, capturedAt: at });
+  if (reason === 'private') keepAgentOut(db, event.agentId);
+  if (reason === 'private' && event.part === 'turn-end') endTurn(db, turn.id);
+  // A fork may copy this line with a new time.
+  if (reason === 'paused') keepLineOut(db, event);
+  if (reason === 'paused' && event.importId === undefined) extendPausesTo(core, at);
+  return reason && { ok: false, reason };
+}
+
+/** For a call that touches an excluded project. */
+export function refuseCall(core: Core, event: Arrival): Refused | undefined {
+  const { toolUseId, use, cwd } = event;
+  if (toolUseId === undefined) return undefined;
+  const key = keyOfCall(event, toolUseId);
+  if (!isKeptOut(core, { keys: [key], call: use && { use, cwd } })) return undefined;
+  addMark(core.db, key);
+  keepLineOut(core.db, event);
+  return { ok: false, reason: 'excluded' };
+}
