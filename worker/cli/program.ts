@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { boundsOfDay } from '../core/clock.ts';
 import { VERSION } from '../core/install.ts';
 import { pathsFor } from '../core/paths.ts';
 import { doctor, type DoctorOptions } from './doctor.ts';
@@ -61,8 +62,8 @@ function program(context: Context): Command {
     .option('--kind <kinds>', 'some of observation,summary,note,prompt,reply,call', (kinds) => lower(kinds).split(','))
     .option('--type <type>', 'only memories of this type, such as bugfix or decision', lower)
     .option('--file <path>', 'only memories of this file')
-    .option('--since <date>', 'from this day on, as YYYY-MM-DD', (day) => timeOf(day, '00:00:00.000'))
-    .option('--until <date>', 'up to the end of this day', (day) => timeOf(day, '23:59:59.999'))
+    .option('--since <date>', 'from this day on, as YYYY-MM-DD', (day) => dayNamed(day).since)
+    .option('--until <date>', 'up to the end of this day', (day) => dayNamed(day).until)
     .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']))
     .action((words: string[], options: SearchOptions) => search(context, words, options));
 
@@ -112,11 +113,8 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-/** A local time on that day. */
-function timeOf(day: string, clock: string): number {
-  const date = new Date(`${day}T${clock}`);
-  if (!/^\d{4}-\d\d-\d\d$/.test(day) || date.getDate() !== Number(day.slice(-2))) {
-    throw new InvalidArgumentError('It must be a date, as YYYY-MM-DD.');
-  }
-  return date.getTime();
+function dayNamed(text: string): { since: number; until: number } {
+  const bounds = boundsOfDay(text);
+  if (!bounds) throw new InvalidArgumentError('It must be a date, as YYYY-MM-DD.');
+  return bounds;
 }

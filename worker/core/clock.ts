@@ -25,3 +25,10 @@ export function startOfDay(at: number, offset = 0): number {
   const date = new Date(at);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + offset).getTime();
 }
+
+/** The first and last millisecond of a local day that is written as YYYY-MM-DD. Undefined if the text names none. */
+export function boundsOfDay(day: string): { since: number; until: number } | undefined {
+  const date = new Date(`${day}T00:00`);
+  if (!/^\d{4}-\d\d-\d\d$/.test(day) || date.getDate() !== Number(day.slice(-2))) return undefined;
+  return { since: date.getTime(), until: startOfDay(date.getTime(), 1) - 1 };
+}

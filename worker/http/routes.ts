@@ -4,6 +4,7 @@ import { requests, type Args, type RequestName } from '../contract/requests.ts';
 import { parse, type Requester } from '../contract/rpc.ts';
 import { searchQuerySchema } from '../contract/search.ts';
 import type { Status } from '../contract/status.ts';
+import { boundsOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Search } from '../search/search.ts';
@@ -17,10 +18,14 @@ import { answerSessionEnd } from './session-end.ts';
 const OVER_THE_PORT =
   /^(?:status|search(?:\.rebuild)?|doctor|export|tools\.call|(?:projects|jobs)\.list|(?:plugin|imports|distil)\..+)$/;
 
-const date = z.union(
-  [z.string().regex(/^\d+$/).transform(Number), z.coerce.date().transform(Number)],
-  'expected a date, or milliseconds since 1970',
-);
+/** A day stands for its first or its last millisecond, in local time. */
+function timeSchema(bound: 'since' | 'until'): z.ZodType<number, string> {
+  const timeOf = (text: string): number | undefined => {
+    if (/^\d+$/.test(text)) return Number(text);
+    return /^\d{4}-\d\d-\d\d$/.test(text) ? boundsOfDay(text)?.[bound] : Date.parse(text);
+  };
+  return z.string().transform(timeOf).pipe(z.number('expected a date, or milliseconds since 1970'));
+}
 
 const searchParameters = z.looseObject({
   limit: z.coerce.number().optional(),
@@ -29,8 +34,8 @@ const searchParameters = z.looseObject({
     .string()
     .transform((kinds) => kinds.toLowerCase().split(','))
     .optional(),
-  since: date.optional(),
-  until: date.optional(),
+  since: timeSchema('since').optional(),
+  until: timeSchema('until').optional(),
   typing: z.stringbool().optional(),
 });
 

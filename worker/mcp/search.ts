@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { MEMORY_TYPES } from '../contract/memory.ts';
 import { parse, Refusal } from '../contract/rpc.ts';
 import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';
-import { startOfDay } from '../core/clock.ts';
+import { boundsOfDay } from '../core/clock.ts';
+import { isNarrowed } from '../search/filters.ts';
 import { oneLine } from '../text/text.ts';
 import { memoryLine, messageLine } from './format.ts';
 import { lookUp } from './refs.ts';
 import { defineTool } from './tool.ts';
 
 const day = z.iso.date().optional();
-const localMidnight = (date: string): number => new Date(`${date}T00:00`).getTime();
 
 export const searchTool = defineTool({
   name: 'search',
@@ -18,7 +18,7 @@ export const searchTool = defineTool({
     'Returns a compact index; open what looks useful with get_observations.',
   readOnly: true,
   input: {
-    query: z.string().trim().min(1).max(10_000).describe('Words, a question, an identifier or a "quoted phrase"'),
+    query: z.string().trim().max(10_000).default('').describe('Words, a question, an identifier or a "quoted phrase". Without it, the newest that pass the filters'),
     limit: z.int().min(1).max(50).default(10),
     project: z.string().max(4096).optional().describe('A name or path, or "*" for all. By default the current project'),
     kinds: z.array(z.enum(RESULT_KINDS)).optional(),
@@ -31,17 +31,17 @@ export const searchTool = defineTool({
     const here = caller && !project;
     if (here && caller.projectId === undefined)
       throw new Refusal('Nothing is stored for this project yet. Pass project "*" to search the others.');
-    const { results, lanes, semantic } = await search.query(
-      parse(searchQuerySchema, {
+    const request = parse(searchQuerySchema, {
         ...filters,
         q: query,
         limit,
         projectId: here ? caller.projectId : undefined,
         project: project && project !== '*' ? project : undefined,
-        since: since ? localMidnight(since) : undefined,
-        until: until ? startOfDay(localMidnight(until), 1) - 1 : undefined,
-      }),
-    );
+        since: since && boundsOfDay(since)?.since,
+        until: until && boundsOfDay(until)?.until,
+      });
+    if (!query && !isNarrowed(request)) throw new Refusal('Pass a query, a project or a filter.');
+    const { results, lanes, semantic } = await search.query(request);
     const lines = results.flatMap(({ id, kind, title, snippet, project: name }) => {
       const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
       if (!found) return [];

@@ -37,8 +37,6 @@ export class Lanes {
       addTo(tally, all, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });
-    // Without terms, all documents are equal.
-    if (terms.length === 0) tally.fill(1 << 7);
     this.#parts = terms.filter(({ whole }) => !whole).length;
     this.#ceiling = Math.ceil(this.terms.reduce((sum, { weight }) => sum + weight * STEPS + 1, 0) * MAJOR_GAIN);
     this.#major = postings.having([MAJOR]).bits;

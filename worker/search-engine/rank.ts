@@ -20,8 +20,6 @@ export interface Request {
   limit: number;
   /** Whether whole conversations compete. */
   grouped?: boolean;
-  /** Whether a query without words asks for the newest documents that pass the filter. */
-  mayList?: boolean;
   meaning?: Meaning;
 }
 
@@ -55,9 +53,8 @@ export function rank(store: Store, postings: Postings, request: Request): Rankin
 
   // A conversation is judged by many of its documents.
   const size = grouped ? 200 + limit * 5 : 20 + limit * 2;
-  const listing = !query.hasWords && request.mayList;
   const rows: Row[] = [];
-  for (let count = size; count < MAX_READ && (query.terms.length > 0 || listing); count *= 3) {
+  for (let count = size; count < MAX_READ && query.terms.length > 0; count *= 3) {
     const ids = lanes.take(count, admits);
     rows.push(...read(ids));
     const distinct = new Set(rows.map((row) => (grouped ? row.conversation : row.minor ? row.terms : null) ?? row.id));

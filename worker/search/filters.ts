@@ -23,6 +23,10 @@ export function filterOf(core: Core, { project, projectId, kinds, type, file, si
   };
 }
 
+export function isNarrowed({ project, projectId, kinds, type, file, since, until }: Narrowing): boolean {
+  return Boolean(project || kinds?.length || type || file) || (projectId ?? since ?? until) !== undefined;
+}
+
 function excludedAmong(core: Core, projectIds: number[] | undefined): number[] {
   if (!excludesAnything(core)) return [];
   return (projectIds ?? core.db.values<number>('SELECT id FROM projects')).filter((projectId) =>
