@@ -7,7 +7,7 @@ import { MEMORY_ONLY } from '../memory-links/kinds.tsx';
 import { useMemory, type Filters } from '../state/memory.ts';
 
 /** A row of the list, whether it was searched for or browsed to. */
-export interface Found extends Omit<SearchResult, 'highlights' | 'score'> {
+export interface Found extends Omit<SearchResult, 'highlights' | 'score' | 'current' | 'replacesMatch'> {
   highlights?: SearchResult['highlights'];
   pinned?: boolean;
   current?: boolean;

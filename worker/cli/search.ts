@@ -1,6 +1,6 @@
 import type { Args } from '../contract/requests.ts';
 import type { Highlight, SearchResult } from '../contract/search.ts';
-import { localTime } from '../contract/wording.ts';
+import { localTime, remarkOn } from '../contract/wording.ts';
 import { withLink, type Context } from './link.ts';
 import { print, printJson, say, type Piece } from './terminal.ts';
 
@@ -18,7 +18,7 @@ export async function search(context: Context, words: string[], { kind, ...optio
 
 function printResult(result: SearchResult, index: number): void {
   const { id, kind, type, project, at, sessionId, highlights } = result;
-  const about = [`${type ?? kind} #${id}`, project, localTime(at), ...(sessionId ? [sessionId] : [])];
+  const about = [`${type ?? kind} #${id}`, project, localTime(at), sessionId, remarkOn(result)].filter(Boolean);
   if (index > 0) print();
   print(...marked(result.title, highlights.title, 'bold'));
   if (result.snippet && result.snippet !== result.title) print('  ', ...marked(result.snippet, highlights.snippet));

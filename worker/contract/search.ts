@@ -38,6 +38,10 @@ export interface SearchResult {
   project: string;
   at: number;
   score: number;
+  /** False if its turn was taken back, or what that turn concluded on this subject was replaced or retired since. */
+  current: boolean;
+  /** It was found by the words of a memory that it replaced. */
+  replacesMatch: boolean;
 }
 
 export type Lane = 'all-terms' | 'any-term' | 'rescore' | 'neighbours';

@@ -22,3 +22,9 @@ export function localTime(at: number): string {
 export function dayOf(at: number): string {
   return localTime(at).slice(0, 10);
 }
+
+/** What a reader must know of a search result besides its text. */
+export function remarkOn({ current, replacesMatch }: { current: boolean; replacesMatch: boolean }): string | undefined {
+  if (!current) return 'outdated';
+  return replacesMatch ? 'replaces an earlier match' : undefined;
+}

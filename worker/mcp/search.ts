@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { MEMORY_TYPES } from '../contract/memory.ts';
 import { parse, Refusal } from '../contract/rpc.ts';
 import { EVIDENCE_KINDS, RESULT_KINDS, searchQuerySchema } from '../contract/search.ts';
+import { remarkOn } from '../contract/wording.ts';
 import { boundsOfDay } from '../core/clock.ts';
 import { isNarrowed } from '../search/filters.ts';
 import { oneLine } from '../text/text.ts';
@@ -18,7 +19,12 @@ export const searchTool = defineTool({
     'Returns a compact index; open what looks useful with get_observations.',
   readOnly: true,
   input: {
-    query: z.string().trim().max(10_000).default('').describe('Words, a question, an identifier or a "quoted phrase". Without it, the newest that pass the filters'),
+    query: z
+      .string()
+      .trim()
+      .max(10_000)
+      .default('')
+      .describe('Words, a question, an identifier or a "quoted phrase". Without it, the newest that pass the filters'),
     limit: z.int().min(1).max(50).default(10),
     project: z.string().max(4096).optional().describe('A name or path, or "*" for all. By default the current project'),
     kinds: z.array(z.enum(RESULT_KINDS)).optional(),
@@ -32,23 +38,25 @@ export const searchTool = defineTool({
     if (here && caller.projectId === undefined)
       throw new Refusal('Nothing is stored for this project yet. Pass project "*" to search the others.');
     const request = parse(searchQuerySchema, {
-        ...filters,
-        q: query,
-        limit,
-        projectId: here ? caller.projectId : undefined,
-        project: project && project !== '*' ? project : undefined,
-        since: since && boundsOfDay(since)?.since,
-        until: until && boundsOfDay(until)?.until,
-      });
+      ...filters,
+      q: query,
+      limit,
+      projectId: here ? caller.projectId : undefined,
+      project: project && project !== '*' ? project : undefined,
+      since: since && boundsOfDay(since)?.since,
+      until: until && boundsOfDay(until)?.until,
+    });
     if (!query && !isNarrowed(request)) throw new Refusal('Pass a query, a project or a filter.');
     const { results, lanes, semantic } = await search.query(request);
-    const lines = results.flatMap(({ id, kind, title, snippet, project: name }) => {
+    const lines = results.flatMap((result) => {
+      const { id, kind, title, snippet, project: name } = result;
       const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
       if (!found) return [];
       const line = found.memory
         ? memoryLine(core, caller, found.memory)
         : `${messageLine(found.evidence)}${here ? '' : ` (in ${oneLine(name, 80)})`}`;
-      return `- ${line}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;
+      const remark = remarkOn(result);
+      return `- ${line}${remark ? ` [${remark}]` : ''}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;
     });
     return [
       ...(lines.length > 0

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { api } from '../../e2e/support/cairn.ts';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn, type Hook } from '../../e2e/support/hook.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
@@ -40,10 +41,26 @@ test("search keeps to the caller's project unless asked, and a plain client sees
 test('the last day counts whole when the clocks go back', async () => {
   vi.stubEnv('TZ', 'Europe/Berlin');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { memory, plain } = await setUp();
+  const { memory, plain, sandbox } = await setUp();
   const late = memory('Cache keys', { at: Date.parse('2025-10-26T23:30+01:00') });
   memory('Cache sizes', { at: Date.parse('2025-10-27T00:00+01:00') });
   expect(idsIn(await plain.call('search', { query: 'cache', until: '2025-10-26' }))).toEqual([late]);
+  const overHttp = (days: string) => api(sandbox, `/api/search?q=cache&${days}`);
+  expect(await (await overHttp('since=2025-10-26&until=2025-10-26')).json()).toMatchObject({ results: [{ id: late }] });
+  expect(await (await overHttp('until=2025-10-26T12:00Z')).json()).toMatchObject({ results: [] });
+  expect((await overHttp('until=2025-02-30')).status).toBe(400);
+});
+
+test('search lists the newest by its filters alone', async () => {
+  const { memory, asAgent, plain, clock, otherId } = await setUp();
+  const newer = memory('Keys carry a version', { type: 'decision' });
+  const older = memory('Deploy from tags', { type: 'decision', at: clock.now() - DAY });
+  const gotcha = memory('The mock hangs', { type: 'gotcha', files: ['mock.ts'] });
+  const theirs = memory('Tabs', { projectId: otherId });
+  expect(idsIn(await asAgent('search', { type: 'decision' }))).toEqual([newer, older]);
+  expect(idsIn(await asAgent('search', { file: 'mock.ts', query: '' }))).toEqual([gotcha]);
+  expect(idsIn(await plain.call('search', { project: 'other' }))).toEqual([theirs]);
+  await expect(plain.call('search', {})).rejects.toThrow('Pass a query');
 });
 
 test('evidence can be found, opened and seen in its surroundings before any model has run', async () => {

@@ -1,5 +1,5 @@
 import { rarity } from './lanes.ts';
-import { saturated, type Hit } from './score.ts';
+import { saturated, type Hit, type Row } from './score.ts';
 
 const MINOR_WEIGHT = 0.85;
 /** What each better hit of the same thread leaves of a minor document's score. */
@@ -10,8 +10,13 @@ export function byScore(a: Hit, b: Hit): number {
   return b.score - a.score || b.row.at - a.row.at || b.row.id - a.row.id;
 }
 
+/** How many of these rows `diversified` would keep. */
+export function distinctTexts(rows: Row[]): number {
+  return new Set(rows.map((row) => (row.minor ? row.terms : row.id))).size;
+}
+
 /** Ranks hits so that one event does not fill the list. A minor document that repeats a better one is left out. */
-export function diversified(hits: Hit[]): Hit[] {
+export function diversified<Found extends Hit>(hits: Found[]): Found[] {
   const threads = new Map<number | null, number>();
   const said = new Set<string>();
   return hits
@@ -33,7 +38,7 @@ export function diversified(hits: Hit[]): Hit[] {
  * Ranks by conversation: to each hit's score is added that of its conversation, read as one document.
  * There a term counts once for each thread, and weighs by how few of the conversations have it.
  */
-export function byConversation(hits: Hit[], termCount: number): Hit[] {
+export function byConversation<Found extends Hit>(hits: Found[], termCount: number): Found[] {
   const conversations = [...Map.groupBy(hits, ({ row }) => row.conversation ?? row.id).values()].map((members) => ({
     members,
     counts: Array.from({ length: termCount }, (_, term) => {

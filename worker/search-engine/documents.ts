@@ -134,6 +134,11 @@ export function tokensOf({ title, text, scope, facets, minor, at }: Document): T
   };
 }
 
+/** The distinct terms of a document's text. */
+export function textTermsOf({ terms }: Pick<Tokens, 'terms'>): string[] {
+  return [...new Set(terms.split('\n')[1]?.trim().split(' '))];
+}
+
 /**
  * A removed document's terms stay in FTS5's segments until those are merged. Returns a step that merges a little,
  * and answers false once all the segments that exist now have become one.

@@ -12,6 +12,8 @@ export interface WeightedTerm extends Term {
 const STEPS = 8;
 /** What a document that is not minor gains, so that raw material cannot keep it off the shortlist. */
 const MAJOR_GAIN = 1.25;
+/** The most that a hint weighs, beside the other terms together. */
+const HINT_SHARE = 0.25;
 
 /**
  * The two keyword lanes: first the documents that have all the terms, then those that have any, by the weight
@@ -30,11 +32,14 @@ export class Lanes {
     const total = scoped?.ids.length ?? postings.documents();
     const inScope = scoped?.bits;
     const tally = (this.#tally = postings.blankTally());
-    this.terms = terms.map((term) => {
-      const all = postings.having(term.forms, term.prefix).ids;
-      const having = Math.min(inScope ? countWithin(all, inScope) : all.length, total);
-      const weight = rarity(having, total);
-      addTo(tally, all, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
+    const counted = terms.map((term) => {
+      const { ids } = postings.having(term.forms, term.prefix);
+      return { term, ids, weight: rarity(Math.min(inScope ? countWithin(ids, inScope) : ids.length, total), total) };
+    });
+    const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);
+    this.terms = counted.map(({ term, ids, weight: byRarity }) => {
+      const weight = term.hint ? Math.min(byRarity, subject * HINT_SHARE) : byRarity;
+      addTo(tally, ids, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });
     this.#parts = terms.filter(({ whole }) => !whole).length;

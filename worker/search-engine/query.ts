@@ -12,6 +12,8 @@ export interface Term {
   whole: boolean;
   /** The whole identifier that this is a part of. A document that has that has this too. */
   partOf?: string;
+  /** It tells what sort of answer is wanted, and weighs little beside the subject however rare it is. */
+  hint?: boolean;
 }
 
 interface Phrase {
@@ -25,6 +27,8 @@ export interface Query {
   phrases: Phrase[];
   /** False for a text of nothing but spaces and signs. Stop words count. */
   hasWords: boolean;
+  /** It asks what was chosen, or why. */
+  asksForChoice: boolean;
 }
 
 interface Reading {
@@ -32,17 +36,24 @@ interface Reading {
   typing?: boolean;
   /** If given, a date in the text favours the documents of that time. */
   now?: number;
+  /** In "why did we choose the cache", take the cache for the subject, and the verb for a hint. */
+  choices?: boolean;
 }
 
 /** Each term costs a lookup. Of a longer query, the two ends are kept: that is where people put their question. */
 const MAX_TERMS = 64;
 const MAX_PHRASES = 8;
 const QUOTED = /["“„]([^"“”„]{1,500})["”“]/g;
+const CHOOSING =
+  /(?<=\b(?:we|you|i|was|were|is|has|have) )(?:choose|chosen?|decided?|pick(?:ed)?|opt(?:ed)?|settled?|(?:go|went)(?= with))\b/i;
+const WORDS_OF_CHOICE = 'choose choice decide decision pick opt instead switch replace reason'
+  .split(' ')
+  .map((word) => stemmer(word));
 const ENDINGS =
   'e y ed er al ly ing ies ity ive ize ent ant ous ful ate ion able ible ance ence ment ness ation ization';
 
 /** Any text is a query: it has no syntax but quotes, and a quote without its partner is ignored. */
-export function parseQuery(text: string, { typing, now }: Reading = {}): Query {
+export function parseQuery(text: string, { typing, now, choices }: Reading = {}): Query {
   const written = spellings(text);
   const last = written.at(-1);
   const unfinished = typing && last && text.endsWith(last) ? piecesOf(last).at(-1) : undefined;
@@ -58,6 +69,11 @@ export function parseQuery(text: string, { typing, now }: Reading = {}): Query {
   }
   if (unfinished && !isUnspaced(unfinished)) openEnd(terms, unfinished);
 
+  const [verb = ''] = wordOf((choices && CHOOSING.exec(text)?.[0]) || '').parts;
+  const asksForChoice = terms.size > 1 && terms.has(verb);
+  if (asksForChoice)
+    terms.set(verb, { text: verb, forms: [...new Set([verb, ...WORDS_OF_CHOICE])], whole: true, hint: true });
+
   const all = [...terms.values()];
   all.splice(MAX_TERMS / 2, Math.max(0, all.length - MAX_TERMS));
   for (const forms of now === undefined ? [] : periodsIn(text, now))
@@ -67,6 +83,7 @@ export function parseQuery(text: string, { typing, now }: Reading = {}): Query {
     terms: all,
     phrases: phrases.filter(({ parts }) => parts.length > 0).slice(0, MAX_PHRASES),
     hasWords: written.length > 0,
+    asksForChoice,
   };
 }
 

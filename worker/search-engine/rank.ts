@@ -1,3 +1,4 @@
+import { distinctTexts } from './arrange.ts';
 import { admission, type Filter } from './filter.ts';
 import { Lanes, type WeightedTerm } from './lanes.ts';
 import type { Neighbours } from './neighbours.ts';
@@ -18,6 +19,8 @@ export interface Request {
   filter: Filter;
   /** How many results the caller wants. */
   limit: number;
+  /** How many results these rows are good for. More are read while that is below the limit. */
+  worth?: (rows: Row[]) => number;
   /** Whether whole conversations compete. */
   grouped?: boolean;
   meaning?: Meaning;
@@ -43,7 +46,7 @@ const MAX_READ = 10_000;
 
 /** Scores the documents that each lane puts forward. */
 export function rank(store: Store, postings: Postings, request: Request): Ranking {
-  const { query, filter, limit, grouped, meaning } = request;
+  const { query, filter, limit, grouped, meaning, worth = distinctTexts } = request;
   postings.refresh();
   const lanes = new Lanes(postings, query.terms, filter.scopes);
   const admits = admission(postings, filter, [...new Set(query.phrases.flatMap(({ parts }) => parts))]);
@@ -57,8 +60,7 @@ export function rank(store: Store, postings: Postings, request: Request): Rankin
   for (let count = size; count < MAX_READ && query.terms.length > 0; count *= 3) {
     const ids = lanes.take(count, admits);
     rows.push(...read(ids));
-    const distinct = new Set(rows.map((row) => (grouped ? row.conversation : row.minor ? row.terms : null) ?? row.id));
-    if (ids.length < count || distinct.size >= limit) break;
+    if (ids.length < count || worth(rows) >= limit) break;
   }
   const { terms } = lanes;
   if (!meaning) return { hits: scoreRows(rows, terms), terms, lanes: ['all-terms', 'any-term'] };

@@ -42,6 +42,10 @@ export function rowsOf(store: Store, ids: number[]): Row[] {
     });
 }
 
+export function rowOfKey(store: Store, key: number): Row | undefined {
+  return rowsOf(store, store.values<number>('SELECT id FROM search_documents WHERE key = ?', key))[0];
+}
+
 /** BM25 with titles counted twice, plus proximity, as a share of what a document with each term once would get. */
 export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
   const usualLength = rows.reduce((sum, row) => sum + row.terms.length, 0) / rows.length;

@@ -3,7 +3,7 @@ import { PLAIN_FORMS } from './irregular.ts';
 import { STOP_WORDS } from './stop-words.ts';
 
 /** Raise it whenever a text would give other terms: an index with another stamp is rebuilt. */
-export const TOKENIZER_VERSION = 1;
+export const TOKENIZER_VERSION = 2;
 
 /** A word, an identifier or a path. */
 interface Word {

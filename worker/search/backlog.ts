@@ -2,7 +2,7 @@ import type { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
 import { clearDocuments, putDocuments } from '../search-engine/documents.ts';
 import { TOKENIZER_VERSION } from '../search-engine/tokenizer.ts';
-import { entriesOf } from './entries.ts';
+import { documentsOf, INDEXED } from './entries.ts';
 
 /** How many memories, and how many messages, one step indexes. */
 const BATCH = 64;
@@ -10,7 +10,7 @@ const STAMP = 'search.tokenizer';
 
 /** Every key that should have a document, or has one. */
 export const ALL_KEYS = `
-  SELECT id FROM memories WHERE current
+  SELECT id FROM memories WHERE ${INDEXED}
   UNION SELECT -id FROM pending_messages WHERE job_id IS NOT NULL AND kind IN ('prompt', 'turn_end', 'tool_use')
   UNION SELECT key FROM search_documents`;
 
@@ -58,7 +58,7 @@ function index(db: Db, keys: number[]): boolean {
   if (keys.length === 0) return false;
   db.transaction(() => {
     db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(JSON.stringify(keys));
-    putDocuments(db, keys, entriesOf(db, keys));
+    putDocuments(db, keys, documentsOf(db, keys));
   });
   return true;
 }

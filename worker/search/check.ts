@@ -1,7 +1,7 @@
 import type { Db } from '../db/db.ts';
 import { termFaults, tokensOf } from '../search-engine/documents.ts';
 import { ALL_KEYS, isWaiting } from './backlog.ts';
-import { entriesOf } from './entries.ts';
+import { documentsOf } from './entries.ts';
 
 /** Every way in which the index disagrees with its tables, apart from changes that still wait. It reads all of both. */
 export function indexFaults(db: Db): string[] {
@@ -17,7 +17,7 @@ export function indexFaults(db: Db): string[] {
 
 function documentFault(db: Db, key: number): string[] {
   const name = key > 0 ? `memory ${key}` : `message ${-key}`;
-  const entry = entriesOf(db, [key]).get(key);
+  const entry = documentsOf(db, [key]).get(key);
   const stored = db
     .sql<{ terms: string; facets: string; vectorStates: number }>(
       `SELECT terms, facets, (id IN search_unembedded) + (id IN (SELECT id FROM search_vectors)) AS vectorStates

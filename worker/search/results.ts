@@ -6,12 +6,13 @@ import { hasPhrases, type Query } from '../search-engine/query.ts';
 import type { Hit } from '../search-engine/score.ts';
 import { excerpt } from '../search-engine/snippet.ts';
 import { entriesOf, type Entry } from './entries.ts';
+import type { Candidate } from './outdated.ts';
 
 const TITLE_LENGTH = 500;
 const SNIPPET_LENGTH = 220;
 
 /** The best hits as results. Each is read from its own table, so nothing is shown that has gone since it was indexed. */
-export function resultsOf(core: Core, hits: Hit[], query: Query, { limit, group }: SearchQuery): SearchResult[] {
+export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, group }: SearchQuery): SearchResult[] {
   const results: SearchResult[] = [];
   const names = new Map<number, string>();
   const shown = new Set<string | null>();
@@ -41,7 +42,12 @@ export function resultsOf(core: Core, hits: Hit[], query: Query, { limit, group 
   return results;
 }
 
-function resultOf({ row, score }: Hit, entry: Entry, { terms }: Query, project: string): SearchResult {
+function resultOf(
+  { row, score, outdated, replacesMatch = false }: Candidate,
+  entry: Entry,
+  { terms }: Query,
+  project: string,
+): SearchResult {
   const title = excerpt(entry.label, terms, TITLE_LENGTH);
   const snippet = excerpt(entry.text, terms, SNIPPET_LENGTH);
   return {
@@ -55,5 +61,7 @@ function resultOf({ row, score }: Hit, entry: Entry, { terms }: Query, project: 
     project,
     at: entry.at,
     score,
+    current: !outdated,
+    replacesMatch,
   };
 }

@@ -70,6 +70,15 @@ test('filters by project, kind, type, file and date', async () => {
   expect(await titles('')).toEqual([]);
 });
 
+test.each([3, 6000])('filters alone list the newest of %i, in whatever order they were stored', async (count) => {
+  const { core, clock, projectId, remember, titles } = await testSearch(undefined, false);
+  core.db.transaction(() => {
+    for (let age = 0; age < count; age++) remember(`age ${age}`, { at: clock.now() - age * DAY });
+  });
+  expect(await titles('', { projectId, limit: 2 })).toEqual(['age 0', 'age 1']);
+  expect(await titles('', { until: clock.now() - DAY, limit: 2 })).toEqual(['age 1', 'age 2']);
+});
+
 test('a date in the question favours that time', async () => {
   const { clock, remember, titles } = await testSearch();
   remember('Deployed A', { at: clock.now() - 90 * DAY });
@@ -113,11 +122,12 @@ test('repeated calls and one busy turn do not crowd out memories or other turns'
   core.db.transaction(() => {
     for (let count = 0; count < 300; count++) run('busy', `b${count}`, count < 3 ? `linter ${count}` : 'linter');
   });
-  expect(await titles('linter', { limit: 3 })).toEqual([
+  expect(await titles('linter')).toEqual([
     'The linter needs a licence',
     'Bash: linter',
     'Bash: linter --fix everything',
   ]);
+  expect(await titles('linter', { kinds: ['call'] })).toHaveLength(5);
 });
 
 test('grouping gives each conversation once, and counts all that it says', async () => {

@@ -2,17 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { byConversation, diversified } from '../search-engine/arrange.ts';
 import { compaction } from '../search-engine/documents.ts';
 import { Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
-import { rank } from '../search-engine/rank.ts';
 import { countUnembedded } from '../search-engine/vectors.ts';
 import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
 import { IndexingTask } from './indexing-task.ts';
-import { filterOf } from './filters.ts';
+import { find, type Findings } from './find.ts';
 import { match, type Match, type MatchOptions } from './match.ts';
-import { resultsOf } from './results.ts';
 import { modelChoice, Semantic, type ModelChoice } from './semantic.ts';
 
 export type { Match };
@@ -43,7 +40,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
   const closing = new AbortController();
   const postings = new Postings(db);
   // Outside a transaction, each of a search's many reads would take and release the file's locks.
-  const inSnapshot = db.connection.transaction((read: () => Omit<SearchAnswer, 'semantic'>) => read());
+  const inSnapshot = db.connection.transaction((read: () => Findings) => read());
   let choice: ModelChoice | undefined;
   let semantic: Semantic | undefined;
   let replaced = Promise.resolve();
@@ -96,20 +93,10 @@ export function createSearch(core: Core, { background }: { background: boolean }
 
   async function answer(request: SearchQuery): Promise<SearchAnswer> {
     await indexRecent();
-    const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now() });
+    const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now(), choices: !request.group });
     const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
-    const { limit, kinds, type, file, since, until } = request;
-    const mayList = Boolean(kinds?.length || type || file || since || until);
-    const grouped = request.group !== undefined;
-    const filter = filterOf(core, request);
     postings.refresh();
-    const found = inSnapshot(() => {
-      const { hits, terms, lanes } = rank(db, postings, { query, filter, limit, grouped, mayList, meaning });
-      return {
-        results: resultsOf(core, grouped ? byConversation(hits, terms.length) : diversified(hits), query, request),
-        lanes,
-      };
-    });
+    const found = inSnapshot(() => find(core, postings, { request, query, meaning }));
     return { ...found, semantic: semanticState() };
   }
 

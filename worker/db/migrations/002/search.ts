@@ -1,0 +1,5 @@
+/** A superseded memory is indexed too, so that its words lead to its replacement. */
+export const replacements = `
+CREATE TRIGGER memories_relinked AFTER UPDATE OF superseded_by ON memories
+  BEGIN INSERT INTO search_backlog (key) VALUES (new.id) ON CONFLICT DO NOTHING; END;
+`;

@@ -1,0 +1,61 @@
+import type { Db } from '../db/db.ts';
+import { hasFacet } from '../search-engine/filter.ts';
+import { rowOfKey, type Hit, type Row } from '../search-engine/score.ts';
+import { RETIRED } from './facets.ts';
+import { tellsOfTurn } from './turns.ts';
+
+export interface Candidate extends Hit {
+  /** The user took its turn back, or what that turn concluded on this subject no longer holds. */
+  outdated?: boolean;
+  /** It is here only because what it replaced matched. */
+  replacesMatch?: boolean;
+}
+
+const OUTDATED_WEIGHT = 0.4;
+
+/** A memory that the local observer made is retired when a model redoes its turn, which says nothing against the turn. */
+const FATE = `
+  WITH RECURSIVE line (id) AS (SELECT @id UNION SELECT superseded_by FROM memories JOIN line USING (id))
+  SELECT (SELECT id FROM line CROSS JOIN memories USING (id) WHERE current) AS replacement,
+    superseded_by IS NOT NULL OR author <> 'local' AS reversed
+  FROM memories WHERE id = @id`;
+
+/**
+ * Puts what holds today in the place of each retired memory. The turn that the memory came from still says the old
+ * thing, so it is marked and falls behind. `admits` tells whether a document passes the search's filters.
+ */
+export function upToDate(db: Db, hits: Hit[], admits: (id: number) => boolean): Candidate[] {
+  const isRetired = ({ row }: Hit): boolean => hasFacet(row, RETIRED);
+  const found = new Map(hits.filter((hit) => !isRetired(hit)).map((hit): [number, Candidate] => [hit.row.key, hit]));
+  const turns = Map.groupBy(
+    hits.filter(({ row }) => tellsOfTurn(row)),
+    ({ row }) => row.thread,
+  );
+  const markOutdated = (hit: Hit): unknown =>
+    found.set(hit.row.key, { ...hit, score: hit.score * OUTDATED_WEIGHT, outdated: true });
+  const offer = (row: Row, { score, counts }: Hit): void => {
+    const own = found.get(row.key) ?? { row, counts, score, replacesMatch: true };
+    found.set(row.key, { ...own, score: Math.max(own.score, score) });
+  };
+
+  for (const retired of hits.filter(isRetired)) {
+    const fate = db.sql<{ replacement: number | null; reversed: number }>(FATE).get({ id: retired.row.key });
+    if (!fate?.reversed) continue;
+    const echoes = (turns.get(retired.row.thread) ?? []).filter((hit) => sharesSubject(hit, retired));
+    echoes.forEach(markOutdated);
+    const row = fate.replacement === null ? undefined : rowOfKey(db, fate.replacement);
+    if (row && admits(row.id)) for (const hit of [retired, ...echoes]) offer(row, hit);
+  }
+  const takenBack = db.values<number>(
+    'SELECT turns.id FROM json_each(?) wanted CROSS JOIN turns ON turns.id = wanted.value WHERE taken_back',
+    JSON.stringify([...turns.keys()]),
+  );
+  for (const turn of takenBack) turns.get(turn)?.forEach(markOutdated);
+  return [...found.values()];
+}
+
+/** A turn does many things. A hit is about the memory's subject if that has half of the terms that the hit matched by. */
+function sharesSubject(hit: Hit, memory: Hit): boolean {
+  const matched = hit.counts.flatMap((count, term) => (count ? term : []));
+  return matched.filter((term) => memory.counts[term]).length >= matched.length / 2;
+}
