@@ -1,4 +1,5 @@
 import { dateTokens } from './dates.ts';
+import { foreignTermsIn, mayBeForeign } from './inflections.ts';
 import type { Store } from './store.ts';
 import { spellings, wordOf } from './tokenizer.ts';
 
@@ -116,20 +117,25 @@ export function clearDocuments(store: Store): void {
   store.sql("INSERT INTO search_terms (search_terms) VALUES ('delete-all')").run();
 }
 
-/** Every term has a space on both sides, so that a plain search for a string finds it. */
-export function tokensOf({ title, text, scope, facets, minor, at }: Document): Tokens {
+/**
+ * A line each for the title's terms, the text's, the whole identifiers with the date, and the foreign stems.
+ * Every term has a space on both sides, so that a plain search for a string finds it.
+ */
+export function tokensOf({ title, text, scope, facets, minor, prose, at }: Document): Tokens {
   let wholes = ' ';
+  let foreign = ' ';
   const lineOf = (source: string): string => {
     let line = ' ';
-    for (const spelling of spellings(source)) {
-      const word = wordOf(spelling);
+    const words = spellings(source).map(wordOf);
+    for (const word of words) {
       for (const part of word.parts) line += `${part} `;
       for (const whole of word.wholes) wholes += `${whole} `;
     }
+    if ((prose || !minor) && mayBeForeign(words)) for (const term of foreignTermsIn(source)) foreign += `${term} `;
     return line;
   };
   return {
-    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} `,
+    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} \n${foreign}`,
     facets: `${minor ? '' : MAJOR} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
   };
 }

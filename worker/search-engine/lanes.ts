@@ -33,7 +33,7 @@ export class Lanes {
     const inScope = scoped?.bits;
     const tally = (this.#tally = postings.blankTally());
     const counted = terms.map((term) => {
-      const { ids } = postings.having(term.forms, term.prefix);
+      const { ids } = postings.having([...term.forms, ...(term.foreign ?? [])], term.prefix);
       return { term, ids, weight: rarity(Math.min(inScope ? countWithin(ids, inScope) : ids.length, total), total) };
     });
     const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);

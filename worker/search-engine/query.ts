@@ -1,11 +1,14 @@
 import { stemmer } from 'stemmer';
 import { periodsIn } from './dates.ts';
+import { FOREIGN, foreignTerms, withoutSmallWords } from './inflections.ts';
 import { fold, isUnspaced, piecesOf, spellings, wordOf } from './tokenizer.ts';
 
 export interface Term {
   text: string;
   /** The terms that count as this one: itself, and for an unfinished word the stems that it may be heading for. */
   forms: string[];
+  /** What stands for it in a document of another language. */
+  foreign?: string[];
   /** Any term that starts with this counts too. */
   prefix?: string;
   /** A whole identifier or a date. It adds to the score, but the parts alone make a full match. */
@@ -42,6 +45,8 @@ interface Reading {
 
 /** Each term costs a lookup. Of a longer query, the two ends are kept: that is where people put their question. */
 const MAX_TERMS = 64;
+/** A shorter stem is too often an English word. */
+const MIN_TELLING_STEM = 6;
 const MAX_PHRASES = 8;
 const QUOTED = /["“„]([^"“”„]{1,500})["”“]/g;
 const CHOOSING =
@@ -59,11 +64,13 @@ export function parseQuery(text: string, { typing, now, choices }: Reading = {})
   const unfinished = typing && last && text.endsWith(last) ? piecesOf(last).at(-1) : undefined;
 
   const terms = new Map<string, Term>();
-  for (const spelling of written) {
+  const spelled = new Map<string | undefined, string>();
+  for (const spelling of withoutSmallWords([...new Set(written)])) {
     const { parts, wholes } = wordOf(spelling);
     const compounds = wholes.filter((whole) => !isUnspaced(whole));
     const partOf = isUnspaced(spelling) ? undefined : compounds.at(-1);
     for (const part of parts) terms.set(part, { text: part, forms: [part], whole: false, partOf });
+    if (parts.length === 1) spelled.set(parts[0], spelling);
     for (const whole of compounds)
       if (!terms.has(whole)) terms.set(whole, { text: whole, forms: [whole], whole: true });
   }
@@ -76,6 +83,7 @@ export function parseQuery(text: string, { typing, now, choices }: Reading = {})
 
   const all = [...terms.values()];
   all.splice(MAX_TERMS / 2, Math.max(0, all.length - MAX_TERMS));
+  for (const term of all) if (!term.whole) addInflections(term, spelled.get(term.text) ?? '');
   for (const forms of now === undefined ? [] : periodsIn(text, now))
     all.push({ text: forms.join(), forms, whole: true });
   const phrases = Array.from(text.matchAll(QUOTED), ([, quoted = '']) => phraseOf(quoted));
@@ -96,6 +104,14 @@ export function hasPhrases({ phrases }: Query, text: string): boolean {
   if (phrases.length === 0) return true;
   const line = ` ${phraseOf(text).allParts.join(' ')} `;
   return phrases.every(({ allParts }) => line.includes(` ${allParts.join(' ')} `));
+}
+
+/** A word with a letter that English lacks is foreign wherever it stands, so its stem is looked for in English text too. */
+function addInflections(term: Term, spelling: string): void {
+  const word = wordOf(spelling);
+  term.foreign = foreignTerms(word);
+  const stems = foreignTerms(word, word.spelledLike).map((stem) => stem.slice(FOREIGN.length));
+  term.forms = [...new Set([...term.forms, ...stems.filter((stem) => stem.length >= MIN_TELLING_STEM)])];
 }
 
 function phraseOf(text: string): Phrase {

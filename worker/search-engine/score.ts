@@ -1,4 +1,5 @@
 import type { WeightedTerm } from './lanes.ts';
+import type { Term } from './query.ts';
 import type { Store } from './store.ts';
 
 export interface Row {
@@ -28,6 +29,8 @@ const NEAR = 24;
 const NEAR_WEIGHT = 0.3;
 /** What the all-terms lane gains over the any-term lane. */
 const COMPLETE_GAIN = 1.5;
+/** How many occurrences a word counts for if it has only a foreign stem in common with the query's. */
+const INFLECTED = 0.7;
 
 export function rowsOf(store: Store, ids: number[]): Row[] {
   return store
@@ -48,19 +51,20 @@ export function rowOfKey(store: Store, key: number): Row | undefined {
 
 /** BM25 with titles counted twice, plus proximity, as a share of what a document with each term once would get. */
 export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
-  const usualLength = rows.reduce((sum, row) => sum + row.terms.length, 0) / rows.length;
+  const usualLength = rows.reduce((sum, row) => sum + lengthOf(row), 0) / rows.length;
   const full = totalWeight(terms) || 1;
   const needles = terms.map(needlesOf);
   return rows.map((row) => {
     const titleEnd = row.terms.indexOf('\n');
-    const damping = 1 - B + (B * row.terms.length) / usualLength;
+    const damping = 1 - B + (B * lengthOf(row)) / usualLength;
     const places = needles.map((forms) => placesOf(row.terms, forms));
     let score = 0;
     const counts = terms.map((term, index) => {
       const here = places[index] ?? [];
       const count =
         here.length + Number((here[0] ?? Infinity) < titleEnd) ||
-        Number(term.partOf !== undefined && row.terms.includes(` ${term.partOf} `));
+        Number(term.partOf !== undefined && row.terms.includes(` ${term.partOf} `)) ||
+        (hasForeignForm(row, term) ? INFLECTED : 0);
       score += term.weight * saturated(count / damping);
       if (areNear(places[index - 1] ?? [], here)) {
         score += NEAR_WEIGHT * Math.min(term.weight, terms[index - 1]?.weight ?? 0);
@@ -70,6 +74,17 @@ export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
     const complete = terms.every(({ whole }, index) => whole || counts[index]);
     return { row, counts, score: (score / full) * (complete ? COMPLETE_GAIN : 1) };
   });
+}
+
+/** Whether the document is in another language, and has a word of this term's stem there. */
+export function hasForeignForm(row: Row, { foreign = [] }: Term): boolean {
+  const start = lengthOf(row);
+  return foreign.some((stem) => row.terms.includes(` ${stem} `, start));
+}
+
+/** Without the foreign stems, which repeat the text. */
+function lengthOf({ terms }: Row): number {
+  return terms.lastIndexOf('\n');
 }
 
 /** 1 for one occurrence, and never more than 1 + K1. */

@@ -1,3 +1,4 @@
+import { FOREIGN, foreignTerms } from './inflections.ts';
 import { isFormOf, type Term } from './query.ts';
 import { irregularForms, isUnspaced, piecesOf, spellingsWithOffsets, wordOf } from './tokenizer.ts';
 
@@ -37,15 +38,22 @@ export function excerpt(source: string, terms: Term[], length: number): Excerpt 
   return { text: `${lead}${text.slice(start, end)}${fits ? '' : '…'}`, highlights };
 }
 
+/** The terms to mark in a text of another language. */
+export function withForeignForms(terms: Term[]): Term[] {
+  return terms.map((term) => ({ ...term, forms: [...term.forms, ...(term.foreign ?? [])] }));
+}
+
 function marksIn(text: string, terms: Term[]): Mark[] {
   const termFor = (tokens: string[]): Term | undefined =>
     terms.find((term) => tokens.some((token) => isFormOf(term, token)));
   const marks: Mark[] = [];
   const hint = hintOf(terms);
+  const isForeign = terms.some(({ forms }) => forms.at(-1)?.startsWith(FOREIGN));
   for (const { 0: spelling, index } of spellingsWithOffsets(text)) {
     if (!hint.test(spelling)) continue;
-    const { parts, wholes, allParts } = wordOf(spelling);
-    const term = termFor(parts) ?? termFor(wholes);
+    const word = wordOf(spelling);
+    const { parts, wholes, allParts } = word;
+    const term = termFor(parts) ?? termFor(wholes) ?? (isForeign ? termFor(foreignTerms(word)) : undefined);
     if (!term) continue;
     const inner = allParts.length > 1 ? marksInside(spelling, index, terms, termFor) : [];
     marks.push(...(inner.length > 0 ? inner : [{ span: [index, index + spelling.length] satisfies Span, term }]));

@@ -1,25 +1,34 @@
 import { stemmer } from 'stemmer';
 import { PLAIN_FORMS } from './irregular.ts';
+import { smallWordOf, spelledLike, stemByScript, type Languages } from './languages.ts';
 import { STOP_WORDS } from './stop-words.ts';
 
 /** Raise it whenever a text would give other terms: an index with another stamp is rebuilt. */
 export const TOKENIZER_VERSION = 2;
 
 /** A word, an identifier or a path. */
-interface Word {
+export interface Word {
   /** Its pieces in order, each stemmed: `src/SessionSearch.ts` has src, session, search and ts. */
   parts: string[];
   /** The same with the stop words left in. */
   allParts: string[];
   /** What else it is found by: whole identifiers, the file's name, the whole path, single ideographs. */
   wholes: string[];
+  /** In lower case, if it is an ordinary word in Latin letters. */
+  plain: string | undefined;
+  smallWordOf: Languages;
+  spelledLike: Languages;
 }
+
+type Terms = Pick<Word, 'parts' | 'allParts' | 'wholes'>;
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]{0,255}(?:[-_./\\:'’]{1,2}[\p{L}\p{N}\p{M}]{1,256}){0,32}/gu;
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, 'u');
 const PIECE_BORDER = /[^\p{L}\p{N}\p{M}]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const CONTRACTION = /^won['’]t$|['’](?:s|t|d|m|re|ve|ll)$/i;
+const ELISION = /^(?:[cdjlmnst]|qu|un|[a-z]{1,3}ll)['’](?=..)/i;
+const ORDINARY = /^(?=\p{sc=Latin}{1,40}$)\p{Lu}?\p{Ll}+$/u;
 const MAX_TERM = 64;
 const IRREGULAR = Map.groupBy(PLAIN_FORMS.keys(), stem);
 
@@ -77,14 +86,29 @@ export function isUnspaced(text: string): boolean {
 }
 
 function analyse(spelling: string): Word {
+  const text = spelling.normalize().replace(ELISION, '');
+  const { parts, allParts, wholes } = split(text);
+  const plain = ORDINARY.test(text) ? text.replace('İ', 'i').toLowerCase() : undefined;
+  return {
+    parts,
+    allParts,
+    wholes,
+    plain,
+    smallWordOf: plain ? smallWordOf(plain) : 0,
+    spelledLike: plain ? spelledLike(plain) : 0,
+  };
+}
+
+function split(spelling: string): Terms {
   if (/^[A-Z]?[a-z\d]+$/.test(spelling)) {
     const lower = spelling.toLowerCase();
     const allParts = [stem(lower)];
     return { parts: STOP_WORDS.has(lower) ? [] : allParts, allParts, wholes: [] };
   }
   const text = spelling.normalize('NFKC').replace(CONTRACTION, '');
-  const word: Word = { parts: [], allParts: [], wholes: [] };
-  for (const piece of piecesOf(text).map(fold).filter(Boolean)) {
+  const word: Terms = { parts: [], allParts: [], wholes: [] };
+  const pieces = piecesOf(text).map((piece) => fold(stemByScript(piece.toLowerCase())));
+  for (const piece of pieces.filter(Boolean)) {
     const characters = isUnspaced(piece) ? Array.from(piece) : [];
     const parts = characters.length > 1 ? bigrams(characters) : [stem(piece)];
     word.allParts.push(...parts);

@@ -43,7 +43,7 @@ export function documentsOf(db: Db, keys: number[]): Map<number, Entry> {
 }
 
 /** The memories that have a document. */
-export const INDEXED = `(current OR deleted_at IS NULL AND (kind = 'observation' OR kind = 'note' AND superseded_by IS NOT NULL))`;
+export const INDEXED = `(current OR deleted_at IS NULL AND (kind = 'observation' OR superseded_by IS NOT NULL))`;
 
 /** What the agent saves has no job, and belongs to the turn that was under way. */
 const MEMORIES = `

@@ -13,12 +13,18 @@ export interface Candidate extends Hit {
 
 const OUTDATED_WEIGHT = 0.4;
 
-/** A memory that the local observer made is retired when a model redoes its turn, which says nothing against the turn. */
+/**
+ * What the local observer made is retired when a model redoes its turn, which says nothing against the turn. A record
+ * covers all of a turn, so it counts only if the memory that overruled it has no retired text to say what changed.
+ */
 const FATE = `
   WITH RECURSIVE line (id) AS (SELECT @id UNION SELECT superseded_by FROM memories JOIN line USING (id))
   SELECT (SELECT id FROM line CROSS JOIN memories USING (id) WHERE current) AS replacement,
-    superseded_by IS NOT NULL OR author <> 'local' AS reversed
-  FROM memories WHERE id = @id`;
+    CASE kind
+      WHEN 'summary' THEN (SELECT edited OR deleted_at IS NOT NULL FROM memories WHERE id = retired.superseded_by)
+      ELSE superseded_by IS NOT NULL OR author <> 'local'
+    END AS reversed
+  FROM memories retired WHERE id = @id`;
 
 /**
  * Puts what holds today in the place of each retired memory. The turn that the memory came from still says the old
@@ -39,7 +45,7 @@ export function upToDate(db: Db, hits: Hit[], admits: (id: number) => boolean): 
   };
 
   for (const retired of hits.filter(isRetired)) {
-    const fate = db.sql<{ replacement: number | null; reversed: number }>(FATE).get({ id: retired.row.key });
+    const fate = db.sql<{ replacement: number | null; reversed: number | null }>(FATE).get({ id: retired.row.key });
     if (!fate?.reversed) continue;
     const echoes = (turns.get(retired.row.thread) ?? []).filter((hit) => sharesSubject(hit, retired));
     echoes.forEach(markOutdated);

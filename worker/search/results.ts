@@ -3,8 +3,8 @@ import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
 import { hasPhrases, type Query } from '../search-engine/query.ts';
-import type { Hit } from '../search-engine/score.ts';
-import { excerpt } from '../search-engine/snippet.ts';
+import { hasForeignForm, type Hit } from '../search-engine/score.ts';
+import { excerpt, withForeignForms } from '../search-engine/snippet.ts';
 import { entriesOf, type Entry } from './entries.ts';
 import type { Candidate } from './outdated.ts';
 
@@ -45,9 +45,10 @@ export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, 
 function resultOf(
   { row, score, outdated, replacesMatch = false }: Candidate,
   entry: Entry,
-  { terms }: Query,
+  query: Query,
   project: string,
 ): SearchResult {
+  const terms = query.terms.some((term) => hasForeignForm(row, term)) ? withForeignForms(query.terms) : query.terms;
   const title = excerpt(entry.label, terms, TITLE_LENGTH);
   const snippet = excerpt(entry.text, terms, SNIPPET_LENGTH);
   return {
