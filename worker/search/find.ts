@@ -11,7 +11,7 @@ import { RETIRED } from './facets.ts';
 import { filterOf, isNarrowed } from './filters.ts';
 import { upToDate } from './outdated.ts';
 import { resultsOf } from './results.ts';
-import { answersFirst, oneForEachTurn } from './turns.ts';
+import { answersFirst, lastWordFirst, oneForEachTurn } from './turns.ts';
 
 export type Findings = Omit<SearchAnswer, 'semantic'>;
 
@@ -43,10 +43,9 @@ export function find(core: Core, postings: Postings, { request, query, meaning }
   const current = upToDate(db, hits, (id) => admission(postings, filter, [])(id));
   if (grouped) return { results: resultsOf(core, byConversation(current, terms.length), query, request), lanes };
   const weighed = answersFirst(db, current, query);
-  return {
-    results: resultsOf(core, diversified(wantsEach(request) ? weighed : oneForEachTurn(weighed)), query, request),
-    lanes,
-  };
+  const shown = diversified(wantsEach(request) ? weighed : oneForEachTurn(weighed));
+  const ordered = query.asksForChoice ? lastWordFirst(shown, query) : shown;
+  return { results: resultsOf(core, ordered, query, request), lanes };
 }
 
 function list(core: Core, postings: Postings, request: SearchQuery, query: Query, filter: Filter): SearchResult[] {

@@ -8,11 +8,13 @@ import { overlap } from '../search-engine/terms.ts';
 import { kindFacet, RECORD, typeFacet } from './facets.ts';
 
 /** What is left of the score of a question, and of an answer that was only looked up. */
-const ASKING_WEIGHT = 0.35;
+const ASKING_WEIGHT = 0.25;
 /** A question that shares this much with the query is the same one. */
 const SAME_QUESTION = 0.6;
 /** What the earliest of the turns loses against the latest. Nothing retires a turn, so only time says which one holds. */
-const AGE_LOSS = { usual: 0.15, choice: 0.35 };
+const AGE_LOSS = 0.15;
+/** Of the best turns, so many may each hold the last word on a choice, if they have this share of the best score. */
+const RIVALS = { count: 3, share: 0.45 };
 const QUESTION = /[?？؟]|^(?:why|what|how|which|when|where|who)\b/i;
 const DECISION_GAIN = 1.6;
 
@@ -35,7 +37,7 @@ export function answersFirst<Found extends Hit>(db: Db, hits: Found[], query: Qu
     if (!tellsOfTurn(row)) return query.asksForChoice && hasFacet(row, typeFacet('decision')) ? DECISION_GAIN : 1;
     const { ended, worked, lookedUp } = facts.get(row.thread) ?? {};
     const onlyAsks = (!worked && (lookedUp || askedTheSame.has(row.thread))) || (!ended && isPrompt(row));
-    const loss = AGE_LOSS[query.asksForChoice ? 'choice' : 'usual'] * (ages.get(row.thread) ?? 0);
+    const loss = AGE_LOSS * (ages.get(row.thread) ?? 0);
     return (onlyAsks ? ASKING_WEIGHT : 1) * (1 - loss);
   };
   return hits.map((hit) => ({ ...hit, score: hit.score * weightOf(hit.row) }));
@@ -56,6 +58,17 @@ export function oneForEachTurn<Found extends Hit>(hits: Found[]): Found[] {
       .sort((a, b) => depthOf(b.row) - depthOf(a.row));
     return [{ ...shown, score: Math.max(shown.score, best.score) }, ...others.filter((other) => other !== shown)];
   });
+}
+
+/** A later turn may have reversed a choice in few words. So of the turns that say most of it, the latest comes first. */
+export function lastWordFirst<Found extends Hit>(ranked: Found[], { terms }: Query): Found[] {
+  const onSubject = ranked.filter(
+    ({ row, counts }) => tellsOfTurn(row) && terms.every(({ whole }, term) => whole || counts[term]),
+  );
+  const least = (onSubject[0]?.score ?? 0) * RIVALS.share;
+  const rivals = onSubject.slice(0, RIVALS.count).filter(({ score }) => score >= least);
+  const latestFirst = rivals.toSorted((a, b) => b.row.at - a.row.at);
+  return ranked.map((hit) => ({ ...hit, score: rivals[latestFirst.indexOf(hit)]?.score ?? hit.score })).sort(byScore);
 }
 
 function depthOf(row: Row): number {
