@@ -15,7 +15,8 @@ export function* newest(store: Store, postings: Postings, filter: Filter): Gener
   for (let id = postings.last; id > 0 && passing.length <= FEW; id--) if (admits(id)) passing.push(id);
   for (const ids of passing.length > FEW ? backInTime(store, filter.until) : [byTime(store, passing)]) {
     const admitted = ids.filter(admits);
-    for (let start = 0; start < admitted.length; start += PAGE) yield rowsOf(store, admitted.slice(start, start + PAGE));
+    for (let start = 0; start < admitted.length; start += PAGE)
+      yield rowsOf(store, admitted.slice(start, start + PAGE));
   }
 }
 
