@@ -12,7 +12,7 @@ import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
 import { setCapturePaused } from './privacy/pauses.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Runner } from './runner/runner.ts';
-import { tryObserver } from './runner/try-observer.ts';
+import type { ObserverTest } from './runner/try-observer.ts';
 import type { Search } from './search/search.ts';
 import { usageReport } from './usage/report.ts';
 import { conversationDetail, listConversations, listTurns } from './views/conversations.ts';
@@ -30,10 +30,11 @@ interface Parts extends Handlers<'status' | 'doctor'> {
   imports: ReturnType<typeof createImports>;
   /** Absent when the store is only being read. */
   runner: Runner | undefined;
+  observerTest: ObserverTest;
 }
 
 /** Which feature answers each request. */
-export function handlersFor({ core, search, recall, imports, runner, status, doctor }: Parts): Handlers {
+export function handlersFor({ core, search, recall, imports, runner, observerTest, status, doctor }: Parts): Handlers {
   const { db } = core;
   return {
     status,
@@ -74,8 +75,9 @@ export function handlersFor({ core, search, recall, imports, runner, status, doc
     'search.reloadModel': () => search.reloadModel(),
     'search.rebuild': () => search.rebuild(),
     'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),
-    'usage.report': (query) => usageReport(core, query),
-    'observer.test': () => tryObserver(core),
+    'usage.report': (query) => usageReport(core, query, () => observerTest.reserved + (runner?.reserved ?? 0)),
+    'observer.test': (tried) => observerTest.run(tried).finally(() => runner?.probe()),
+    'observer.cancelTest': () => observerTest.cancel(),
     'settings.get': () => core.settings,
     'settings.update': ({ patch }) => core.updateSettings(patch),
     export: async (options) => (await import('./export/export.ts')).exportStore(core, options),

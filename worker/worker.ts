@@ -11,8 +11,10 @@ import { startWatcher, type Watcher } from './history/watcher.ts';
 import { openPort, type Port } from './http/port.ts';
 import { routesFor } from './http/routes.ts';
 import { createImports } from './import/imports.ts';
+import { noteFirstLaunch } from './jobs/first-launch.ts';
 import { createRecall } from './recall/recall.ts';
 import { Runner } from './runner/runner.ts';
+import { ObserverTest } from './runner/try-observer.ts';
 import { createSearch } from './search/search.ts';
 import { announceChanges } from './views/announce.ts';
 import { statusReader } from './views/status.ts';
@@ -57,17 +59,20 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
   };
 
   try {
+    if (serving) noteFirstLaunch(core);
     let watcher: Watcher | undefined;
     let port: Port | undefined;
     const search = own(createSearch(core, { background: serving }));
     const recall = own(createRecall(core, search));
     const runner = mode === 'read' ? undefined : own(new Runner(core, search, { usesModel: mode !== 'import' }));
+    const observerTest = new ObserverTest(core);
+    closers.push(() => observerTest.cancel());
     const imports = own(createImports(core, { searchable: () => search.catchUp(), resume: serving }));
 
     const readStatus = statusReader(core, search);
     const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);
     const doctor = async (): Promise<Check[]> => (await import('./doctor/doctor.ts')).runChecks(core, request, watcher);
-    const handlers = handlersFor({ core, search, recall, imports, runner, status, doctor });
+    const handlers = handlersFor({ core, search, recall, imports, runner, observerTest, status, doctor });
     const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.explain(error));
 
     if (onEvent) {

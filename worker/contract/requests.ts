@@ -24,7 +24,7 @@ import {
 import type { Injection, Receipts } from './recall.ts';
 import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
 import { searchQuerySchema, type SearchAnswer } from './search.ts';
-import type { Settings, SettingsPatch } from './settings.ts';
+import { observerSchema, type Settings, type SettingsPatch } from './settings.ts';
 import type { Check, Connection, Status } from './status.ts';
 import { toolCallSchema } from './tools.ts';
 import type { Estimate, UsageReport } from './usage.ts';
@@ -115,8 +115,11 @@ export const requests = {
   'tools.call': request<string>()(toolCallSchema),
 
   'usage.report': request<UsageReport>()(inProject.extend({ days: z.int().min(1).max(366) })),
-  /** One small call to the chosen observer. A failure is refused with its reason. */
-  'observer.test': request<{ model: string; ms: number }>()(none),
+  /** One small call to the given observer, or else the chosen one. A failure is refused with its reason. */
+  'observer.test': request<{ model: string; ms: number }>()(
+    z.object({ observer: observerSchema.optional(), key: z.string().max(4096).optional() }),
+  ),
+  'observer.cancelTest': request<void>()(none),
 
   'settings.get': request<Settings>()(none),
   'settings.update': request<Settings>()(

@@ -10,18 +10,18 @@ export type ObserverKind = (typeof OBSERVER_KINDS)[number];
 
 const text = z.string().trim().min(1).max(4096);
 
+export const observerSchema = z.strictObject({
+  kind: word(OBSERVER_KINDS).default('local'),
+  executable: text.optional(),
+  model: text.optional(),
+  auth: word(['api-key', 'claude-code']).default('api-key'),
+  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+});
+
 /** settings.json. Every key is optional; an unknown key is refused, since a typo could switch off an exclusion. */
 export const settingsSchema = z.strictObject({
   port: z.int().min(0).max(65_535).default(37_877),
-  observer: z
-    .strictObject({
-      kind: word(OBSERVER_KINDS).default('local'),
-      executable: text.optional(),
-      model: text.optional(),
-      auth: word(['api-key', 'claude-code']).default('api-key'),
-      baseUrl: z.url({ protocol: /^https?$/ }).optional(),
-    })
-    .prefault({}),
+  observer: observerSchema.prefault({}),
   budget: z.strictObject({ dailyTokens: z.int().min(0).default(2_000_000) }).prefault({}),
   /** Folders (with everything below them), globs or project names. */
   excludedProjects: z.array(text).max(1000).default([]),

@@ -7,6 +7,8 @@ export interface Pause {
   reason: string;
   /** When the queue tries again by itself. */
   retryAt: number;
+  /** With the cause `budget`: the least cap under which the next call could start. */
+  neededCap?: number;
 }
 
 /** Something outside the queue that the user should know of, such as a folder that cannot be watched. */

@@ -27,6 +27,11 @@ export interface Budget {
   dailyTokens: number;
   /** Today's tokens, with the reservations of calls that are running or whose counts never arrived. */
   used: number;
+  /** The part of `used` that is held for running calls. */
+  reserved: number;
+  /** The part of `used` that is held for calls whose counts never arrived. */
+  unknown: number;
+  resetsAt: number;
   /** What the whole cap would cost with the chosen model. */
   estimatedCost: number | null;
 }

@@ -4,6 +4,7 @@ import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import { HOUR } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
+import { isHistory } from './first-launch.ts';
 
 /** The `live` queue runs ahead of `background`. `local` goes to the local observer, whichever observer is chosen. */
 export type Queue = 'live' | 'background' | 'local';
@@ -42,7 +43,12 @@ export function insertJob(core: Core, turn: StoredTurn, { importId, copied }: Jo
     turn.sessionId,
     turn.id,
     importId ?? null,
-    job.queue ?? (importId !== undefined || copied ? 'local' : now - job.at > HOUR ? 'background' : 'live'),
+    job.queue ??
+      (importId !== undefined || copied || isHistory(core, job.at)
+        ? 'local'
+        : now - job.at > HOUR
+          ? 'background'
+          : 'live'),
     job.phase ?? 'queued',
     Number(job.open ?? 0),
     job.messages ?? 1,

@@ -19,6 +19,8 @@ export interface StoredJob {
   isolated: number;
   observer: ObserverKind | null;
   candidates: string | null;
+  /** What was wrong with the model's last reply, if the last attempt got one. */
+  replyProblem: string | null;
 }
 
 /** The jobs that fit a clause, such as `phase = 'waiting' ORDER BY run_at`. */
@@ -26,7 +28,7 @@ export function jobsWhere(db: Db, clause: string, ...parameters: unknown[]): Sto
   return db
     .sql<StoredJob>(
       `SELECT id, kind, phase, queue, project_id AS projectId, session_id AS sessionId, turn_id AS turnId, at, attempts, crashes,
-              isolated, observer, candidates
+              isolated, observer, candidates, iif(raw_reply IS NULL, NULL, failed_reason) AS replyProblem
        FROM jobs WHERE ${clause}`,
     )
     .all(...parameters);
@@ -55,6 +57,7 @@ interface JobChanges {
   attempts?: number;
   crashes?: number;
   isolated?: number;
+  needs_tokens?: number;
   claimed_by?: string;
   started_at?: number;
   observer?: ObserverKind;
@@ -69,7 +72,7 @@ interface JobChanges {
  */
 export function transition(core: Core, job: StoredJob, phase: Phase, changes: JobChanges = {}): boolean {
   if (!NEXT[job.phase].includes(phase)) throw new Error(`A job cannot go from ${job.phase} to ${phase}`);
-  const columns = { phase, open: 0, run_at: core.clock.now(), ...changes };
+  const columns = { phase, open: 0, needs_tokens: 0, run_at: core.clock.now(), ...changes };
   const assignments = Object.keys(columns).map((column) => `${column} = ?`);
   const { changes: moved } = core.db
     .sql(`UPDATE jobs SET ${assignments.join(', ')} WHERE id = ? AND phase = ?`)

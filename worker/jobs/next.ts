@@ -6,14 +6,26 @@ import { jobsWhere, type StoredJob } from './jobs.ts';
 /** In the order in which they are served. */
 export const MODEL_QUEUES: Queue[] = ['live', 'background'];
 
+/** Which jobs are passed over. */
+export interface Skipping {
+  /** Those that are known to need more tokens than this. */
+  cap?: number;
+  ids?: Iterable<number>;
+}
+
+const DUE = 'run_at <= @now AND needs_tokens <= @cap AND id NOT IN (SELECT value FROM json_each(@ids))';
+
+function dueParameters({ clock }: Core, { cap = Number.MAX_SAFE_INTEGER, ids = [] }: Skipping): object {
+  return { now: clock.now(), cap, ids: JSON.stringify([...ids]) };
+}
+
 /** The job that has been due longest, in the first of these queues that has one. */
-export function nextQueued({ db, clock }: Core, queues: Queue[]): StoredJob | undefined {
+export function nextQueued(core: Core, queues: Queue[], skipping: Skipping = {}): StoredJob | undefined {
   for (const queue of queues) {
     const [job] = jobsWhere(
-      db,
-      "id = (SELECT id FROM jobs INDEXED BY jobs_queued WHERE phase = 'queued' AND queue = ? AND run_at <= ? ORDER BY run_at LIMIT 1)",
-      queue,
-      clock.now(),
+      core.db,
+      `id = (SELECT id FROM jobs INDEXED BY jobs_queued WHERE phase = 'queued' AND queue = @queue AND ${DUE} ORDER BY run_at LIMIT 1)`,
+      { queue, ...dueParameters(core, skipping) },
     );
     if (job) return job;
   }
@@ -21,13 +33,20 @@ export function nextQueued({ db, clock }: Core, queues: Queue[]): StoredJob | un
 }
 
 /** The job that has waited longest for its audit. */
-export function nextWaiting({ db, clock }: Core, queues: Queue[]): StoredJob | undefined {
-  return jobsWhere(
-    db,
-    "phase = 'waiting' AND run_at <= ? AND instr(?, queue) ORDER BY run_at LIMIT 1",
-    clock.now(),
-    queues.join(),
-  )[0];
+export function nextWaiting(core: Core, queues: Queue[], skipping: Skipping = {}): StoredJob | undefined {
+  return jobsWhere(core.db, `phase = 'waiting' AND ${DUE} AND instr(@queues, queue) ORDER BY run_at LIMIT 1`, {
+    queues: queues.join(),
+    ...dueParameters(core, skipping),
+  })[0];
+}
+
+/** The tokens that the smallest of the jobs needs that are too large for this cap. */
+export function leastNeedOver(db: Db, cap: number): number | undefined {
+  return db.value<number>(
+    `SELECT needs_tokens FROM jobs INDEXED BY jobs_too_large
+     WHERE needs_tokens > 0 AND needs_tokens > ? AND status = 'pending' AND queue <> 'local' ORDER BY needs_tokens LIMIT 1`,
+    cap,
+  );
 }
 
 /** When the next quiet spell or backoff ends. */

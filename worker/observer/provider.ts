@@ -1,18 +1,18 @@
 import type { Core } from '../core/core.ts';
+import type { ModelTarget } from './call/target.ts';
 import { turnedAway } from './call/failure.ts';
 import type { Model } from './call/model.ts';
 import { askClaude } from './claude/ask.ts';
 import { askOpenAi } from './openai/ask.ts';
 
-/** The chosen provider, by the settings and keys at the moment of each call. */
-export function modelFor(core: Core): Model {
+export function modelFor(core: Core, target: ModelTarget): Model {
   return async (prompt, options) => {
     options.signal.throwIfAborted();
-    switch (core.settings.observer.kind) {
+    switch (target.kind) {
       case 'claude':
-        return askClaude(core, prompt, options);
+        return askClaude(core, target, prompt, options);
       case 'openai':
-        return askOpenAi(core, prompt, options);
+        return askOpenAi(core, target, prompt, options);
       case 'local':
         return turnedAway(options, 'The local observer uses no model.');
     }

@@ -1,25 +1,42 @@
 import type { Core } from '../core/core.ts';
 import { markFailed, splitBatch } from '../jobs/failures.ts';
-import { firstMessageOf, isUnchanged, restingPhase, transition } from '../jobs/jobs.ts';
-import type { ModelReply } from '../observer/call/model.ts';
+import { firstMessageOf, isUnchanged, restingPhase, transition, type StoredJob } from '../jobs/jobs.ts';
+import type { Failure } from '../observer/call/failure.ts';
 import type { Task } from '../pipeline/task.ts';
 
-/** Moves a task's jobs on by how its call ended. True if the reply was stored. */
-export function settle(core: Core, task: Task, reply: ModelReply): boolean {
-  return core.db.transaction(() => {
-    const reason = reply.ok ? task.accept(reply.text) : reply.reason;
-    if (reason === undefined) return true;
-    const fault = reply.ok ? 'reply' : reply.fault;
-    for (const job of task.jobs.filter((held) => isUnchanged(core.db, held))) {
-      // It goes to the back, so that the next probe tries another job.
-      if (fault === 'provider') transition(core, job, restingPhase(job));
-      // The fault may lie with another job, whose messages were this one's context or shared its audit.
-      else if (task.jobs.length > 1 || (fault === 'input' && !job.isolated))
-        transition(core, job, restingPhase(job), { isolated: 1 });
-      else if (!(fault === 'input' && task.stage === 'extract' && splitBatch(core, job))) {
-        markFailed(core, firstMessageOf(core.db, job.id), reason, reply.text);
-      }
-    }
-    return false;
+/** Stores a reply, or says why it is no good. */
+export function accept(core: Core, task: Task, text: string): Failure | undefined {
+  const reason = core.db.transaction(() => task.accept(text));
+  return reason === undefined ? undefined : { ok: false, fault: 'reply', reason, text };
+}
+
+/** Sends a task's jobs to the back of the queue, at no attempt. */
+export function putBack(core: Core, task: Task): void {
+  eachJob(core, task, (job) => transition(core, job, restingPhase(job)));
+}
+
+/** Moves a task's jobs on after a failure that is their own: to a smaller request, or to their next attempt. */
+export function charge(core: Core, task: Task, { fault, reason, text }: Failure): void {
+  eachJob(core, task, (job) => {
+    // An unclear error may be a passing one, so the same request is tried once more first.
+    const blamesInput = task.jobs.length > 1 || fault === 'input' || (fault === 'unclear' && job.attempts > 0);
+    if (!(blamesInput && narrow(core, task, job))) markFailed(core, firstMessageOf(core.db, job.id), reason, text);
   });
+}
+
+/** A call that the whole cap has no room for is made smaller. Failing that, it waits aside for a higher cap. */
+export function setAside(core: Core, task: Task, tokens: number): void {
+  eachJob(core, task, (job) => {
+    if (!narrow(core, task, job)) transition(core, job, job.phase, { needs_tokens: tokens });
+  });
+}
+
+/** First without the other jobs' messages, which were its context or shared its audit; then in halves. False if neither is left. */
+function narrow(core: Core, task: Task, job: StoredJob): boolean {
+  if (!job.isolated) return transition(core, job, restingPhase(job), { isolated: 1 });
+  return task.stage === 'extract' && splitBatch(core, job);
+}
+
+function eachJob(core: Core, task: Task, change: (job: StoredJob) => unknown): void {
+  core.db.transaction(() => task.jobs.filter((job) => isUnchanged(core.db, job)).forEach(change));
 }

@@ -21,10 +21,15 @@ export class QueuePause {
   }
 
   /** Without a time, each failed probe doubles the wait. Calls that fail together count as one. */
-  begin(cause: Pause['cause'], reason: string, retryAt?: number): void {
-    if (this.isWaiting && this.current?.cause === cause) return;
+  begin(cause: Pause['cause'], reason: string, { retryAt, neededCap }: Partial<Pause> = {}): void {
+    if (this.isWaiting && this.current?.cause === cause && retryAt === undefined) return;
     this.#beganAt = this.#core.clock.now();
-    this.current = { cause, reason: oneLine(reason, 500), retryAt: retryAt ?? this.#beganAt + this.#backoff.next() };
+    this.current = {
+      cause,
+      reason: oneLine(reason, 500),
+      retryAt: retryAt ?? this.#beganAt + this.#backoff.next(),
+      neededCap,
+    };
     this.#core.log.warn('queue paused', { cause });
     this.#core.changed('status');
   }

@@ -1,36 +1,11 @@
 import { expect, test } from 'vitest';
 import { never, observerReply, say, type Responder } from '../../e2e/support/mock-model.ts';
+import { testQueue } from '../../e2e/support/test-queue.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
-import { DAY, MINUTE } from '../core/clock.ts';
-import { tokensUsedToday } from '../usage/ledger.ts';
-import { sealBatches } from '../jobs/batches.ts';
+import { MINUTE } from '../core/clock.ts';
 import { releaseClaims } from '../jobs/failures.ts';
 
-async function withModel(respond: Responder, dailyTokens?: number) {
-  const tested = await testWorker({ observer: { kind: 'claude' }, budget: { dailyTokens } });
-  const { core, clock, ask, sandbox } = tested;
-  sandbox.model.respond = respond;
-  const messages = async () => (await ask('status')).messages;
-  return {
-    ...tested,
-    model: sandbox.model,
-    messages,
-    open: () => sandbox.model.requests.filter(({ open }) => open).length,
-    /** One batch, with no summary. */
-    batch: (commands: string[], sessionId = 's1') => {
-      tested.turn({ commands, sessionId });
-      sealBatches(core, sessionId);
-    },
-    /** Skips each backoff until nothing is pending. */
-    drain: () =>
-      expect
-        .poll(async () => {
-          if (!core.db.value("SELECT 1 FROM jobs WHERE phase IN ('extracting', 'auditing')")) clock.advance(10_000);
-          return (await messages()).pending;
-        })
-        .toBe(0),
-  };
-}
+const withModel = (respond: Responder, dailyTokens?: number) => testQueue('claude', respond, dailyTokens);
 
 test.each([
   ['prose', 'Sure! Here is what happened.', /./],
@@ -62,6 +37,17 @@ test('a job that fails twice still gets its third attempt, and a skip succeeds',
   batch(['ls']);
   await drain();
   expect(await ask('status')).toMatchObject({ messages: { summarized: 1, failed: 0 }, memories: 0 });
+});
+
+test('the next attempt says what was wrong with the last reply', async () => {
+  const { batch, drain, messages, model } = await withModel((request) =>
+    request.task?.text.includes('could not be used') ? observerReply(request) : '<skip_summary reason="none"/>',
+  );
+  batch(['make']);
+  await drain();
+  expect(await messages()).toMatchObject({ summarized: 1, failed: 0 });
+  expect(model.requests).toHaveLength(2);
+  expect(model.requests[1]?.task?.text).toMatch(/<\/task>\n.*<problem>wrong kind of reply: expected &lt;observation>/);
 });
 
 test.each([
@@ -172,31 +158,6 @@ test('a job that is in flight at five crashes fails', async () => {
   expect(await ask('jobs.failures')).toEqual([
     { reason: expect.stringContaining('5 times'), messages: 1, retryable: true },
   ]);
-});
-
-test('parallel jobs cannot overshoot the budget; a new day, a higher cap or the local observer go on', async () => {
-  const cap = 12_000;
-  const costly = {
-    content: [{ type: 'text' as const, text: '<skip_observation reason="x"/>' }],
-    usage: { output_tokens: 3900 },
-  };
-  const { ask, batch, clock, core, messages, model } = await withModel(() => costly, cap);
-  for (let job = 0; job < 12; job++) batch([`job ${job}`]);
-  const pausedAfter = (summarized: number) =>
-    expect.poll(() => ask('status')).toMatchObject({ paused: { cause: 'budget' }, messages: { summarized } });
-  await pausedAfter(2);
-  expect(tokensUsedToday(core)).toBeLessThanOrEqual(cap);
-  expect((await ask('search', { q: 'job' })).results.length).toBeGreaterThan(0);
-
-  clock.advance(DAY + 60 * MINUTE);
-  await pausedAfter(4);
-  await ask('settings.update', { patch: { budget: { dailyTokens: cap + 4500 } } });
-  await pausedAfter(5);
-
-  await ask('queue.processLocally');
-  await expect.poll(messages).toMatchObject({ summarized: 12 });
-  await expect.poll(async () => (await ask('status')).paused).toBeNull();
-  expect(model.requests).toHaveLength(5);
 });
 
 test('a quiet spell seals a turn that never ends, and a long turn is split into parts', async () => {

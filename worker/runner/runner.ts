@@ -1,26 +1,38 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { reasonOf } from '../contract/rpc.ts';
-import type { Usage } from '../contract/usage.ts';
-import { count } from '../contract/wording.ts';
-import { MINUTE, startOfDay } from '../core/clock.ts';
+import type { Stage, Usage } from '../contract/usage.ts';
+import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { hastenOverlongWaits } from '../jobs/batches.ts';
 import { markFailed, releaseClaims } from '../jobs/failures.ts';
 import { firstMessageOf, isUnchanged, transition, type StoredJob } from '../jobs/jobs.ts';
-import { hasModelWork, MODEL_QUEUES, nextDueAt, nextQueued, nextWaiting } from '../jobs/next.ts';
-import { reservationFor, type ModelReply } from '../observer/call/model.ts';
+import { hasModelWork, MODEL_QUEUES, nextDueAt, nextQueued, nextWaiting, type Skipping } from '../jobs/next.ts';
+import { targetOf, type ModelTarget } from '../observer/call/target.ts';
+import { type ModelReply, type Prompt, reservationFor } from '../observer/call/model.ts';
+import { withCorrection } from '../observer/task/correction.ts';
 import { auditTask } from '../pipeline/audit.ts';
 import { extractTask } from '../pipeline/extract.ts';
 import type { Task } from '../pipeline/task.ts';
 import type { Search } from '../search/search.ts';
-import { bookCall, tokensUsedToday } from '../usage/ledger.ts';
+import { bookCall } from '../usage/ledger.ts';
+import { Blame, type DueTrial } from './blame.ts';
+import { BudgetGate } from './budget.ts';
 import { ModelCall } from './call.ts';
 import { LocalRunner } from './local-runner.ts';
-import { settle } from './outcome.ts';
+import { accept, putBack } from './outcome.ts';
 import { QueuePause } from './pause.ts';
+import { PING, promptOf } from './trials.ts';
 
 const EXTRACT_PERMITS = 3;
 const STALL_MINUTES = 5;
+
+/** A call that is running. One with no task is a trial. */
+interface Running {
+  task: Task | undefined;
+  call: ModelCall;
+  ended: Promise<void>;
+}
 
 /**
  * Starts whatever may run, whenever something changes. A permit is simply a place in `#running`, so none can leak,
@@ -33,11 +45,12 @@ export class Runner {
   readonly #usesModel: boolean;
   readonly #local: LocalRunner;
   readonly #launch = randomUUID();
-  readonly #running = new Map<Task, { call: ModelCall; ended: Promise<void> }>();
+  readonly #budget: BudgetGate;
+  readonly #blame: Blame;
+  readonly #running = new Set<Running>();
   readonly #subscriptions: (() => void)[];
   #cancelTimer: (() => void) | undefined;
-  /** The budget has no room beside the reservations of the running calls. */
-  #waitsForReservations = false;
+  #target: ModelTarget;
   #fruitlessSince: number | undefined;
   #closed = false;
 
@@ -47,6 +60,9 @@ export class Runner {
     this.#search = search;
     this.#usesModel = usesModel;
     this.pause = new QueuePause(core);
+    this.#budget = new BudgetGate(core, this.pause);
+    this.#blame = new Blame(core, this.pause);
+    this.#target = targetOf(core);
     this.#local = new LocalRunner(core, (work, culprit) => this.#guard(work, culprit));
     releaseClaims(core, this.#launch);
     this.#subscriptions = [
@@ -59,14 +75,19 @@ export class Runner {
   /** Cuts a pause's wait short. */
   probe(): void {
     this.pause.probeNow();
-    this.#waitsForReservations = false;
+    this.#budget.lookAgain();
     this.#wake();
   }
 
   /** What the call that is running for this job has used so far. */
   liveUsage(jobId: number): Usage | undefined {
-    for (const [task, { call }] of this.#running) if (task.jobs[0]?.id === jobId) return call.usage;
+    for (const { task, call } of this.#running) if (task?.jobs[0]?.id === jobId) return call.usage;
     return undefined;
+  }
+
+  /** What the running calls hold of the cap. */
+  get reserved(): number {
+    return [...this.#running].reduce((sum, { call }) => sum + call.reserved, 0);
   }
 
   async close(): Promise<void> {
@@ -74,7 +95,7 @@ export class Runner {
     this.#local.close();
     this.#cancelTimer?.();
     for (const unsubscribe of this.#subscriptions) unsubscribe();
-    const running = [...this.#running.values()];
+    const running = [...this.#running];
     for (const { call } of running) call.abort();
     await Promise.all(running.map(({ ended }) => ended));
     this.#guard(() => releaseClaims(this.#core, this.#launch));
@@ -85,7 +106,8 @@ export class Runner {
     const { db, clock } = this.#core;
     let dueAt = Infinity;
     this.#guard(() => {
-      for (const [task, { call }] of this.#running) if (!task.jobs.some((job) => isUnchanged(db, job))) call.abort();
+      for (const { task, call } of this.#running) if (task?.jobs.every((job) => !isUnchanged(db, job))) call.abort();
+      this.#followTarget();
       if (this.pause.current?.cause === 'storage') {
         if (this.pause.isWaiting || this.#running.size > 0) return;
         releaseClaims(this.#core, this.#launch);
@@ -101,59 +123,101 @@ export class Runner {
     this.#cancelTimer = wakeAt === Infinity ? undefined : clock.after(wakeAt - clock.now(), () => this.#wake());
   }
 
+  /** Calls to an address, model or key that is no longer chosen end at once, and their jobs start over. */
+  #followTarget(): void {
+    const target = targetOf(this.#core);
+    if (isDeepStrictEqual(target, this.#target)) return;
+    this.#target = target;
+    for (const { call } of this.#running) call.abort();
+    this.#blame.reset();
+    for (const { task } of this.#running) if (task) putBack(this.#core, task);
+  }
+
   #startModelWork(): void {
     const core = this.#core;
-    if (!this.#usesModel || core.settings.observer.kind === 'local' || !hasModelWork(core.db)) {
-      this.pause.end('provider');
+    const running = (...stages: (Stage | undefined)[]): Running[] =>
+      [...this.#running].filter(({ task }) => stages.includes(task?.stage));
+    if (!this.#usesModel || this.#target.kind === 'local' || !hasModelWork(core.db)) {
+      for (const { call } of running(undefined)) call.abort();
+      this.#blame.reset();
       this.pause.end('budget');
       this.#noteProgress(true);
       return;
     }
-    const running = (isAudit: boolean): number =>
-      [...this.#running.keys()].filter(({ stage }) => (stage === 'audit') === isAudit).length;
-    const startNext = (job: StoredJob | undefined, taskOf: (job: StoredJob) => Task | undefined): boolean => {
-      if (job)
-        this.#guard(
-          () => this.#start(core.db.transaction(() => taskOf(job))),
-          () => job,
-        );
-      return job !== undefined;
-    };
-    if (this.#mayCall() && running(true) === 0)
-      startNext(nextWaiting(core, MODEL_QUEUES), (job) => auditTask(core, this.#search, job));
-    while (this.#mayCall() && running(false) < EXTRACT_PERMITS) {
-      if (!startNext(nextQueued(core, MODEL_QUEUES), (job) => extractTask(core, job))) break;
+    const { due } = this.#blame;
+    if (due) {
+      if (!this.pause.isWaiting && running(undefined).length === 0) this.#startTrial(due);
+      return;
+    }
+    const cap = core.settings.budget.dailyTokens;
+    const { turnedAway: ids } = this.#blame;
+    const hasNext = (skipping: Skipping): boolean =>
+      Boolean(nextQueued(core, MODEL_QUEUES, skipping) ?? nextWaiting(core, MODEL_QUEUES, skipping));
+    if (ids.size > 0 && !hasNext({ cap, ids })) ids.clear();
+    this.#budget.showSetAside(() => this.#running.size === 0 && !hasNext({ cap }));
+
+    if (this.#mayCall() && running('audit').length === 0)
+      this.#startJob(nextWaiting(core, MODEL_QUEUES, { cap, ids }), (job) => auditTask(core, this.#search, job));
+    while (this.#mayCall() && running('extract', 'summarize', 'notes').length < EXTRACT_PERMITS) {
+      if (!this.#startJob(nextQueued(core, MODEL_QUEUES, { cap, ids }), (job) => extractTask(core, job))) break;
     }
   }
 
   /** A paused queue makes one call at a time, as its probe. */
   #mayCall(): boolean {
     return (
-      !this.#waitsForReservations &&
+      !this.#budget.waitsForRunning &&
       (this.pause.current === null || (!this.pause.isWaiting && this.#running.size === 0))
     );
   }
 
-  #start(task: Task | undefined): void {
+  /** True if a call began. A job that moved on without one wakes the runner again, after others have had their turn. */
+  #startJob(job: StoredJob | undefined, taskOf: (job: StoredJob) => Task | undefined): boolean {
     const core = this.#core;
-    if (!task) return;
-    const reserved = reservationFor(task.prompt);
-    if (!this.#fitsBudget(reserved)) return;
+    if (!job) return false;
+    const before = this.#running.size;
+    const start = (): void => {
+      const task = core.db.transaction(() => taskOf(job));
+      if (!task) return;
+      const prompt = job.replyProblem ? withCorrection(task.prompt, job.replyProblem) : task.prompt;
+      if (!this.#budget.admitsJob(task, prompt, this.#running.size)) return;
+      this.#fruitlessSince ??= core.clock.now();
+      this.#call(task, prompt, (reply, call) => this.#end(task, reply, call));
+    };
+    this.#guard(start, () => job);
+    return this.#running.size > before;
+  }
+
+  #startTrial({ trial, reason }: DueTrial): void {
+    const prompt = promptOf(trial, this.#core.settings.budget.dailyTokens);
+    if (this.#budget.admits(prompt, this.#running.size, trial === PING ? reason : undefined))
+      this.#call(undefined, prompt, (reply, call) => {
+        this.#blame.trialEnded(trial, reply, call);
+        this.#noteProgress(this.pause.current !== null);
+      });
+  }
+
+  #call(task: Task | undefined, prompt: Prompt, onReply: (reply: ModelReply, call: ModelCall) => void): void {
+    const core = this.#core;
+    const jobs = task?.jobs ?? [];
     const callId = core.db.transaction(() => {
-      for (const job of task.jobs) this.#claim(job);
-      return bookCall(core, task.stage, reserved, task.jobs[0]);
+      for (const job of jobs) this.#claim(job);
+      return bookCall(core, task?.stage ?? 'test', reservationFor(prompt), jobs[0]);
     });
-    this.#fruitlessSince ??= core.clock.now();
-    const call = new ModelCall(core, callId, task.prompt);
+    const call = new ModelCall(core, callId, this.#target, prompt);
     const ended = call.reply
-      .then((reply) => reply && this.#end(task, reply))
-      .catch((error: unknown) => this.#blame(error, task.jobs))
+      .then((reply) => {
+        if (call.usage?.output) for (const other of this.#running) other.call.moveUp();
+        if (reply) onReply(reply, call);
+      })
+      .catch((error: unknown) => this.#onError(error, jobs))
       .finally(() => {
-        this.#running.delete(task);
-        this.#waitsForReservations = false;
+        this.#running.delete(running);
+        this.#budget.lookAgain();
         core.changed('activity');
       });
-    this.#running.set(task, { call, ended });
+    const running = { task, call, ended };
+    this.#running.add(running);
   }
 
   #claim(job: StoredJob): void {
@@ -163,27 +227,11 @@ export class Runner {
     else transition(core, job, 'extracting', { ...claim, observer: core.settings.observer.kind });
   }
 
-  #fitsBudget(reserved: number): boolean {
-    const { settings, clock } = this.#core;
-    const cap = settings.budget.dailyTokens;
-    const fits = tokensUsedToday(this.#core) + reserved <= cap;
-    if (fits) this.pause.end('budget');
-    else if (this.#running.size > 0) this.#waitsForReservations = true;
-    else
-      this.pause.begin(
-        'budget',
-        `The daily budget of ${count(cap)} tokens has no room for the next job`,
-        startOfDay(clock.now(), 1),
-      );
-    return fits;
-  }
-
-  #end(task: Task, reply: ModelReply): void {
-    const stored = settle(this.#core, task, reply);
-    const unavailable = !reply.ok && reply.fault === 'provider';
-    if (unavailable) this.pause.begin('provider', reply.reason);
-    else this.pause.end('provider');
-    this.#noteProgress(stored || unavailable);
+  #end(task: Task, reply: ModelReply, call: ModelCall): void {
+    const failure = reply.ok ? accept(this.#core, task, reply.text) : reply;
+    if (failure) this.#blame.jobFailed(task, failure, call);
+    else this.#blame.jobSucceeded();
+    this.#noteProgress(!failure || this.pause.current !== null);
   }
 
   /** Calls that go on for long with neither a result nor a pause to explain it are a stall. */
@@ -202,12 +250,12 @@ export class Runner {
       work();
     } catch (error) {
       const job = culprit?.();
-      this.#blame(error, job ? [job] : []);
+      this.#onError(error, job ? [job] : []);
     }
   }
 
   /** A bug that one job sets off must fail that job, not stop the queue. A full disk is no job's fault, and pauses it. */
-  #blame(error: unknown, jobs: StoredJob[]): void {
+  #onError(error: unknown, jobs: StoredJob[]): void {
     const core = this.#core;
     const fault = core.db.storageFault(error);
     if (fault) return this.pause.begin('storage', fault);

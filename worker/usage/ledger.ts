@@ -8,13 +8,22 @@ export function bookCall(
   stage: Stage,
   reserved: number,
   job?: { id: number | null; projectId: number | null; sessionId: string | null },
-  at = core.clock.now(),
+  restoredAt?: number,
 ): number {
   core.changed('usage');
   return core.db.insert(
-    `INSERT INTO model_calls (job_id, stage, attempt, project_id, session_id, reserved, at)
-     VALUES (@id, @stage, (SELECT count(*) + 1 FROM model_calls WHERE job_id = @id AND stage = @stage), @projectId, @sessionId, @reserved, @at)`,
-    { id: null, projectId: null, sessionId: null, ...job, stage, reserved, at },
+    `INSERT INTO model_calls (job_id, stage, attempt, project_id, session_id, reserved, at, restored)
+     VALUES (@id, @stage, (SELECT count(*) + 1 FROM model_calls WHERE job_id = @id AND stage = @stage), @projectId, @sessionId, @reserved, @at, @restored)`,
+    {
+      id: null,
+      projectId: null,
+      sessionId: null,
+      ...job,
+      stage,
+      reserved,
+      at: restoredAt ?? core.clock.now(),
+      restored: Number(restoredAt !== undefined),
+    },
   );
 }
 
@@ -29,14 +38,23 @@ export function recordUsage(core: Core, callId: number, usage: Usage | undefined
   core.changed('usage');
 }
 
-export function tokensUsedToday({ db, clock }: Core): number {
-  return (
-    db.value<number>(
-      `SELECT sum(coalesce(input + output + coalesce(cache_read, 0) + coalesce(cache_write, 0), reserved))
-       FROM model_calls LEFT JOIN model_usage ON call_id = id WHERE at >= ? AND at < ?`,
-      startOfDay(clock.now()),
-      startOfDay(clock.now(), 1),
-    ) ?? 0
+/** What counts against today's cap. */
+export interface DaysTokens {
+  /** As the providers reported them. */
+  counted: number;
+  /** The reservations of the calls that have no counts: they are running, or their counts never arrived. */
+  held: number;
+  /** The most by which a call went past its reservation, as with a provider that reasons outside the output limit. */
+  overrun: number;
+}
+
+export function tokensToday({ db, clock }: Core): DaysTokens {
+  return db.row<DaysTokens>(
+    `SELECT total(spent) AS counted, total(iif(spent IS NULL, reserved, 0)) AS held, max(0, coalesce(max(spent - reserved), 0)) AS overrun
+     FROM (SELECT reserved, input + output + coalesce(cache_read, 0) + coalesce(cache_write, 0) AS spent
+           FROM model_calls LEFT JOIN model_usage ON call_id = id WHERE at >= ? AND at < ? AND NOT restored)`,
+    startOfDay(clock.now()),
+    startOfDay(clock.now(), 1),
   );
 }
 

@@ -5,7 +5,7 @@ import { dayOf } from '../contract/wording.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { tokensUsedToday } from './ledger.ts';
+import { tokensToday } from './ledger.ts';
 import { costAt, loadPrices, priceOf, type Prices } from './prices.ts';
 import { addSpend, addTo, NO_SPEND, spendOf, type Entry } from './spend.ts';
 
@@ -26,10 +26,11 @@ const PAGE = 2000;
 /** What a job adds to its own input: its reply, and its share of an audit. */
 const TYPICAL = { output: 400, auditInput: 1500, auditOutput: 20, outputShareOfBudget: 0.1 };
 
-/** The last `days` local days, today included. */
+/** The last `days` local days, today included. `reserved` is what the running calls hold of today's cap. */
 export async function usageReport(
   core: Core,
   { projectId, days }: { projectId?: number; days: number },
+  reserved = (): number => 0,
 ): Promise<UsageReport> {
   const prices = await loadPrices();
   const now = core.clock.now();
@@ -57,6 +58,8 @@ export async function usageReport(
   }
 
   const { dailyTokens } = core.settings.budget;
+  const { counted, held } = tokensToday(core);
+  const running = Math.min(held, reserved());
   const output = dailyTokens * TYPICAL.outputShareOfBudget;
   return {
     total: byDay.map(({ spend }) => spend).reduce(addSpend, NO_SPEND),
@@ -65,7 +68,10 @@ export async function usageReport(
     byStage: largestFirst(byStage).map(([stage, spend]) => ({ stage, spend })),
     budget: {
       dailyTokens,
-      used: tokensUsedToday(core),
+      used: counted + held,
+      reserved: running,
+      unknown: held - running,
+      resetsAt: startOfDay(now, 1),
       estimatedCost: estimatedCost(core, prices, dailyTokens - output, output),
     },
     pricesDate: prices.date,

@@ -16,10 +16,19 @@ export function turnedAway({ onUsage }: CallOptions, reason: string, fault: Faul
   return { ok: false, fault, reason };
 }
 
-/** Whose fault an HTTP error is, where the provider says nothing more exact. */
-export function faultOfStatus(status: number): Fault {
-  if (status === 413) return 'input';
-  return status === 400 || status === 422 ? 'reply' : 'provider';
+const ABOUT_THE_INPUT =
+  /context[ _](?:length|size|window|limit)|(?:is|input|prompt|request|payload|entity)[ _]too[ _](?:long|large)|too many input tokens|maximum (?:prompt length|number of tokens)|content[ _](?:filter|policy|management|exists risk)|flagged/i;
+/** A small trial call may get through where these hold up a real one, so it would prove nothing. */
+const ABOUT_THE_ACCOUNT = /overloaded|(?:rate|usage)[ _]limit|quota|billing|credit|balance/i;
+const NEVER_THE_INPUT = new Set([401, 402, 404, 405, 407, 429, 529]);
+
+/**
+ * Whose fault an HTTP error is. Its words come before its status: "Request too large" arrives as a 429 from OpenAI,
+ * and a spend limit as a 400 from Anthropic. An error that is not known here is left to a trial call.
+ */
+export function faultOfError(status: number, said: string): Fault {
+  if (status === 413 || ABOUT_THE_INPUT.test(said)) return 'input';
+  return status < 400 || NEVER_THE_INPUT.has(status) || ABOUT_THE_ACCOUNT.test(said) ? 'provider' : 'unclear';
 }
 
 /** A provider may echo the key. One as short as the "none" that local servers are given is a word, and no secret. */

@@ -1,13 +1,13 @@
-import type { Options } from '@anthropic-ai/claude-agent-sdk';
+import type { Options, Query, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk';
 import { addAbortListener } from 'node:events';
 import { reasonOf } from '../../contract/rpc.ts';
 import { DEFAULT_CLAUDE_MODEL } from '../../contract/settings.ts';
 import type { Core } from '../../core/core.ts';
-import { apiKey } from '../call/api-key.ts';
+import type { ModelTarget } from '../call/target.ts';
 import { quoted, turnedAway, UNBILLED } from '../call/failure.ts';
 import type { CallOptions, ModelReply, Prompt } from '../call/model.ts';
 import { ChildReply } from './child-reply.ts';
-import { emptyFolder, observerEnv } from './environment.ts';
+import { emptyFolder, limitsEnv, observerEnv } from './environment.ts';
 import { findClaude, tooOld } from './executable.ts';
 import { spawnGroup, type ProcessGroup } from './process-group.ts';
 
@@ -21,6 +21,10 @@ const ISOLATED = {
   verbatimPrompts: true,
   title: 'Cairn observer',
   maxTurns: 1,
+  // The first billed request uses this up. Otherwise the CLI would follow a cut-off, refused or empty reply with more.
+  maxBudgetUsd: 1e-9,
+  // Older versions know no other way, and our settings hold no secret.
+  settingsDelivery: 'argv',
 } satisfies Options;
 
 /** The user's settings may hold a gateway or its sign-in. Safe mode keeps those, and runs no hook, plugin or CLAUDE.md. */
@@ -32,9 +36,13 @@ const SETTINGS = {
 const STDERR_KEPT = 2000;
 
 /** One call through a child of the user's own `claude`. The child is gone by the time this settles. */
-export async function askClaude(core: Core, prompt: Prompt, options: CallOptions): Promise<ModelReply> {
-  const { auth, model = DEFAULT_CLAUDE_MODEL } = core.settings.observer;
-  const key = auth === 'api-key' ? apiKey(core, 'anthropic') : undefined;
+export async function askClaude(
+  core: Core,
+  target: ModelTarget,
+  prompt: Prompt,
+  options: CallOptions,
+): Promise<ModelReply> {
+  const { auth, key, model = DEFAULT_CLAUDE_MODEL } = target;
   // With no key the CLI would turn to the user's subscription, which they did not choose.
   if (auth === 'api-key' && !key)
     return turnedAway(options, 'There is no Anthropic API key. Save one in Settings, or set ANTHROPIC_API_KEY.');
@@ -45,11 +53,12 @@ export async function askClaude(core: Core, prompt: Prompt, options: CallOptions
   if (outdated) return turnedAway(options, outdated);
 
   const reply = await runChild(prompt.user, options, {
+    settings: { env: limitsEnv(prompt), fastMode: false },
     ...ISOLATED,
     ...SETTINGS[auth],
     pathToClaudeCodeExecutable: claude.value.path,
     cwd: emptyFolder(core),
-    env: observerEnv(core, claude.value.path, key),
+    env: { ...observerEnv(core, claude.value.path, key), ...limitsEnv(prompt) },
     systemPrompt: prompt.system,
     model,
     effort: 'low',
@@ -59,7 +68,11 @@ export async function askClaude(core: Core, prompt: Prompt, options: CallOptions
   return reply.ok ? reply : { ...reply, reason: quoted(reply.reason, key) };
 }
 
-async function runChild(prompt: string, options: CallOptions, sdkOptions: Options): Promise<ModelReply> {
+async function runChild(
+  prompt: string,
+  options: CallOptions,
+  sdkOptions: Options & { model: string },
+): Promise<ModelReply> {
   const { signal } = options;
   const { query } = await beforeSending(import('@anthropic-ai/claude-agent-sdk'), options);
 
@@ -76,8 +89,19 @@ async function runChild(prompt: string, options: CallOptions, sdkOptions: Option
 
   const childReply = new ChildReply(options.onUsage);
   let problem = 'it gave no result';
+  const { promise: cleared, resolve: clear } = Promise.withResolvers<void>();
+  async function* onceCleared(): AsyncGenerator<SDKUserMessage> {
+    await cleared;
+    yield { type: 'user', message: { role: 'user', content: prompt }, parent_tool_use_id: null };
+  }
+  let sent = false;
   try {
-    for await (const message of query({ prompt, options: { ...sdkOptions, spawnClaudeCodeProcess } })) {
+    const child = query({ prompt: onceCleared(), options: { ...sdkOptions, spawnClaudeCodeProcess } });
+    const substitution = await substitutionFor(child, sdkOptions.model);
+    if (substitution) return turnedAway(options, substitution);
+    sent = !signal.aborted;
+    if (sent) clear();
+    for await (const message of child) {
       const reply = childReply.hear(message);
       if (reply) return reply;
     }
@@ -87,9 +111,25 @@ async function runChild(prompt: string, options: CallOptions, sdkOptions: Option
     onAbort[Symbol.dispose]();
     await group?.end();
   }
+  if (!sent) options.onUsage(UNBILLED);
   signal.throwIfAborted();
-  const reason = `Claude Code stopped: ${stderr.trim() || problem}`;
-  return childReply.started ? { ok: false, fault: 'reply', reason } : turnedAway(options, reason);
+  return {
+    ok: false,
+    fault: sent ? 'unclear' : 'provider',
+    reason: `Claude Code stopped: ${stderr.trim() || problem}`,
+  };
+}
+
+/** Claude Code silently takes its default model in place of one that its settings do not allow. */
+async function substitutionFor(child: Query, wanted: string): Promise<string | undefined> {
+  const [offered, { model }] = await Promise.all([
+    child.supportedModels(),
+    child.getContextUsage({ detail: 'summary' }),
+  ]);
+  const name = wanted.toLowerCase().replace(/\[\w+]$/, '');
+  const meant = offered.find(({ value }) => value.toLowerCase() === name)?.resolvedModel ?? name;
+  if ([name, meant].some((part) => model.toLowerCase().includes(part.toLowerCase()))) return undefined;
+  return `Claude Code would use ${model} in place of ${wanted}. Add ${wanted} to availableModels in its settings, or choose another model.`;
 }
 
 /** Waits for work that other calls share. An abort leaves it running, and ends this call with nothing spent. */

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { Core } from '../../core/core.ts';
 import type { Env } from '../../core/paths.ts';
-import { MAX_OUTPUT_TOKENS } from '../call/model.ts';
+import { outputLimitOf, type Prompt } from '../call/model.ts';
 
 function anyOf(...names: string[]): RegExp {
   return new RegExp(`^(?:${names.join('|')})$`, 'i');
@@ -55,10 +55,22 @@ export function observerEnv(core: Core, program: string, key: string | undefined
     ...commandEnv(core, program),
     ...chosen(env, ENDPOINT),
     ...(key ? { ANTHROPIC_API_KEY: key } : { ...chosen(env, SIGN_IN), ...gateway }),
+  };
+}
+
+/** What keeps a call within its reservation. It goes in as settings, which come before the `env` of the user's own. */
+export function limitsEnv(prompt: Prompt): Record<string, string> {
+  return {
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(outputLimitOf(prompt)),
+    CLAUDE_CODE_EFFORT_LEVEL: 'low',
+    MAX_THINKING_TOKENS: '0',
     // The queue does the retrying, where it can be seen and stopped.
     CLAUDE_CODE_MAX_RETRIES: '0',
-    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(MAX_OUTPUT_TOKENS),
+    CLAUDE_CODE_RETRY_WATCHDOG: '0',
+    CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
+    CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK: '1',
+    CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
     // Writing to the cache costs extra, and no two calls share enough to read from it.
     DISABLE_PROMPT_CACHING: '1',
   };

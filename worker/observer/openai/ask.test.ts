@@ -84,10 +84,10 @@ test.each<[string, Answer, string]>([
   ['on reasoning', completion({ content: '<think>First' }, 'length'), 'reply'],
   ['cut off', completion({ content: '<audit/>' }, 'length'), 'reply'],
   ['refused', completion({ content: null, refusal: 'No' }), 'input'],
-  ['not a chat completion', { status: 200, raw: `{"echo": "${KEY}", "choi` }, 'reply'],
-  ['larger than 8 MB', { status: 200, raw: ' '.repeat(8_000_001) }, 'reply'],
-  ['502 Upstream failed', json({ error: { code: 502, message: 'Upstream failed' } }), 'provider'],
-  ['connection was lost', { content: [], drop: true }, 'provider'],
+  ['not a chat completion', { status: 200, raw: `{"echo": "${KEY}", "choi` }, 'unclear'],
+  ['larger than 8 MB', { status: 200, raw: ' '.repeat(8_000_001) }, 'unclear'],
+  ['502 Upstream failed', json({ error: { code: 502, message: 'Upstream failed' } }), 'unclear'],
+  ['connection was lost', { content: [], drop: true }, 'unclear'],
 ])('"%s" fails, and what it cost stays unknown', async (reason, answer, fault) => {
   const asked = askModel((await endpoint(answer)).core);
   expect(await asked.reply).toMatchObject({ fault, reason: expect.stringContaining(reason) });
@@ -101,18 +101,40 @@ test.each<[string, Answer, string]>([
     json({ error: { message: 'Wrong key: dummy-***-key' } }, 401),
     'provider',
   ],
-  ['403 [key] is blocked', json({ error: { message: `${KEY} is blocked` } }, 403), 'provider'],
+  ['403 [key] is blocked', json({ error: { message: `${KEY} is blocked` } }, 403), 'unclear'],
   ['429 Too many tokens a minute', json({ error: { message: 'Too many tokens a minute' } }, 429), 'provider'],
   ['404 model "small" not found', json({ error: 'model "small" not found' }, 404), 'provider'],
-  ['400 small is not a valid model', json({ error: { message: 'small is not a valid model' } }, 400), 'provider'],
-  ['400 API key not valid', json([{ error: { code: 400, message: 'API key not valid' } }], 400), 'provider'],
-  ['503 Loading', { status: 503, raw: 'Loading' }, 'provider'],
-  ['504 It took too long', { status: 504, raw: 'It took too long' }, 'provider'],
+  ['400 small is not a valid model', json({ error: { message: 'small is not a valid model' } }, 400), 'unclear'],
+  ['400 API key not valid', json([{ error: { code: 400, message: 'API key not valid' } }], 400), 'unclear'],
+  ['503 Loading', { status: 503, raw: 'Loading' }, 'unclear'],
+  ['504 It took too long', { status: 504, raw: 'It took too long' }, 'unclear'],
+  ['502 Bad Gateway', { status: 502, raw: '<html><body><h1>nginx</h1></body></html>' }, 'unclear'],
+  ['500 Internal Server Error', json({ trace: { at: 1 } }, 500), 'unclear'],
+  ['422 No such route', json({ detail: 'No such route' }, 422), 'unclear'],
+  [
+    '429 Request too large',
+    json(
+      {
+        error: {
+          code: 'rate_limit_exceeded',
+          message: 'Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 41000.',
+        },
+      },
+      429,
+    ),
+    'input',
+  ],
+  [
+    '413 Reduce it',
+    json({ error: { code: 'rate_limit_exceeded', message: 'Reduce it, or see billing' } }, 413),
+    'input',
+  ],
+  ['400 Insufficient Balance', json({ error: { message: 'Insufficient Balance' } }, 400), 'provider'],
   ['307', { status: 307, raw: '' }, 'provider'],
-  ['Check observer.baseUrl.', { status: 200, raw: '<!doctype html>' }, 'provider'],
+  ['Check the base URL.', { status: 200, raw: '<!doctype html>' }, 'provider'],
   ['400 Shorten it', json({ error: { code: 'context_length_exceeded', message: 'Shorten it' } }, 400), 'input'],
   ['400 Over the context length', json({ object: 'error', message: 'Over the context length' }, 400), 'input'],
-  ['400 Odd', json({ error: { message: 'Odd' } }, 400), 'reply'],
+  ['400 Odd', json({ error: { message: 'Odd' } }, 400), 'unclear'],
 ])('"%s" fails, and costs nothing', async (reason, answer, fault) => {
   const asked = askModel((await endpoint(answer)).core);
   expect(await asked.reply).toEqual({ ok: false, fault, reason: expect.stringContaining(reason) });
@@ -133,9 +155,9 @@ test('a server that is down, or a setting that is missing, is named', async () =
   core.updateSettings({ observer: { baseUrl: mock.url.replace('//', '//me:secret@') } });
   await expectReason('no password');
   core.updateSettings({ observer: { model: null } });
-  await expectReason('observer.model');
+  await expectReason('no model');
   core.updateSettings({ observer: { baseUrl: null } });
-  await expectReason('observer.baseUrl');
+  await expectReason('no base URL');
 });
 
 test('an https address goes through the proxy, and one on plain http does not', async () => {
@@ -168,7 +190,43 @@ test('an abort closes the request', async () => {
   expect(asked.usage()).toBeUndefined();
 });
 
-test("a reply that ends in an error is the provider's fault, even if it parses", async () => {
+test('a reply that ends in an error fails, even if it parses', async () => {
   const { core } = await endpoint(completion({ content: '<audit/>' }, 'error'));
-  expect(await askModel(core).reply).toMatchObject({ ok: false, fault: 'provider' });
+  expect(await askModel(core).reply).toMatchObject({ ok: false, fault: 'unclear' });
+});
+
+test.each([{ finish_reason: 'content_filter: PROHIBITED_CONTENT' }, { finish_reason: 'SAFETY', message: null }])(
+  'the choice %j is a refusal, and its usage is booked',
+  async (choice) => {
+    const usage = { prompt_tokens: 900, completion_tokens: 0 };
+    const asked = askModel((await endpoint(json({ choices: [choice], usage }))).core);
+    expect(await asked.reply).toMatchObject({ ok: false, fault: 'input' });
+    expect(asked.usage()).toMatchObject({ input: 900, output: 0 });
+  },
+);
+
+test('usage is booked from a body whose choices make no sense', async () => {
+  const asked = askModel(
+    (await endpoint(json({ choices: 'none', usage: { prompt_tokens: 9, completion_tokens: 2 } }))).core,
+  );
+  expect(await asked.reply).toMatchObject({ ok: false, fault: 'unclear' });
+  expect(asked.usage()).toMatchObject({ input: 9, output: 2 });
+});
+
+const words = (count: number): string => 'the retry loop '.repeat(count / 3);
+
+test.each([
+  ['far fewer tokens than it has words', words(30_000), { prompt_tokens: 5000 }, false],
+  ['a round count that is a little low', words(3900), { prompt_tokens: 4096 }, false],
+  ['a round count, in Japanese', 'キャッシュを削除する'.repeat(1500), { prompt_tokens: 2048 }, false],
+  ['a count that is low but possible', words(3900), { prompt_tokens: 4300 }, true],
+  ['few tokens for a long rule', '='.repeat(30_000), { prompt_tokens: 1100 }, true],
+  ['most of it as cached', words(9000), { prompt_tokens: 9500, prompt_tokens_details: { cached_tokens: 8000 } }, true],
+])('a server that reports %s', async (_, text, counts, wasWhole) => {
+  const { core } = await endpoint(
+    completion({ content: 'Hi' }, 'stop', { usage: { ...counts, completion_tokens: 1 } }),
+  );
+  expect(await askModel(core, text).reply).toMatchObject(
+    wasWhole ? { ok: true } : { fault: 'input', reason: expect.stringContaining('larger context') },
+  );
 });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Usage } from '../../contract/usage.ts';
-import { CUT_OFF, faultOfStatus, REFUSED } from '../call/failure.ts';
-import type { Fault, ModelReply } from '../call/model.ts';
+import { CUT_OFF, REFUSED } from '../call/failure.ts';
+import type { ModelReply } from '../call/model.ts';
 
 const count = z.int().min(0).nullish();
 
@@ -14,29 +14,36 @@ const usageSchema = z.object({
 });
 
 const errorSchema = z.object({
-  message: z.string().nullish(),
-  type: z.string().nullish(),
-  code: z.union([z.string(), z.number()]).nullish(),
+  message: z.string().nullish().catch(null),
+  type: z.string().nullish().catch(null),
+  code: z.union([z.string(), z.number()]).nullish().catch(null),
 });
 
 const choiceSchema = z.object({
   finish_reason: z.string().nullish(),
-  message: z.object({
-    content: z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]).nullish(),
-    refusal: z.string().nullish(),
-  }),
+  // A filter that stops the reply may leave it out.
+  message: z
+    .object({
+      content: z.union([z.string(), z.array(z.object({ type: z.string(), text: z.string().optional() }))]).nullish(),
+      refusal: z.string().nullish(),
+    })
+    .nullish(),
 });
 
 /** An answer or an error, as OpenAI, OpenRouter, Ollama, llama.cpp and vLLM write them. */
 const bodySchema = errorSchema.extend({
-  model: z.string().nullish(),
-  choices: z.array(choiceSchema).nullish(),
-  // Counts that make no sense are unknown, and no reason to lose the reply.
+  // A part that makes no sense is unknown, and no reason to lose the others: the counts are booked whatever came with them.
+  model: z.string().nullish().catch(null),
+  detail: z.string().nullish().catch(null),
+  choices: z.array(choiceSchema).nullish().catch(null),
   usage: usageSchema
     .refine((usage) => usage.prompt_tokens || usage.completion_tokens)
     .nullish()
     .catch(null),
-  error: z.union([z.string().transform((message) => errorSchema.parse({ message })), errorSchema]).nullish(),
+  error: z
+    .union([z.string().transform((message) => errorSchema.parse({ message })), errorSchema])
+    .nullish()
+    .catch({}),
 });
 
 /** Empty if the text is not what the API sends. Gemini puts an error in a list. */
@@ -64,15 +71,20 @@ export function usageOf(usage: z.output<typeof usageSchema>, model: string): Usa
   };
 }
 
-export function replyOf({ message, finish_reason: finish }: z.output<typeof choiceSchema>): ModelReply {
-  const { content, refusal } = message;
+/** Gateways pass on the model's own word for it, as in Gemini's `content_filter: PROHIBITED_CONTENT`. */
+const FILTERED = /filter|safety|refus|prohibited|block|recitation|sensitive|guardrail/i;
+
+export function replyOf({ message, finish_reason }: z.output<typeof choiceSchema>): ModelReply {
+  const finish = finish_reason?.toLowerCase() ?? '';
+  const { content, refusal } = message ?? {};
   const said = Array.isArray(content)
     ? content.map((part) => (part.type === 'text' ? part.text : '')).join('')
     : content;
-  if (refusal || finish === 'content_filter') return { ...REFUSED, text: refusal ?? said ?? '' };
-  if (finish === 'error') return { ok: false, fault: 'provider', reason: 'The provider failed during the reply.' };
+  if (refusal || FILTERED.test(finish)) return { ...REFUSED, text: refusal ?? said ?? '' };
+  if (!message || /error|insufficient/.test(finish))
+    return { ok: false, fault: 'unclear', reason: 'The provider failed during the reply.' };
   const text = withoutThinking(said ?? '');
-  if (finish !== 'length') return { ok: true, text };
+  if (!/length|max_tokens/.test(finish)) return { ok: true, text };
   // Even XML that parses would lack whatever came after the cut.
   const reason = text.trim()
     ? CUT_OFF.reason
@@ -86,14 +98,4 @@ function withoutThinking(text: string): string {
   const end = /<\/think(?:ing)?>/.exec(text);
   if (end) return text.slice(end.index + end[0].length).trimStart();
   return text.trimStart().startsWith('<think') ? '' : text;
-}
-
-/** Only OpenAI and llama.cpp have codes for these; other servers say it in words. */
-const INPUT_ERROR = /context[ _](?:length|size|window)|is too (?:long|large)|content_(?:filter|policy)|flagged/i;
-const SET_UP_ERROR = /model_not_found|invalid[ _]model|not a valid model|api[ _]key|quota|billing|unsupported_/i;
-
-export function faultOf(status: number, { code, type, message }: z.output<typeof errorSchema>): Fault {
-  const said = [code, type, message].join(' ');
-  if (status !== 429 && INPUT_ERROR.test(said)) return 'input';
-  return SET_UP_ERROR.test(said) ? 'provider' : faultOfStatus(status);
 }

@@ -3,15 +3,14 @@ import type { ClientRequest, IncomingMessage } from 'node:http';
 import { reasonOf } from '../../contract/rpc.ts';
 import { decode } from '../../core/files.ts';
 import type { Env } from '../../core/paths.ts';
-import type { Fault } from '../call/model.ts';
 
 export type Posted =
   | { ok: true; status: number; text: string }
   /** A request that was `sent` may have been billed. */
-  | { ok: false; sent: boolean; fault: Fault; reason: string };
+  | { ok: false; sent: boolean; reason: string };
 
 // An import would also load the module's WebSocket, and with it all of undici.
-const http = process.getBuiltinModule('node:http');
+export const http = process.getBuiltinModule('node:http');
 
 const MAX_ANSWER_MB = 8;
 
@@ -45,11 +44,11 @@ export async function postJson(
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof Error && 'limit' in error)
-      return { ok: false, sent, fault: 'reply', reason: `The answer is larger than ${MAX_ANSWER_MB} MB.` };
+      return { ok: false, sent, reason: `The answer is larger than ${MAX_ANSWER_MB} MB.` };
     // A host with two addresses, as localhost has, fails once for each.
     const why = reasonOf(error instanceof AggregateError ? error.errors[0] : error);
     const what = sent ? 'The connection was lost' : 'The endpoint cannot be reached';
-    return { ok: false, sent, fault: 'provider', reason: `${what} (${why}).` };
+    return { ok: false, sent, reason: `${what} (${why}).` };
   } finally {
     request?.destroy();
   }

@@ -13,6 +13,7 @@ const PROMPT_ELEMENTS = [
   'document',
   'candidate',
   'memory',
+  'problem',
 ] as const;
 type Name = (typeof PROMPT_ELEMENTS)[number];
 
