@@ -2,10 +2,15 @@ import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
 
-const FIRST_LAUNCH = 'first_launch';
+const FIRST_LAUNCH = 'first launch';
 
+/** A store that an earlier version filled was first launched when it began to capture. */
 export function noteFirstLaunch({ db, clock }: Core): void {
-  if (readNumber(db, FIRST_LAUNCH) === undefined) writeNumber(db, FIRST_LAUNCH, clock.now());
+  if (readNumber(db, FIRST_LAUNCH) !== undefined) return;
+  const firstCapture = db.value<number | null>(
+    'SELECT min(ingested_at) FROM pending_messages WHERE job_id = (SELECT min(id) FROM jobs WHERE import_id IS NULL)',
+  );
+  writeNumber(db, FIRST_LAUNCH, firstCapture ?? clock.now());
 }
 
 /**

@@ -13,6 +13,8 @@ const USE_B = 'Dates are handled with luxon, which replaced the moment library';
 async function withModel(audit: Responder) {
   const tested = await testWorker({ observer: { kind: 'claude' } });
   const { ask, clock, core, sandbox } = tested;
+  // What is older than the first launch would go to the local observer.
+  clock.advance(30 * DAY);
   sandbox.model.respond = (request) =>
     request.task?.kind === 'audit'
       ? audit(request)

@@ -117,7 +117,12 @@ test('an empty store gets the same records, memories, links and search results, 
     expect(await to.ask('search', { q })).toEqual(found);
   }
   expect(await to.ask('projects.list')).toEqual(await from.ask('projects.list'));
-  expect(await to.ask('usage.report', { days: 1 })).toEqual(await from.ask('usage.report', { days: 1 }));
+  // Calls that were made under another cap are in the report, and take nothing from today's.
+  const usage = await from.ask('usage.report', { days: 1 });
+  expect(await to.ask('usage.report', { days: 1 })).toEqual({
+    ...usage,
+    budget: { ...usage.budget, used: 0, unknown: 0 },
+  });
   expect(await to.ask('recall.receipts', { sessionId: 's3' })).toEqual(
     await from.ask('recall.receipts', { sessionId: 's3' }),
   );

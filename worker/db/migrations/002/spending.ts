@@ -1,4 +1,4 @@
-/** Keeps one job, old history and another machine's spending from using up the daily cap. */
+/** Keeps one job, and another machine's spending, from using up the daily cap. */
 export const spending = `
 -- Above 0 while the job is set aside, because its next call would reserve more than the whole cap.
 ALTER TABLE jobs ADD needs_tokens INTEGER NOT NULL DEFAULT 0;
@@ -6,7 +6,4 @@ CREATE INDEX jobs_too_large ON jobs (needs_tokens) WHERE needs_tokens > 0;
 
 -- The call came from an export, so it was made under another store's cap.
 ALTER TABLE model_calls ADD restored INTEGER NOT NULL DEFAULT 0;
-
-INSERT INTO numbers (name, value)
-SELECT 'first_launch', ingested_at FROM pending_messages ORDER BY id LIMIT 1;
 `;
