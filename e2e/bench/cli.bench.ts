@@ -2,12 +2,12 @@ import { createReadStream, statSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
-import { api, cairn, serve } from '../support/cairn.ts';
+import { serve } from '../support/cairn.ts';
 import { megabytesOf } from '../support/processes.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
+import { besideHooks, succeed } from './bystander.ts';
 import { percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { fillStore, ROWS } from './store.ts';
 
@@ -30,27 +30,28 @@ const benchmark: Benchmark = async (size) => {
     for (const args of [['status'], ['search', 'cache', 'token']]) await measure(', on the store', args);
     for (const command of ['connect', 'disconnect']) await measure('', [command], 1);
     await succeed(sandbox, ['connect']);
+    let pid = 0;
     figures.push({
       name: 'cairn serve, until it listens',
-      value: await timed(() => serve(sandbox)),
+      value: await timed(async () => ({ pid } = await serve(sandbox))),
       unit: 'ms',
       floor,
     });
     for (const args of [['status'], ['search', 'cache', 'token']]) await measure(', through the port', args);
     await measure('', ['doctor'], 1);
-    return [...figures, ...(await moving(sandbox, elsewhere))];
+    return [...figures, ...(await moving(sandbox, pid, elsewhere))];
   } finally {
     await Promise.all([sandbox.close(), elsewhere.close()]);
   }
 };
 export default benchmark;
 
-async function moving(from: Sandbox, to: Sandbox): Promise<Figure[]> {
+async function moving(from: Sandbox, fromPid: number, to: Sandbox): Promise<Figure[]> {
   const file = join(from.project, 'all.jsonl');
-  const exported = await besideHooks(from, ['export', file]);
+  const exported = await besideHooks(from, fromPid, () => succeed(from, ['export', file]));
   const markdown = await timed(() => succeed(from, ['export', 'all.md']));
   const { pid } = await serve(to);
-  const restored = await besideHooks(to, ['import', file]);
+  const restored = await besideHooks(to, pid, () => succeed(to, ['import', file]));
   const repeated = await timed(() => succeed(to, ['import', file]));
 
   const copying = await timed(() => copyFile(file, `${file}.copy`));
@@ -60,32 +61,11 @@ async function moving(from: Sandbox, to: Sandbox): Promise<Figure[]> {
   return [
     { name: 'Size of the export', value: statSync(file).size / 1e6, unit: 'MB' },
     { name: 'Export as JSON Lines', value: exported.ms, unit: 'ms', floor: copying },
-    { name: 'Hook p99 meanwhile', value: exported.hookP99, unit: 'ms' },
+    { name: 'Hook p99 meanwhile', value: percentile(exported.waits, 0.99), unit: 'ms' },
     { name: 'Export as Markdown', value: markdown, unit: 'ms' },
     { name: 'Restore into an empty store, until searchable', value: restored.ms, unit: 'ms', floor: parsing },
-    { name: 'Hook p99 meanwhile', value: restored.hookP99, unit: 'ms' },
+    { name: 'Hook p99 meanwhile', value: percentile(restored.waits, 0.99), unit: 'ms' },
     { name: 'Peak memory of that worker', value: megabytesOf(pid, 'VmHWM'), unit: 'MB' },
     { name: 'Restore again, adding nothing', value: repeated, unit: 'ms', floor: parsing },
   ];
-}
-
-/** Runs a command while an agent sends one hook after another. */
-async function besideHooks(sandbox: Sandbox, args: string[]): Promise<{ ms: number; hookP99: number }> {
-  const hook = { hook_event_name: 'SessionEnd', session_id: 'beside', cwd: sandbox.project };
-  const waits: number[] = [];
-  let running = true;
-  const command = timed(() => succeed(sandbox, args)).finally(() => (running = false));
-  const hooks = async (): Promise<void> => {
-    while (running) {
-      waits.push(await timed(() => api(sandbox, '/api/hook', hook)));
-      await sleep(20);
-    }
-  };
-  const [ms] = await Promise.all([command, hooks()]);
-  return { ms, hookP99: percentile(waits, 0.99) };
-}
-
-async function succeed(sandbox: Sandbox, args: string[]): Promise<void> {
-  const { code, stdout, stderr } = await cairn(sandbox, args);
-  if (code !== 0) throw new Error(`cairn ${args.join(' ')} ended with ${code}: ${stderr}${stdout}`);
 }
