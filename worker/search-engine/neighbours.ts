@@ -1,20 +1,14 @@
 import { Leaders } from './leaders.ts';
 import { DIMENSIONS } from './model.ts';
+import { PAGE_SIZE, SignPage, signQuery } from './sign-page.ts';
 import type { Store } from './store.ts';
-import { SIGN_WORDS, signsOf } from './vectors.ts';
 
-/** Passages: for each, its document's id and the sign of each dimension. */
-interface Page {
-  ids: Int32Array;
-  signs: Int32Array;
-}
+const ROWS_AT_ONCE = 2000;
 
-const PAGE_ROWS = 4000;
-
-/** Finds the documents whose vectors may be nearest to a query's, by scanning one bit for each dimension. */
+/** Finds the documents whose vectors may be nearest to a query's, by the signs of their dimensions. */
 export class Neighbours {
   readonly #store: Store;
-  #pages: Page[] = [];
+  #pages: SignPage[] = [];
   /** The last row of search_signs that is in memory. */
   #loaded = 0;
 
@@ -22,9 +16,9 @@ export class Neighbours {
     this.#store = store;
   }
 
-  /** Reads the signs that are not in memory yet, and lets other work through between pages. */
+  /** Reads the signs that are not in memory yet, and lets other work through meanwhile. */
   async load(): Promise<void> {
-    while (this.#loadPage()) await this.#store.nextSlice();
+    while (this.#loadSome()) await this.#store.nextSlice();
   }
 
   /** Frees the memory, and with it the signs of documents that have gone. */
@@ -33,50 +27,31 @@ export class Neighbours {
     this.#loaded = 0;
   }
 
-  nearest(query: Float32Array, count: number, admits: (id: number) => boolean): number[] {
-    const wanted = signsOf(query);
+  nearest(vector: Float32Array, count: number, admits: (id: number) => boolean): number[] {
+    const query = signQuery(vector);
     const leaders = new Leaders(count);
-    for (const { ids, signs } of this.#pages) {
-      for (let passage = 0; passage < ids.length; passage++) {
-        const agreement = DIMENSIONS - hamming(signs, passage * SIGN_WORDS, wanted);
-        const id = ids[passage] ?? 0;
-        if (agreement > leaders.bar && admits(id)) leaders.offer(id, agreement);
-      }
-    }
+    for (const page of this.#pages) page.scan(query, leaders, admits);
     return [...new Set(leaders.ids())];
   }
 
   /** False once nothing is left to load. */
-  #loadPage(): boolean {
+  #loadSome(): boolean {
     const rows = this.#store
       .sql<[position: number, id: number, hex: string]>(
-        `SELECT position, id, hex(signs) FROM search_signs WHERE position > ? ORDER BY position LIMIT ${PAGE_ROWS}`,
+        `SELECT position, id, hex(signs) FROM search_signs WHERE position > ? ORDER BY position LIMIT ${ROWS_AT_ONCE}`,
       )
       .raw()
       .all(this.#loaded);
-    const last = rows.at(-1);
-    if (!last) return false;
-    this.#loaded = last[0];
-    const unfilled = (this.#pages.at(-1)?.ids.length ?? PAGE_ROWS) < PAGE_ROWS ? this.#pages.pop() : undefined;
-    const ids = rows.flatMap(([, id, hex]) => Array<number>(hex.length / 8 / SIGN_WORDS).fill(id));
-    const signs = new Int32Array(((unfilled?.ids.length ?? 0) + ids.length) * SIGN_WORDS);
-    signs.set(unfilled?.signs ?? []);
+    this.#loaded = rows.at(-1)?.[0] ?? this.#loaded;
+    const ids = rows.flatMap(([, id, hex]) => Array<number>((hex.length * 4) / DIMENSIONS).fill(id));
+    const signs = new Int32Array((ids.length * DIMENSIONS) / 32);
     // As text, since a Buffer for each row would cost ten times as much.
-    Buffer.from(signs.buffer, unfilled?.signs.byteLength).write(rows.map((row) => row[2]).join(''), 'hex');
-    this.#pages.push({ ids: Int32Array.from([...(unfilled?.ids ?? []), ...ids]), signs });
-    return rows.length === PAGE_ROWS;
+    Buffer.from(signs.buffer).write(rows.map((row) => row[2]).join(''), 'hex');
+    for (let from = 0; from < ids.length;) {
+      let page = this.#pages.at(-1);
+      if (!page || page.size === PAGE_SIZE) this.#pages.push((page = new SignPage()));
+      from = page.fill(ids, signs, from);
+    }
+    return rows.length === ROWS_AT_ONCE;
   }
-}
-
-function hamming(signs: Int32Array, start: number, wanted: Int32Array): number {
-  // Bits are counted in each byte at once; twelve words cannot overflow a byte.
-  let bytes = 0;
-  for (let word = 0; word < SIGN_WORDS; word++) {
-    let bits = (signs[start + word] ?? 0) ^ (wanted[word] ?? 0);
-    bits = (bits - ((bits >>> 1) & 0x55555555)) | 0;
-    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
-    bytes = (bytes + ((bits + (bits >>> 4)) & 0x0f0f0f0f)) | 0;
-  }
-  const pairs = (bytes & 0x00ff00ff) + ((bytes >>> 8) & 0x00ff00ff);
-  return (pairs & 0xffff) + (pairs >>> 16);
 }
