@@ -1,7 +1,7 @@
 import { dateTokens } from './dates.ts';
 import { foreignTermsIn, mayBeForeign } from './inflections.ts';
 import type { Store } from './store.ts';
-import { spellings, wordOf } from './tokenizer.ts';
+import { spellings, wordOf, type Word } from './tokenizer.ts';
 
 export interface Text {
   title: string;
@@ -122,20 +122,20 @@ export function clearDocuments(store: Store): void {
  * Every term has a space on both sides, so that a plain search for a string finds it.
  */
 export function tokensOf({ title, text, scope, facets, minor, prose, at }: Document): Tokens {
+  const [inTitle, inText] = [spellings(title).map(wordOf), spellings(text).map(wordOf)];
   let wholes = ' ';
-  let foreign = ' ';
-  const lineOf = (source: string): string => {
+  const lineOf = (words: Word[]): string => {
     let line = ' ';
-    const words = spellings(source).map(wordOf);
     for (const word of words) {
       for (const part of word.parts) line += `${part} `;
       for (const whole of word.wholes) wholes += `${whole} `;
     }
-    if ((prose || !minor) && mayBeForeign(words)) for (const term of foreignTermsIn(source)) foreign += `${term} `;
     return line;
   };
+  const isForeign = (prose || !minor) && mayBeForeign(inTitle.concat(inText));
+  const foreign = isForeign ? foreignTermsIn(`${title}\n${text}`) : [];
   return {
-    terms: `${lineOf(title)}\n${lineOf(text)}\n${wholes}${dateTokens(at).join(' ')} \n${foreign}`,
+    terms: `${lineOf(inTitle)}\n${lineOf(inText)}\n${wholes}${dateTokens(at).join(' ')} \n ${foreign.join(' ')} `,
     facets: `${minor ? '' : MAJOR} ${scopeToken(scope)} ${facets.map(facetToken).join(' ')} `,
   };
 }

@@ -20,6 +20,11 @@ class IdList {
     return this.#bits;
   }
 
+  /** Roughly its memory, in ids. */
+  get size(): number {
+    return this.#buffer.length + this.#bits.length;
+  }
+
   /** Replaces the ids above `kept` with these. */
   replaceAbove(kept: number, ids: number[]): void {
     const length = this.ids.findLastIndex((id) => id <= kept) + 1;
@@ -66,6 +71,7 @@ const ENTRY_SIZE = 200;
 export class Postings {
   readonly #store: Store;
   readonly #cached = new Map<string, Cached>();
+  readonly #used = new Set<Cached>();
   #size = 0;
   #committed = 0;
   #tally = new Int32Array();
@@ -80,6 +86,7 @@ export class Postings {
 
   /** Call it before each query. What an open transaction added may yet be rolled back, and its ids used again. */
   refresh(): void {
+    this.#makeRoom();
     this.last = this.#store.value<number>('SELECT max(id) FROM search_documents') ?? 0;
     if (!this.#store.connection.inTransaction) this.#committed = this.last;
   }
@@ -104,6 +111,7 @@ export class Postings {
   forget(): void {
     this.#counted = { last: 0, count: 0 };
     this.#cached.clear();
+    this.#used.clear();
     this.#size = 0;
   }
 
@@ -139,17 +147,24 @@ export class Postings {
     const { list, settled } = cached;
     if (settled < this.last) list.replaceAbove(settled, JSON.parse(read(settled) ?? '[]') as number[]);
     cached.settled = Math.max(settled, this.#committed);
-
-    this.#size -= cached.size;
-    this.#size += cached.size = list.ids.length + ENTRY_SIZE + (this.last >> 5);
     // A Map keeps the order of insertion, so its first entry is the one that was used longest ago.
     this.#cached.delete(key);
     this.#cached.set(key, cached);
+    this.#used.add(cached);
+    return list;
+  }
+
+  /** Lists are measured after their query, which may have made their bits. */
+  #makeRoom(): void {
+    for (const cached of this.#used) {
+      this.#size -= cached.size;
+      this.#size += cached.size = cached.list.size + ENTRY_SIZE;
+    }
+    this.#used.clear();
     for (const [oldest, { size }] of this.#cached) {
       if (this.#size <= MAX_SIZE) break;
       this.#cached.delete(oldest);
       this.#size -= size;
     }
-    return list;
   }
 }

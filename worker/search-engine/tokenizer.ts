@@ -29,12 +29,19 @@ const PIECE_BORDER = /[^\p{L}\p{N}\p{M}]+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu
 const CONTRACTION = /^won['’]t$|['’](?:s|t|d|m|re|ve|ll)$/i;
 const ELISION = /^(?:[cdjlmnst]|qu|un|[a-z]{1,3}ll)['’](?=..)/i;
 const ORDINARY = /^(?=\p{sc=Latin}{1,40}$)\p{Lu}?\p{Ll}+$/u;
+const NONE: string[] = [];
 const MAX_TERM = 64;
 const IRREGULAR = Map.groupBy(PLAIN_FORMS.keys(), stem);
 
-/** Most words of a text have been seen before, and splitting and stemming cost ten times a lookup. */
-const known = new Map<string, Word>();
-const MAX_KNOWN = 30_000;
+/**
+ * Most words of a text have been seen before, and splitting and stemming cost ten times a lookup. When `recent` is full
+ * it becomes `earlier`, so a word is dropped only if it has not come up since the time before.
+ */
+let recent = new Map<string, Word>();
+let earlier = new Map<string, Word>();
+const MAX_RECENT = 40_000;
+/** From this length on, V8 makes a match a view of its whole text, which a key would keep in memory. */
+const VIEW_LENGTH = 13;
 
 /** The words of a text as they are written. */
 export function spellings(text: string): string[] {
@@ -47,12 +54,11 @@ export function spellingsWithOffsets(text: string): Iterable<RegExpExecArray> {
 
 /** The one tokenizer, for rows and queries alike. */
 export function wordOf(spelling: string): Word {
-  let word = known.get(spelling);
+  let word = recent.get(spelling);
   if (!word) {
-    if (known.size >= MAX_KNOWN) known.clear();
-    // A match is a view of its whole text, which a key would keep in memory.
-    const copy = Buffer.from(spelling).toString();
-    known.set(copy, (word = analyse(copy)));
+    if (recent.size >= MAX_RECENT) [earlier, recent] = [recent, new Map<string, Word>()];
+    const copy = spelling.length < VIEW_LENGTH ? spelling : Buffer.from(spelling).toString();
+    recent.set(copy, (word = earlier.get(copy) ?? analyse(copy)));
   }
   return word;
 }
@@ -86,6 +92,12 @@ export function isUnspaced(text: string): boolean {
 }
 
 function analyse(spelling: string): Word {
+  if (/^[A-Z]?[a-z]+$/.test(spelling)) {
+    const plain = spelling.toLowerCase();
+    const allParts = [stem(plain)];
+    const parts = STOP_WORDS.has(plain) ? NONE : allParts;
+    return { parts, allParts, wholes: NONE, plain, smallWordOf: smallWordOf(plain), spelledLike: 0 };
+  }
   const text = spelling.normalize().replace(ELISION, '');
   const { parts, allParts, wholes } = split(text);
   const plain = ORDINARY.test(text) ? text.replace('İ', 'i').toLowerCase() : undefined;
@@ -100,11 +112,6 @@ function analyse(spelling: string): Word {
 }
 
 function split(spelling: string): Terms {
-  if (/^[A-Z]?[a-z\d]+$/.test(spelling)) {
-    const lower = spelling.toLowerCase();
-    const allParts = [stem(lower)];
-    return { parts: STOP_WORDS.has(lower) ? [] : allParts, allParts, wholes: [] };
-  }
   const text = spelling.normalize('NFKC').replace(CONTRACTION, '');
   const word: Terms = { parts: [], allParts: [], wholes: [] };
   const pieces = piecesOf(text).map((piece) => fold(stemByScript(piece.toLowerCase())));
