@@ -8,7 +8,18 @@ import { api, cairn, serve, startCairn, status } from './support/cairn.ts';
 import type { Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
-const COMMANDS = ['serve', 'connect', 'disconnect', 'status', 'search', 'import', 'export', 'mcp', 'doctor'];
+const COMMANDS = [
+  'serve',
+  'connect',
+  'disconnect',
+  'status',
+  'search',
+  'import',
+  'export',
+  'projects',
+  'mcp',
+  'doctor',
+];
 
 async function json(sandbox: Sandbox, ...args: string[]) {
   const ran = await cairn(sandbox, [...args, '--json']);

@@ -23,7 +23,7 @@ export const LAYERS: Layer[] = [
   },
 
   // Stores.
-  { folder: 'worker/projects', writes: ['projects', 'branches'] },
+  { folder: 'worker/projects', writes: ['projects', 'project_folders', 'branches'] },
   { folder: 'worker/tool-calls' },
   { folder: 'worker/conversations', writes: ['conversations', 'turns', 'pending_messages', 'payloads'] },
   {
@@ -39,6 +39,7 @@ export const LAYERS: Layer[] = [
   },
 
   // Work: one way from event to memory to injection.
+  { folder: 'worker/filing' },
   { folder: 'worker/ingest' },
   { folder: 'worker/search', writes: ['search_backlog'] },
   { folder: 'worker/observer/call' },

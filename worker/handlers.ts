@@ -3,6 +3,7 @@ import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
 import { forget } from './erase/forget.ts';
+import { mergeProjects, renameProject } from './filing/projects.ts';
 import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
@@ -10,6 +11,7 @@ import { addMemory, editMemory } from './memory/edit.ts';
 import { deleteMemory, pinMemory } from './memory/standing.ts';
 import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
 import { setCapturePaused } from './privacy/pauses.ts';
+import { projectCalled } from './projects/projects.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Runner } from './runner/runner.ts';
 import type { ObserverTest } from './runner/try-observer.ts';
@@ -40,6 +42,9 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     status,
     doctor,
     'projects.list': () => listProjects(core),
+    'projects.find': ({ project }) => projectCalled(db, project),
+    'projects.rename': (project) => renameProject(core, project),
+    'projects.merge': (projects) => mergeProjects(core, projects),
     'capture.pause': ({ paused }) => setCapturePaused(core, paused),
     'sample.add': () => addSample(core),
 

@@ -16,6 +16,7 @@ export function importTranscript(core: Core, path: string): Promise<void> {
     core,
     importId: 1,
     local: true,
+    folders: [],
     signal: new AbortController().signal,
     progress() {},
   });

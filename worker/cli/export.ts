@@ -2,13 +2,11 @@ import { createReadStream, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Project } from '../contract/activity.ts';
 import type { Args, Result } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { plural, size } from '../contract/wording.ts';
 import { hasCode } from '../core/files.ts';
-import { locate } from '../projects/projects.ts';
-import { withLink, type Context, type Link } from './link.ts';
+import { withLink, type Context } from './link.ts';
 import { EXIT, print, printJson, stopSignal } from './terminal.ts';
 
 export interface ExportOptions {
@@ -29,26 +27,13 @@ export async function exportTo(context: Context, file: string, options: ExportOp
   await withLink(context, 'read', async (link) => {
     // Exit handlers remove what is half written, and a signal alone would not run them.
     stopSignal().addEventListener('abort', () => process.exit(EXIT.interrupted));
-    const projectId = project === undefined ? undefined : (await theProject(link, project)).id;
+    const projectId = project === undefined ? undefined : await link.ask('projects.find', { project });
     const write: Write = (to) => link.ask('export', { path: to, format, projectId });
     if (file === '-') return toStandardOutput(write);
     const written = await write(path);
     if (context.json) printJson({ path, format, ...written });
     else print(`Exported ${plural(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
   });
-}
-
-async function theProject({ ask }: Link, nameOrPath: string): Promise<Project> {
-  const folder = nameOrPath === resolve(nameOrPath) ? locate(nameOrPath).path : undefined;
-  const found = (await ask('projects.list', {})).filter(({ name, path }) =>
-    folder ? path === folder : name.toLowerCase() === nameOrPath.toLowerCase(),
-  );
-  const [only, other] = found;
-  if (!only) throw new Refusal(`There is no project ${nameOrPath}.`);
-  if (other) {
-    throw new Refusal(`Several projects are called that. Give its path: ${found.map(({ path }) => path).join(', ')}`);
-  }
-  return only;
 }
 
 /** The worker may be another process, so the export passes through a file. */

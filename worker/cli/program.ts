@@ -9,6 +9,7 @@ import { exportTo, type ExportOptions } from './export.ts';
 import { importFrom, type ImportOptions } from './import.ts';
 import type { Context } from './link.ts';
 import { connect, disconnect } from './plugin.ts';
+import { listProjects, mergeProjects, renameProject } from './projects.ts';
 import { search, type SearchOptions } from './search.ts';
 import { serve } from './serve.ts';
 import { status } from './status.ts';
@@ -46,9 +47,12 @@ function program(context: Context): Command {
     .configureOutput({ outputError: (text, write) => write(inert(text)) })
     .showHelpAfterError('(add --help for usage)')
     .addHelpText('after', '\nData lives in CAIRN_HOME, by default ~/.cairn.')
-    .hook('preAction', (_cairn, chosen) => void (context.json = chosen.opts<{ json?: true }>().json ?? false));
-  const command = (usage: string, description: string): Command =>
-    cairn.command(usage).description(description).option('--json', 'print the result as JSON');
+    .hook(
+      'preAction',
+      (_cairn, chosen) => void (context.json = chosen.optsWithGlobals<{ json?: true }>().json ?? false),
+    );
+  const command = (usage: string, description: string, parent = cairn): Command =>
+    parent.command(usage).description(description).option('--json', 'print the result as JSON');
   const project = new Option('-p, --project <name or path>', 'only this project').argParser(nameOrPath);
 
   command('serve', 'run Cairn without a window').action(() => serve(context));
@@ -88,6 +92,19 @@ function program(context: Context): Command {
     .addOption(project)
     .option('-f, --force', 'replace the file if it exists')
     .action((file: string, options: ExportOptions) => exportTo(context, file, options));
+
+  const projects = command('projects', 'list the projects, or rename or merge them').action(() =>
+    listProjects(context),
+  );
+  command('rename', 'give a project another name', projects)
+    .argument('<project>', 'its name, path or #id', nameOrPath)
+    .argument('<name>')
+    .action((which: string, name: string) => renameProject(context, which, name));
+  command('merge', 'move everything of one project into another, for good', projects)
+    .argument('<project>', 'its name, path or #id', nameOrPath)
+    .argument('<into>', 'the project that stays', nameOrPath)
+    .option('-y, --yes', 'do not ask')
+    .action((from: string, into: string, { yes }: { yes?: true }) => mergeProjects(context, [from, into], yes));
 
   command('mcp', 'serve the MCP tools on standard input and output')
     .addOption(new Option(project.flags, "this project, instead of the working folder's").argParser(nameOrPath))

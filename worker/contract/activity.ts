@@ -23,6 +23,8 @@ export interface Project {
   name: string;
   /** Null for a project that an import knew only by name. */
   path: string | null;
+  /** Its other clones, and the folders that it was moved or merged from. */
+  otherFolders: string[];
   excluded: boolean;
   memories: number;
   messages: MessageCounts;

@@ -49,6 +49,11 @@ const jobs = inProject.extend({
 export const requests = {
   status: request<Status>()(none),
   'projects.list': request<Project[]>()(none),
+  /** The id of the one project that a name or path means. */
+  'projects.find': request<number>()(z.object({ project: path })),
+  'projects.rename': request<void>()(id.extend({ name: z.string().max(100) })),
+  /** Everything of `from` goes to `into`. There is no undo. */
+  'projects.merge': request<void>()(z.object({ from: z.int(), into: z.int() })),
   'capture.pause': request<void>()(z.object({ paused: z.boolean() })),
   /** Sends a short made-up conversation through the real pipeline. */
   'sample.add': request<{ sessionId: string }>()(none),

@@ -1,4 +1,6 @@
 import type { Db } from '../db/db.ts';
+import type { Workplace } from '../projects/branches.ts';
+import type { Move } from '../projects/projects.ts';
 
 export interface StoredConversation {
   sessionId: string;
@@ -9,12 +11,14 @@ export interface StoredConversation {
   name: string;
   folder: string;
   root: string;
+  /** It started outside any repository. Its project and root are those of its latest turn. */
+  roams?: number;
 }
 
 export function findConversation(db: Db, sessionId: string): StoredConversation | undefined {
   return db
     .sql<StoredConversation>(
-      `SELECT session_id AS sessionId, agent, project_id AS projectId, path, name, folder, root
+      `SELECT session_id AS sessionId, agent, project_id AS projectId, path, name, folder, root, roams
        FROM conversations JOIN projects ON projects.id = project_id WHERE session_id = ?`,
     )
     .get(sessionId);
@@ -22,13 +26,22 @@ export function findConversation(db: Db, sessionId: string): StoredConversation 
 
 export function insertConversation(
   db: Db,
-  { sessionId, agent, projectId, folder, root }: Omit<StoredConversation, 'path' | 'name'>,
+  { sessionId, agent, projectId, folder, root, roams = 0 }: Omit<StoredConversation, 'path' | 'name'>,
   at: number,
 ): void {
   db.sql(
-    `INSERT INTO conversations (session_id, agent, project_id, folder, root, started_at, last_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-  ).run(sessionId, agent, projectId, folder, root, at, at);
+    `INSERT INTO conversations (session_id, agent, project_id, folder, root, roams, started_at, last_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+  ).run(sessionId, agent, projectId, folder, root, roams, at, at);
+}
+
+export function moveConversation(db: Db, sessionId: string, { projectId, root }: Workplace): void {
+  db.sql('UPDATE conversations SET project_id = ?, root = ? WHERE session_id = ?').run(projectId, root, sessionId);
+}
+
+export function moveConversations(db: Db, move: Move): void {
+  db.sql('UPDATE conversations SET project_id = @into WHERE project_id = @from').run(move);
+  db.sql('UPDATE turns SET filed_project = @into WHERE filed_project = @from').run(move);
 }
 
 /** The first title that a conversation is given stays. */

@@ -11,6 +11,8 @@ export interface Origin {
   /** The agent's id for the turn. Old versions have none, and then time decides. */
   promptId?: string;
   branch?: string;
+  /** The repository, if the agent recorded it, as `remoteNamed` gives it: without credentials. */
+  remote?: string;
   subagent?: boolean;
   agentId?: string;
   /** A fork's copy of work that Cairn has not seen. Like imported history, it is summarized locally. */

@@ -1,4 +1,5 @@
 import type { Db } from '../db/db.ts';
+import type { Workplace } from '../projects/branches.ts';
 import type { StoredConversation } from './conversations.ts';
 import type { Origin } from './origin.ts';
 
@@ -9,9 +10,12 @@ export interface StoredTurn {
   projectId: number;
   private: number;
   ended: number;
+  /** How sure the sign was that showed where it works: see filing/follow-work.ts. */
+  filedBy: number;
 }
 
-const TURN = `SELECT id, session_id AS sessionId, project_id AS projectId, private, ended FROM turns JOIN conversations USING (session_id)`;
+const TURN = `SELECT id, session_id AS sessionId, coalesce(filed_project, project_id) AS projectId, private, ended,
+  filed_by AS filedBy FROM turns JOIN conversations USING (session_id)`;
 
 export function linkOpeningLine(db: Db, turnId: number, { line }: Pick<Origin, 'line'>): void {
   if (line && !line.turn)
@@ -42,7 +46,24 @@ export function insertTurn(
     branch && branch !== 'HEAD' ? branch : null,
     at,
   );
-  return { id: turnId, sessionId, projectId, private: 0, ended: 0 };
+  return { id: turnId, sessionId, projectId, private: 0, ended: 0, filedBy: 0 };
+}
+
+/** Without a place, the turn is wherever its conversation is. */
+export function fileTurn(db: Db, turnId: number, filedBy: number, place?: Workplace): void {
+  db.sql('UPDATE turns SET filed_by = ?, filed_project = ?, filed_root = ? WHERE id = ?').run(
+    filedBy,
+    place?.projectId ?? null,
+    place?.root ?? null,
+    turnId,
+  );
+}
+
+/** Keeps all turns but one where the conversation is now, before that moves. */
+export function leaveOtherTurns(db: Db, { sessionId, projectId, root }: StoredConversation, turnId: number): void {
+  db.sql(
+    'UPDATE turns SET filed_project = ?, filed_root = ? WHERE session_id = ? AND id <> ? AND filed_project IS NULL',
+  ).run(projectId, root, sessionId, turnId);
 }
 
 export function endTurn(db: Db, turnId: number): void {

@@ -1,6 +1,7 @@
 import {
   closeSync,
   openSync,
+  readdirSync,
   readFileSync,
   readSync,
   realpathSync,
@@ -49,7 +50,13 @@ export function statIfAny(path: string): Stats | undefined {
 }
 
 export function realPath(path: string): string {
-  return isAbsolute(path) && statIfAny(path) ? realpathSync.native(path) : path;
+  try {
+    return isAbsolute(path) && statIfAny(path) ? realpathSync.native(path) : path;
+  } catch (error) {
+    // On macOS this opens the folder, which the system may refuse.
+    if (hasCode(error, 'EACCES', 'EPERM')) return path;
+    throw error;
+  }
 }
 
 export function readBytes(path: string, offset: number, length: number): Buffer {
@@ -64,3 +71,13 @@ export function readBytes(path: string, offset: number, length: number): Buffer 
 
 /** How much of a file's start is enough to tell what it is. */
 export const START_BYTES = 65_536;
+
+/** The names in a folder. One that cannot be reached counts as empty. */
+export function entriesIfAny(folder: string): string[] {
+  try {
+    return statIfAny(folder)?.isDirectory() ? readdirSync(folder) : [];
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) return [];
+    throw error;
+  }
+}

@@ -10,6 +10,7 @@ export interface Scope {
 
 const flag = (column: string): string => `json(iif(${column}, 'true', 'false'))`;
 const inScope = (column: string): string => `(@project IS NULL OR ${column} = @project)`;
+const TURN_IN_SCOPE = inScope('coalesce(filed_project, project_id)');
 
 const MESSAGE = `json_object('id', message.id, 'kind', message.kind, 'key', tool_use_id, 'line', message.line_id,
   'byHook', ${flag('by_hook')}, 'tool', tool, 'action', action, 'label', label, 'neverRan', ${flag('never_ran')},
@@ -26,17 +27,27 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     "'agent', agent, 'startedAt', started_at, 'endedAt', coalesce(ended_at, CAST(@now AS INTEGER))",
     'capture_pauses WHERE @project IS NULL',
   ],
-  project: ["'id', id, 'path', path, 'name', name, 'remote', remote", `projects WHERE ${inScope('id')} ORDER BY id`],
+  project: [
+    `'id', id, 'path', path, 'name', name, 'remote', remote, 'renamed', ${flag('renamed')},
+     'folders', json((SELECT json_group_array(json_object('path', path, 'remote', remote)) FROM project_folders
+                      WHERE project_id = projects.id AND NOT worktree))`,
+    `projects WHERE ${inScope('id')} ORDER BY id`,
+  ],
   conversation: [
-    `'sessionId', session_id, 'project', project_id, 'agent', agent, 'folder', folder, 'root', root, 'title', title,
+    `'sessionId', session_id, 'project', coalesce(@project, project_id), 'agent', agent, 'folder', folder, 'root', root,
+     'title', iif(@project IS NULL OR NOT EXISTS (
+       SELECT 1 FROM turns WHERE session_id = conversations.session_id AND coalesce(filed_project, project_id) <> @project
+     ), title, ''),
      'startedAt', started_at, 'lastAt', last_at`,
-    `conversations WHERE ${inScope('project_id')} ORDER BY session_id`,
+    `conversations WHERE ${inScope('project_id')} OR session_id IN (SELECT session_id FROM turns WHERE filed_project = @project)
+     ORDER BY session_id`,
   ],
   turn: [
     `'id', id, 'sessionId', session_id, 'promptId', prompt_id, 'line', line_id, 'branch', branch,
      'startedAt', turns.started_at, 'private', ${flag('private')}, 'ended', ${flag('ended')},
+     'filed', json(iif(filed_project, json_object('project', filed_project, 'root', filed_root), NULL)),
      'takenBack', ${flag('taken_back')}`,
-    `turns CROSS JOIN conversations USING (session_id) WHERE ${inScope('project_id')} ORDER BY id`,
+    `turns CROSS JOIN conversations USING (session_id) WHERE ${TURN_IN_SCOPE} ORDER BY id`,
   ],
   job: [
     `'id', id, 'turn', turn_id, 'kind', kind, 'status', status, 'observer', observer, 'at', at, 'endedAt', run_at,
@@ -46,8 +57,8 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   ],
   halfCall: [
     `'turn', turn_id, 'message', ${MESSAGE}`,
-    `${MESSAGES} CROSS JOIN conversations USING (session_id)
-     WHERE job_id IS NULL AND ${inScope('project_id')} ORDER BY message.id`,
+    `${MESSAGES} CROSS JOIN conversations USING (session_id) CROSS JOIN turns ON turns.id = turn_id
+     WHERE job_id IS NULL AND ${TURN_IN_SCOPE} ORDER BY message.id`,
   ],
   memory: [
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,

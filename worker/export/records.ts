@@ -70,7 +70,16 @@ export const recordSchema = z.discriminatedUnion('record', [
   z.object({ record: z.literal('forgotten'), key }),
   z.object({ record: z.literal('forgottenConversation'), sessionId: key, until: at }),
   z.object({ record: z.literal('pause'), startedAt: at, endedAt: at, agent: z.string().max(512).optional() }),
-  z.object({ record: z.literal('project'), id, path: key.nullable(), name: key, remote: key.nullable() }),
+  z.object({
+    record: z.literal('project'),
+    id,
+    path: key.nullable(),
+    name: key,
+    remote: key.nullable(),
+    renamed: z.boolean().optional(),
+    /** Its clones, and the folders that it was moved or merged from. */
+    folders: z.array(z.object({ path: key, remote: key.nullable() })).optional(),
+  }),
   z.object({
     record: z.literal('conversation'),
     sessionId: key,
@@ -92,6 +101,8 @@ export const recordSchema = z.discriminatedUnion('record', [
     startedAt: at,
     private: z.boolean(),
     ended: z.boolean(),
+    /** Given if it worked in another project than its conversation. */
+    filed: z.object({ project: id, root: z.string().max(8192) }).nullish(),
     takenBack: z.boolean().optional(),
   }),
   // A job and its messages are one line, so that no job is ever stored without them.

@@ -2,8 +2,8 @@ import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { sealBatches } from '../jobs/batches.ts';
-import { IMPORTERS, type Source } from './sources.ts';
-import { conversationsWithOpenBatches, refuse, saveProgress, sourceAt, type Progress } from './store.ts';
+import { foldersAmong, IMPORTERS, type Source } from './sources.ts';
+import { conversationsWithOpenBatches, loadImport, type Progress, refuse, saveProgress, sourceAt } from './store.ts';
 
 export interface Run {
   id: number;
@@ -19,11 +19,12 @@ const SAVE_EVERY_MS = 250;
 export async function readSources(core: Core, run: Run): Promise<void> {
   const { db } = core;
   const { id, progress, signal } = run;
+  const folders = foldersAmong(core, loadImport(db, id)?.paths ?? []);
   const pace = pacer(db);
   let savedAt = performance.now();
   for (let source; !signal.aborted && (source = sourceAt(db, id, progress.files));) {
     const before = { ...progress };
-    await readSource(core, run, source);
+    await readSource(core, run, source, folders);
     progress.bytes = before.bytes + (signal.aborted ? 0 : source.bytes);
     if (!signal.aborted) progress.files++;
     if (progress.memories > before.memories || performance.now() - savedAt > SAVE_EVERY_MS) {
@@ -40,7 +41,12 @@ export async function readSources(core: Core, run: Run): Promise<void> {
   });
 }
 
-async function readSource(core: Core, { id, local, progress, signal }: Run, source: Source): Promise<void> {
+async function readSource(
+  core: Core,
+  { id, local, progress, signal }: Run,
+  source: Source,
+  folders: string[],
+): Promise<void> {
   const { path, format } = source;
   const end = progress.bytes + source.bytes;
   try {
@@ -48,6 +54,7 @@ async function readSource(core: Core, { id, local, progress, signal }: Run, sour
       core,
       importId: id,
       local,
+      folders,
       signal,
       progress({ bytes = 0, memories = 0 }) {
         progress.bytes = Math.min(end, progress.bytes + bytes);

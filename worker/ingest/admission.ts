@@ -3,10 +3,12 @@ import { messageOfLine } from '../conversations/messages.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
-import type { Db } from '../db/db.ts';
+import { statIfAny } from '../core/files.ts';
+import { followCall } from '../filing/follow-work.ts';
 import { type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
 import { keysOf } from '../privacy/marks.ts';
-import { ensureProject, locate, type ProjectIdentity } from '../projects/projects.ts';
+import { reportAccess } from '../projects/access.ts';
+import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
 import { keepOutForGood, refuseCall, refuseInTurn, type Arrival } from './refusals.ts';
 import { turnOf } from './turns.ts';
 
@@ -20,6 +22,8 @@ interface Placement {
   root: string;
   /** The stored project that it would join, if that may go by another path or name. */
   joins?: number;
+  /** It lies outside any repository, and may hold some. */
+  roams?: boolean;
   /** Stores the project if need be, and gives its id. */
   projectId: () => number;
 }
@@ -44,17 +48,31 @@ export function admit(
   const subject = { sessionId, at, keys: keysOf(origin), folders: [cwd] };
   const known = findConversation(db, sessionId);
   if (known) return whyKeptOut(core, subject) ?? known;
-  const { project, root, joins, projectId } = place ? place() : placementOf(db, folder);
+  const { project, root, joins, roams, projectId } = place ? place() : placementOf(core, folder, origin);
   const reason = whyKeptOut(core, { ...subject, project, projectId: joins, folders: [folder, cwd] });
   if (reason) return reason;
-  const conversation = { ...project, sessionId, agent, folder, root, projectId: projectId() };
+  const conversation = {
+    ...project,
+    sessionId,
+    agent,
+    folder,
+    root,
+    roams: Number(roams ?? 0),
+    projectId: projectId(),
+  };
   insertConversation(db, conversation, at);
   return conversation;
 }
 
-function placementOf(db: Db, folder: string): Placement {
-  const project = locate(folder);
-  return { project, root: project.root, projectId: () => ensureProject(db, project) };
+function placementOf(core: Core, folder: string, origin: Origin): Placement {
+  const { db } = core;
+  const project = locateWork(db, folder, origin);
+  const projectId = (): number => {
+    reportAccess(core, project);
+    return ensureProject(db, project);
+  };
+  const roams = project.kind === 'folder' && statIfAny(folder) !== undefined;
+  return { project, root: project.root, joins: findProject(db, project), roams, projectId };
 }
 
 /** Calls `store` in a transaction, unless the event's line is stored already or its conversation is kept out. */
@@ -78,6 +96,9 @@ export function inTurn(
 ): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
-    return refuseInTurn(core, event, turn, at) ?? refuseCall(core, event) ?? store({ at, conversation, turn });
+    const refused = refuseInTurn(core, event, turn, at) ?? refuseCall(core, event);
+    if (refused) return refused;
+    const filed = event.use ? followCall(core, { conversation, turn }, event.cwd, event.use) : { conversation, turn };
+    return filed === 'excluded' ? { ok: false, reason: filed } : store({ at, ...filed });
   });
 }

@@ -6,6 +6,7 @@ import { hangTurnOn } from '../conversations/rewinds.ts';
 import { linkOpeningLine, makeTurnPrivate, turnOfLine, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { followPrompt } from '../filing/follow-work.ts';
 import { joinBatch } from '../jobs/batches.ts';
 import { keepStatedRules } from '../memory/rules.ts';
 import { keepSessionOut } from '../privacy/marks.ts';
@@ -73,7 +74,8 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
 
     const label = oneLine(text, 160);
     titleIfUntitled(db, turn.sessionId, label);
-    const jobId = joinBatch(core, turn, event, { at, size: text.length, isCall: false });
+    const { turn: filed } = followPrompt(core, { conversation, turn }, text);
+    const jobId = joinBatch(core, filed, event, { at, size: text.length, isCall: false });
     const { untyped } = event;
     const id = insertMessage(core, turn, event, {
       kind: 'prompt',
@@ -84,7 +86,7 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
       jobId,
       untyped,
     });
-    if (!untyped) keepStatedRules(core, turn, { text, at, jobId });
+    if (!untyped) keepStatedRules(core, filed, { text, at, jobId });
     return { ok: true, id };
   });
 }

@@ -13,7 +13,7 @@ const MOST = { summarizedCalls: 300, earlierCalls: 50, prompts: 50, otherPromptL
 export function placeOf(db: Db, job: StoredJob): { root: string; branch: string | null; title: string } {
   return (
     db.row<ReturnType<typeof placeOf> | undefined>(
-      'SELECT root, branch, title FROM turns JOIN conversations USING (session_id) WHERE id = ?',
+      'SELECT coalesce(filed_root, root) AS root, branch, title FROM turns JOIN conversations USING (session_id) WHERE id = ?',
       job.turnId,
     ) ?? { root: '', branch: null, title: '' }
   );

@@ -1,6 +1,7 @@
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
+import { clonesOf } from '../projects/folders.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
@@ -67,6 +68,8 @@ function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
   return {
     projects: [project, ...ids.map((id) => getProject(db, id))].filter((one) => one !== undefined),
     paths: [
+      // A project is excluded with any one of its clones.
+      ...ids.flatMap((id) => clonesOf(db, id)),
       conversation?.folder ?? '',
       ...folders,
       ...(call ? pathsTouchedBy(call.use, call.cwd, paths) : []),

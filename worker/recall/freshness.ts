@@ -27,6 +27,10 @@ export function freshnessOf(core: Core, memory: Memory, root = rootOf(core, memo
 
 /** Undefined if the project is not on this machine, and then nothing is known. */
 function rootOf({ db }: Core, { sessionId, projectId }: Memory): string | undefined {
-  const roots = [findConversation(db, sessionId ?? '')?.root, getProject(db, projectId)?.path ?? undefined];
+  const conversation = findConversation(db, sessionId ?? '');
+  const roots = [
+    conversation?.projectId === projectId ? conversation.root : undefined,
+    getProject(db, projectId)?.path ?? undefined,
+  ];
   return roots.find((root) => root && isAbsolute(root) && statIfAny(root));
 }

@@ -6,7 +6,7 @@ import type { Db } from '../db/db.ts';
 import { admit } from '../ingest/admission.ts';
 import { whyKeptOut } from '../privacy/gate.ts';
 import type { Workplace } from '../projects/branches.ts';
-import { findProject, locate } from '../projects/projects.ts';
+import { findProject, locateWork } from '../projects/projects.ts';
 
 /** The agent that something is recalled for. Each subagent is one of its own, as it has its own context. */
 export interface Recipient {
@@ -33,8 +33,10 @@ export function recipientOf(core: Core, origin: Origin): Recipient | 'excluded' 
   const { sessionId, agent, cwd, agentId = '' } = origin;
   const known = findConversation(db, sessionId);
   const startFolder = known?.folder ?? origin.startFolder ?? cwd;
-  const place = known ?? locate(startFolder);
+  const place = known ?? locateWork(db, startFolder, origin);
+  const projectId = 'projectId' in place ? place.projectId : findProject(db, place);
   const reason = whyKeptOut(core, {
+    projectId,
     run: origin,
     project: place,
     folders: [startFolder, cwd],
@@ -42,7 +44,6 @@ export function recipientOf(core: Core, origin: Origin): Recipient | 'excluded' 
     capturedAt: core.clock.now(),
   });
   if (reason === 'excluded' || reason === 'switched-off') return 'excluded';
-  const projectId = 'projectId' in place ? place.projectId : findProject(db, place);
   return { sessionId, agent, agentId, cwd, startFolder, projectId, root: place.root, offRecord: reason !== undefined };
 }
 

@@ -114,12 +114,14 @@ function memoryEntry(row: MemoryRow): Entry {
  * a report or an answer. A call to Cairn only repeats a search or a memory, and would match that better than its answer.
  */
 const MESSAGES = `
-  SELECT message.id, message.kind, project_id, conversations.root, message.session_id, message.turn_id, message.at, message.tool,
+  SELECT message.id, message.kind, coalesce(filed_project, project_id), coalesce(filed_root, conversations.root),
+    message.session_id, message.turn_id, message.at, message.tool,
     message.action, message.label, input.body, result.is_error, output.body
   FROM json_each(?) wanted
   CROSS JOIN pending_messages message ON message.id = wanted.value
   CROSS JOIN payloads input ON input.message_id = message.id
   CROSS JOIN conversations ON conversations.session_id = message.session_id
+  CROSS JOIN turns ON turns.id = message.turn_id
   LEFT JOIN pending_messages result
     ON result.session_id = message.session_id AND result.tool_use_id = message.tool_use_id AND result.kind = 'tool_result'
   LEFT JOIN payloads output

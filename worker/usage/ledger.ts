@@ -1,6 +1,8 @@
 import type { Stage, Usage } from '../contract/usage.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
+import { Db } from '../db/db.ts';
+import type { Move } from '../projects/projects.ts';
 
 /** Books a call before it is made. Until its usage is known, its reservation counts against the day's budget. */
 export function bookCall(
@@ -67,4 +69,8 @@ export function tokensOfJob({ db }: Core, jobId: number): number | null {
       jobId,
     ) ?? null
   );
+}
+
+export function moveSpending(db: Db, move: Move): void {
+  db.sql('UPDATE model_calls SET project_id = @into WHERE project_id = @from').run(move);
 }

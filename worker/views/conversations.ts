@@ -1,3 +1,4 @@
+import { win32 } from 'node:path';
 import { agentNamed } from '../agents/agents.ts';
 import type { Conversation, ConversationDetail, MessageCounts, Page, Turn } from '../contract/activity.ts';
 import type { Parsed } from '../contract/requests.ts';
@@ -6,6 +7,7 @@ import type { Core } from '../core/core.ts';
 import { given, pageOf } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
 import { briefsWhere } from '../memory/read.ts';
+import { below } from '../projects/paths.ts';
 import { shellQuote } from '../text/shell.ts';
 import { spendOfConversation } from '../usage/report.ts';
 import { evidenceWhere } from './evidence.ts';
@@ -13,13 +15,18 @@ import { withCounts } from './status.ts';
 
 function conversationsWhere(db: Db, clause: string, parameters: object): Conversation[] {
   return db
-    .sql<Omit<Conversation, 'messages'> & MessageCounts>(
+    .sql<Omit<Conversation, 'messages'> & MessageCounts & { root: string }>(
       `SELECT session_id AS sessionId, agent, project_id AS projectId, (SELECT name FROM projects WHERE id = project_id) AS project,
-              title, started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
+              title, root, started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
        FROM conversations WHERE ${clause}`,
     )
     .all(parameters)
-    .map(withCounts);
+    .map(({ root, ...row }) => withCounts(row.agent === 'notes' ? { ...row, title: noteName(root, row.title) } : row));
+}
+
+/** A notes file's title is stored as its whole path. */
+function noteName(root: string, path: string): string {
+  return below(root, path) ?? win32.basename(path);
 }
 
 export function listConversations(db: Db, query: Parsed<'conversations.list'>): Page<Conversation> {

@@ -3,6 +3,7 @@ import type { Health, Pause, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { isCapturePaused } from '../privacy/pauses.ts';
+import { clonesOf } from '../projects/folders.ts';
 import type { Search } from '../search/search.ts';
 
 /** Gathers a row's four counters, which triggers keep equal to the jobs. */
@@ -18,12 +19,16 @@ export function withCounts<Row extends MessageCounts>({
 
 export function listProjects(core: Core): Project[] {
   return core.db
-    .sql<Omit<Project, 'messages' | 'excluded'> & MessageCounts>(
+    .sql<Omit<Project, 'messages' | 'excluded' | 'otherFolders'> & MessageCounts>(
       `SELECT id, name, path, memories, pending, failed, summarized, cancelled FROM projects
        WHERE memories + pending + failed + summarized + cancelled > 0 ORDER BY name COLLATE NOCASE, id`,
     )
     .all()
-    .map((row) => ({ ...withCounts(row), excluded: isKeptOut(core, { project: row }) }));
+    .map((row) => ({
+      ...withCounts(row),
+      otherFolders: clonesOf(core.db, row.id).filter((folder) => folder !== row.path),
+      excluded: isKeptOut(core, { projectId: row.id }),
+    }));
 }
 
 type Counts = Pick<Status, 'messages' | 'toolCalls' | 'memories' | 'unindexed' | 'capturePaused' | 'lastStoredAt'> & {

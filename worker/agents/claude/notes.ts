@@ -1,7 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import type { Core } from '../../core/core.ts';
-import { hasCode, statIfAny } from '../../core/files.ts';
+import { entriesIfAny, statIfAny } from '../../core/files.ts';
 
 const CLAUDE_MEMORY = /^(.*[\\/]projects[\\/]((?:[A-Za-z]-)?-[^\\/]*))[\\/]memory[\\/]/;
 
@@ -25,20 +24,11 @@ function knownAs({ db }: Core, name: string): string | undefined {
 /** Descends only into folders whose path the name starts with. */
 function foundAs(name: string, folder: string): string | undefined {
   if (claudeName(folder) === name) return folder;
-  for (const entry of entriesOf(folder)) {
+  for (const entry of entriesIfAny(folder)) {
     const path = join(folder, entry);
     const found =
       `${name}-`.startsWith(`${claudeName(path)}-`) && statIfAny(path)?.isDirectory() && foundAs(name, path);
     if (found) return found;
   }
   return undefined;
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (error) {
-    if (hasCode(error, 'EACCES', 'EPERM')) return [];
-    throw error;
-  }
 }

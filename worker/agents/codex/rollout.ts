@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
 import type { Observation } from '../../ingest/observation.ts';
+import { remoteNamed } from '../../projects/remotes.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';
 import { isAllHidden, type LineFormat, type Recorder } from '../kit/recorder.ts';
@@ -18,7 +19,7 @@ const turnSchema = z.object({ cwd: folder });
 const metaSchema = z.object({
   id,
   cwd: folder,
-  git: z.object({ branch: z.string().max(512).nullish() }).nullish(),
+  git: z.object({ branch: z.string().max(512).nullish(), repository_url: z.string().nullish() }).nullish(),
   parent_thread_id: id.nullish(),
 });
 const rollbackSchema = z.object({ num_turns: z.int().min(0) });
@@ -82,6 +83,7 @@ function readMeta(payload: Fields, recorder: Recorder): void {
   context.own = { anchor: meta.id, scripted: payload.source === 'exec' || payload.originator === 'codex_exec' };
   context.sessionId = parent ?? meta.id;
   context.branch = meta.git?.branch ?? undefined;
+  context.remote = remoteNamed(meta.git?.repository_url ?? '') ?? undefined;
   context.subagent = parent !== undefined;
   if (context.subagent) recorder.delegate();
 }

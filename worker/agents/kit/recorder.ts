@@ -17,6 +17,7 @@ export interface Context {
   startFolder?: string;
   cwd?: string;
   branch?: string;
+  remote?: string;
   at: number;
   /** When the current turn last moved. One that never got a Stop ended then, not when the next began. */
   workedAt?: number;

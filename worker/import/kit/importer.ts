@@ -7,6 +7,8 @@ export interface ImportRun {
   importId: number;
   /** Keeps notes from the model. */
   local: boolean;
+  /** The folders among the paths that the user gave. */
+  folders: string[];
   /** Aborted by Stop. A resumed import is handed the file again, which must add nothing twice. */
   signal: AbortSignal;
   /** Call it as the work goes on, with what was done since the last call. */

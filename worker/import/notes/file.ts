@@ -28,9 +28,9 @@ export interface NotesFile extends Revision {
   chunks: Map<string, string>;
 }
 
-export function readNotes(core: Core, given: string): NotesFile {
+export function readNotes(core: Core, given: string, imported: string[] = []): NotesFile {
   const path = realPath(resolve(given));
-  const folder = folderOf(core, path);
+  const folder = folderOf(core, path, imported.map(realPath));
   if (isKeptOut(core, { project: locate(folder), folders: [folder, path] })) throw keptOut('excluded');
   const { size, mtimeMs } = statSync(path);
   if (size > MAX_MEGABYTES * 1024 * 1024)

@@ -41,9 +41,12 @@ export async function retireMissingNotes(core: Core, folder: string): Promise<vo
   await forEachInSlices(db, jobs, (jobId) => removeChunk(core, jobId));
 }
 
-async function importNotes(path: string, { core, importId, local, signal, progress }: ImportRun): Promise<void> {
+async function importNotes(
+  path: string,
+  { core, importId, local, folders, signal, progress }: ImportRun,
+): Promise<void> {
   const { db } = core;
-  const file = readNotes(core, path);
+  const file = readNotes(core, path, folders);
   const { sessionId, at } = file;
   const { added, removed } = differenceOf(db, file);
   await forEachInSlices(db, removed, (jobId) => removeChunk(core, jobId), signal);

@@ -2,6 +2,7 @@ import { extendSpan, titleIfUntitled } from '../../conversations/conversations.t
 import { takeBack } from '../../conversations/rewinds.ts';
 import {
   endTurn,
+  fileTurn,
   insertTurn,
   linkOpeningLine,
   makeTurnPrivate,
@@ -12,30 +13,43 @@ import {
 import type { RecordOf } from '../../export/records.ts';
 import { admit } from '../../ingest/admission.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
-import { findProject, getProject, insertProject, type ProjectIdentity } from '../../projects/projects.ts';
+import { projectOfFolder, saveFolder } from '../../projects/folders.ts';
+import { findProject, insertProject, nameProject, type ProjectIdentity } from '../../projects/projects.ts';
 import type { RestoredProject, Restoring } from './restoring.ts';
 
-export function restoreProject(restoring: Restoring, { id, path, name, remote }: RecordOf<'project'>): void {
+export function restoreProject(restoring: Restoring, record: RecordOf<'project'>): void {
   const { core } = restoring;
+  const { id, path, name, remote, renamed, folders = [] } = record;
   const identity = { path, name, remote };
   const match = matchOf(restoring, identity);
-  const excluded = isKeptOut(core, { project: identity, projectId: match });
-  restoring.projects.set(id, excluded ? null : { ...identity, id: match });
+  const excluded = isKeptOut(core, { project: identity, projectId: match, folders: folders.map((one) => one.path) });
+  restoring.projects.set(id, excluded ? null : { ...identity, renamed, folders, id: match });
 }
 
 /** The remote decides first: two machines keep one repository in different folders, and different ones in the same. */
 function matchOf({ core: { db }, ids }: Restoring, identity: ProjectIdentity): number | undefined {
   const { remote } = identity;
   const id =
-    db.value<number>('SELECT id FROM projects WHERE remote = @remote ORDER BY path IS @path DESC, id', identity) ??
-    findProject(db, identity);
+    db.value<number>(
+      'SELECT project_id FROM project_folders WHERE remote = @remote ORDER BY path IS @path DESC, id',
+      identity,
+    ) ?? findProject(db, identity);
   if (id === undefined || id > ids.projects.last) return undefined;
-  return remote === null || (getProject(db, id)?.remote ?? remote) === remote ? id : undefined;
+  const remotes = db.values<string>(
+    'SELECT remote FROM project_folders WHERE project_id = ? AND remote IS NOT NULL',
+    id,
+  );
+  return remote === null || remotes.length === 0 || remotes.includes(remote) ? id : undefined;
 }
 
 /** This store's id for a project of the export. It gets a row only now, so that one that was forgotten never does. */
 export function projectIdOf({ core, ids }: Restoring, exported: number, project: RestoredProject): number {
-  return (project.id ??= insertProject(core.db, project, ids.projects.keep(exported)));
+  const { db } = core;
+  if (project.id !== undefined) return project.id;
+  const id = insertProject(db, project, ids.projects.keep(exported));
+  if (project.renamed) nameProject(db, id, project.name);
+  for (const folder of project.folders) if (projectOfFolder(db, folder) === undefined) saveFolder(db, id, folder);
+  return (project.id = id);
 }
 
 export function restoreConversation(restoring: Restoring, record: RecordOf<'conversation'>): void {
@@ -63,8 +77,9 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   const { db } = core;
   const { sessionId, startedAt } = record;
   const conversation = conversations.of(sessionId);
+  const filedUnder = record.filed ? restoring.projects.of(record.filed.project) : undefined;
   // A private turn holds no text, and its row is what keeps the rest of it out.
-  if (!conversation || (!record.private && isKeptOut(core, { sessionId, at: startedAt }))) {
+  if (!conversation || filedUnder === null || (!record.private && isKeptOut(core, { sessionId, at: startedAt }))) {
     turns.set(record.id, null);
     return;
   }
@@ -84,6 +99,10 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
     turnOfPrompt(db, origin) ??
     turnById(db, ids.turns.take(startedTogether())) ??
     insertTurn(db, conversation, origin, startedAt, ids.turns.keep(record.id));
+  if (record.filed && filedUnder && turn.id > ids.turns.last) {
+    turn.projectId = projectIdOf(restoring, record.filed.project, filedUnder);
+    fileTurn(db, turn.id, turn.filedBy, { projectId: turn.projectId, root: record.filed.root });
+  }
   if (record.line) linkOpeningLine(db, turn.id, { line: { id: record.line } });
   if (record.private) makeTurnPrivate(db, turn.id);
   if (record.ended) endTurn(db, turn.id);

@@ -3,6 +3,7 @@ import type { StoredConversation } from '../../conversations/conversations.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import type { Db } from '../../db/db.ts';
+import type { Sighting } from '../../projects/folders.ts';
 import type { ProjectIdentity } from '../../projects/projects.ts';
 import { cleanText, KEEP } from '../../text/clean.ts';
 import type { ImportRun } from '../kit/importer.ts';
@@ -58,7 +59,7 @@ class Ids {
 /** Stored text was trimmed once, and the note of the cut made it longer than the limit. It must not be cut again. */
 export const KEEP_RESTORED = 10 * KEEP.text;
 
-export type RestoredProject = ProjectIdentity & { id?: number };
+export type RestoredProject = ProjectIdentity & { id?: number; renamed?: boolean; folders: Sighting[] };
 
 /** The state of one file's restoring. */
 export class Restoring {

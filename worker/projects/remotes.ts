@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { realPath } from '../core/files.ts';
+import { checkoutAt, remoteUrls, repositoryOf, type Checkout } from './git.ts';
+import { spelling } from './paths.ts';
+
+/** A clone of a clone is followed this far. */
+const MOST_HOPS = 4;
+
+/** Git takes an address for a path unless it has a scheme, or a colon before its first slash. */
+const ON_A_HOST = /^(?!file:|[a-z]:[\\/])[^\\/]+:/i;
+
+/** `host/owner/repository`: the same for a repository's https and ssh addresses, and without credentials. */
+export function remoteNamed(url: string): string | null {
+  if (!ON_A_HOST.test(url)) return null;
+  return url
+    .toLowerCase()
+    .replace(/^([a-z+]+:\/\/)?(.*@)?/, '')
+    .replace(/\?.*/, '')
+    .replace(/:(\d+\/|\/)?/, '/')
+    .replace(/(\.git)?\/?$/, '')
+    .replace(/^(?:(?:ssh|altssh|www)\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:-[\w-]+)?\//, '$1/')
+    .replace(/^ssh\.(dev\.azure\.com)\/v3\/(.+)\//, '$1/$2/_git/');
+}
+
+/** What each of its remotes leads to, origin first. A clone of a folder gets that folder's remote, else its path. */
+export function remotesOf(checkout: Checkout, hops = MOST_HOPS): string[] {
+  return remoteUrls(checkout).map((url) => remoteNamed(url) ?? localRemote(checkout, url, hops));
+}
+
+function localRemote(clone: Checkout, url: string, hops: number): string {
+  const path = resolve(
+    repositoryOf(clone),
+    url.replace(/^file:\/\/(\/(?=[a-z]:))?/i, '').replace(/[\\/]\.git[\\/]?$/, ''),
+  );
+  const source = hops > 0 ? checkoutAt(path) : undefined;
+  return (source && remotesOf(source, hops - 1)[0]) ?? spelling(realPath(source ? repositoryOf(source) : path));
+}
