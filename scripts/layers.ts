@@ -11,6 +11,7 @@ export interface Layer {
 export const LAYERS: Layer[] = [
   // Ground: no product logic.
   { folder: 'worker/contract' },
+  { folder: 'worker/text/secrets' },
   { folder: 'worker/text' },
   { folder: 'worker/db/migrations/*' },
   { folder: 'worker/db/migrations' },

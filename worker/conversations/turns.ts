@@ -1,5 +1,6 @@
 import type { Db } from '../db/db.ts';
 import type { Workplace } from '../projects/branches.ts';
+import { redactSecrets } from '../text/redact.ts';
 import type { StoredConversation } from './conversations.ts';
 import type { Origin } from './origin.ts';
 
@@ -43,7 +44,7 @@ export function insertTurn(
     id,
     sessionId,
     promptId || null,
-    branch && branch !== 'HEAD' ? branch : null,
+    branch && branch !== 'HEAD' ? redactSecrets(branch) : null,
     at,
   );
   return { id: turnId, sessionId, projectId, private: 0, ended: 0, filedBy: 0 };
@@ -97,7 +98,10 @@ export function turnOfPrompt(
 
 export function setBranch(db: Db, turnId: number, branch: string | null | undefined): void {
   if (branch && branch !== 'HEAD')
-    db.sql('UPDATE turns SET branch = @branch WHERE id = @turnId AND branch IS NOT @branch').run({ turnId, branch });
+    db.sql('UPDATE turns SET branch = @branch WHERE id = @turnId AND branch IS NOT @branch').run({
+      turnId,
+      branch: redactSecrets(branch),
+    });
 }
 
 /** The turn before this one, of those that still stand. */

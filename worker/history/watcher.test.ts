@@ -92,7 +92,7 @@ test('an unfinished line is held back, and a reply waits across a restart withou
 
   await launch();
   appendFileSync(path, next.subarray(cut));
-  await holds('prompt: one', 'turn_end: Here.', 'prompt: twö');
+  await holds('prompt: one', 'turn_end: [private]Here.', 'prompt: twö');
 });
 
 test('a truncated or replaced file starts over without duplicates, and is still followed', async () => {

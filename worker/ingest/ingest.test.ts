@@ -127,7 +127,7 @@ test('tags and secrets are removed from every string, before trimming', async ()
     { command: `echo ${key}` },
     { stdout: `start <private>${'x'.repeat(50_000)}CANARY</private>${'y'.repeat(50_000)} end` },
   );
-  expect(long.output).toMatch(/^start y+\n\[… \d+ characters cut …\]\ny+ end$/);
+  expect(long.output).toMatch(/^start \[private\]y+\n\[… \d+ characters cut …\]\ny+ end$/);
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
 });
 

@@ -7,7 +7,8 @@ import { joinBatch } from '../jobs/batches.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keepAgentOut } from '../privacy/marks.ts';
 import { cleanInput, cleanOutput, KEEP } from '../text/clean.ts';
-import { labelOf, onlyLooks, type ToolUse } from '../tool-calls/call.ts';
+import { labelOf, onlyLooks, type ToolInput, type ToolUse } from '../tool-calls/call.ts';
+import { sourceOfInput, sourceOfOutput } from '../tool-calls/secret-source.ts';
 import { inTurn, type Ingested } from './admission.ts';
 
 export interface ToolResult {
@@ -33,6 +34,8 @@ interface Half {
   kind: 'tool_use' | 'tool_result';
   action: Action | null;
   size: number;
+  /** A `tool_use` half's input, as JSON. */
+  input: string | null;
 }
 type NewHalf = Omit<NewMessage, 'key' | 'at' | 'jobId'>;
 
@@ -49,7 +52,7 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     const halves: NewHalf[] = [];
     if (event.use && !use) {
       const { tool, action } = event.use;
-      const input = cleanInput(settings, event.use.input);
+      const input = cleanInput(settings, event.use.input, sourceOfInput(event.use));
       halves.push({
         kind: 'tool_use',
         tool,
@@ -60,14 +63,14 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     }
     if (event.result && !result) {
       const { output, isError, neverRan } = event.result;
-      const listsExcluded =
-        (event.use ?? use)?.action !== 'read' && isKeptOut(core, { output: { output, cwd: event.cwd } });
-      const merelyRead = !isError && onlyLooks(event.use?.action ?? use?.action ?? null);
+      const call = event.use ?? (use && storedUse(use));
+      const listsExcluded = call?.action !== 'read' && isKeptOut(core, { output: { output, cwd: event.cwd } });
+      const keep = !isError && onlyLooks(call?.action ?? null) ? KEEP.read : KEEP.output;
       halves.push({
         kind: 'tool_result',
         isError,
         neverRan,
-        body: listsExcluded ? LEFT_OUT : cleanOutput(settings, output, merelyRead ? KEEP.read : KEEP.output),
+        body: listsExcluded ? LEFT_OUT : cleanOutput(settings, output, keep, call && sourceOfOutput(call)),
       });
     }
     if (halves.length === 0) return repeated ? { ok: true, id: repeated.id } : { ok: false, reason: 'empty' };
@@ -87,10 +90,14 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
   return ingested;
 }
 
+function storedUse({ action, input }: Half): Pick<ToolUse, 'action' | 'input'> {
+  return { action: action ?? 'other', input: JSON.parse(input ?? '{}') as ToolInput };
+}
+
 function storedHalves(db: Db, sessionId: string, toolUseId: string): Half[] {
   return db
     .sql<Half>(
-      `SELECT id, kind, action, coalesce(octet_length(body), 0) AS size
+      `SELECT id, kind, action, coalesce(octet_length(body), 0) AS size, iif(kind = 'tool_use', body, NULL) AS input
        FROM pending_messages LEFT JOIN payloads ON message_id = id
        WHERE session_id = ? AND tool_use_id = ? AND kind BETWEEN 'tool_result' AND 'tool_use'`,
     )

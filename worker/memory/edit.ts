@@ -5,6 +5,7 @@ import type { Core } from '../core/core.ts';
 import { branchOf, findCheckout } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
 import { cleanText } from '../text/clean.ts';
+import { redactSecrets } from '../text/redact.ts';
 import { requireMemory } from './read.ts';
 import { retireMemory } from './standing.ts';
 import { fingerprintOf, insertMemory, rewriteMemory } from './store.ts';
@@ -38,7 +39,7 @@ export function addMemory(
         projectId,
         sessionId,
         root,
-        branch,
+        branch: branch && redactSecrets(branch),
         at: core.clock.now(),
       }),
   );

@@ -28,7 +28,7 @@ test('adding, editing, deleting and undoing reach search and recall at once', as
   const { add, ask, clock, core, found } = await withProject();
   const id = await add({ narrative: 'It needs no server. <private>x</private>' });
   expect(await ask('memories.get', { id })).toMatchObject({
-    narrative: 'It needs no server.',
+    narrative: 'It needs no server. [private]',
     concepts: ['queue'],
     author: 'user',
   });

@@ -9,6 +9,7 @@ import { retireReplacedOnBranches } from '../memory/standing.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { saveBranches, type Workplace } from '../projects/branches.ts';
 import { branchOf, findCheckout, isTrunk, type Checkout } from '../projects/git.ts';
+import { redactSecrets } from '../text/redact.ts';
 
 /** How many working trees are followed: those that were last worked in. */
 const FOLLOWED = 16;
@@ -95,7 +96,10 @@ async function storeBranches(core: Core, { projectId, root }: Workplace, signal:
   const list = async (filter: string): Promise<string[]> => {
     const args = ['-C', root, 'for-each-ref', filter, '--format=%(refname:lstrip=2)', 'refs/heads'];
     const { stdout } = await promisify(execFile)('git', args, { env, signal, timeout: DEADLINE, windowsHide: true });
-    return stdout.split('\n').filter(Boolean);
+    return stdout
+      .split('\n')
+      .filter(Boolean)
+      .map((name) => redactSecrets(name));
   };
   const [unmerged, merged] = [await list('--no-merged=HEAD'), await list('--merged=HEAD')];
   signal.throwIfAborted();

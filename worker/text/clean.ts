@@ -1,7 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Settings } from '../contract/settings.ts';
-import { isRecord } from './json.ts';
-import { isSecretName, REDACTED, redactSecrets } from './redact.ts';
+import { field, isRecord } from './json.ts';
+import { REDACTED, redactPart } from './redact.ts';
+import { isSecretField } from './secrets/assignments.ts';
+import type { Source } from './secrets/files.ts';
 import { stripTags } from './strip-tags.ts';
 import { trim } from './text.ts';
 
@@ -13,24 +15,27 @@ type Policy = Pick<Settings, 'redactSecrets'>;
 const INLINE_DATA = /data:[\w/+.-]{1,80};base64,[\w+/=]{100}[\w+/=]*/g;
 const MAX_DEPTH = 16;
 
-/** Every string passes through here before it is written: tags, then secrets, then length. */
-export function cleanText(policy: Policy, text: string, keep = KEEP.text): string {
-  const { stripped } = stripTags(text.includes('\u001b') ? stripVTControlCharacters(text) : text);
-  const plain = stripped.replace(INLINE_DATA, '[image]');
-  return trim(policy.redactSecrets ? redactSecrets(plain) : plain, keep).toWellFormed();
+/** Every string passes through here before it is written: tags, then secrets and length. Only what is kept is searched. */
+export function cleanText(policy: Policy, text: string, keep = KEEP.text, source?: Source): string {
+  const { stripped } = stripTags(text.includes('\u001b') ? stripVTControlCharacters(text) : text, '[private]');
+  const plain = stripped.includes(';base64,') ? stripped.replace(INLINE_DATA, '[image]') : stripped;
+  const redacted = (start: number, end: number): string => redactPart(plain, [start, end], source);
+  return trim(plain, keep, policy.redactSecrets ? redacted : undefined).toWellFormed();
 }
 
 /** Cleans every string of a JSON value, and keeps about `keep` characters of it in all. */
-export function cleanJson(policy: Policy, json: unknown, keep: number): unknown {
+export function cleanJson(policy: Policy, json: unknown, keep: number, source?: Source): unknown {
   let left = keep;
-  const cleanString = (text: string): string => {
-    const cleaned = cleanText(policy, text, Math.max(left / 2, 200) >>> 0);
+  const cleanString = (text: string, from?: Source): string => {
+    const cleaned = cleanText(policy, text, Math.floor(Math.max(left / 2, 200)), from);
     left -= cleaned.length;
     return cleaned;
   };
-  const walk = (value: unknown, depth: number): unknown => {
+  const walk = (value: unknown, name: string, depth: number): unknown => {
     left -= 4;
-    if (typeof value === 'string') return cleanString(value);
+    const isScalar = typeof value === 'string' || typeof value === 'number';
+    if (isScalar && policy.redactSecrets && isSecretField(name, String(value))) return REDACTED;
+    if (typeof value === 'string') return cleanString(value, name.endsWith('path') ? undefined : source);
     if (typeof value !== 'object' || value === null) return value;
     if (isImage(value)) return '[image]';
     if (depth === MAX_DEPTH) return '[… nested value cut …]';
@@ -41,22 +46,25 @@ export function cleanJson(policy: Policy, json: unknown, keep: number): unknown 
         kept.push(['…', `[… ${all.length - kept.length} entries cut …]`]);
         break;
       }
-      if (typeof key === 'number') kept.push(['', walk(inner, depth + 1)]);
-      else
-        kept.push([
-          cleanString(key),
-          policy.redactSecrets && typeof inner !== 'object' && typeof inner !== 'boolean' && isSecretName(key)
-            ? REDACTED
-            : walk(inner, depth + 1),
-        ]);
+      kept.push([typeof key === 'number' ? '' : cleanString(key), walk(inner, nameOf(value, key, name), depth + 1)]);
     }
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
   };
-  return walk(json, 0);
+  return walk(json, '', 0);
 }
 
-export function cleanInput(policy: Policy, input: Record<string, unknown>): Record<string, unknown> {
-  const cleaned = cleanJson(policy, input, KEEP.input);
+/** What a value is called: by its key, by the flag before it, or by a field beside it as in `{ name, value }`. */
+function nameOf(holder: object, key: number | string, holdersName: string): string {
+  if (Array.isArray(holder)) {
+    const before: unknown = holder[Number(key) - 1];
+    return typeof before === 'string' && before.startsWith('--') ? before : holdersName;
+  }
+  const isContent = isRecord(holder) && /^(?:value|text)$/i.test(String(key));
+  return isContent ? field(holder, 'name', 'Name', 'key', 'Key', 'element', 'selector') || holdersName : String(key);
+}
+
+export function cleanInput(policy: Policy, input: Record<string, unknown>, source?: Source): Record<string, unknown> {
+  const cleaned = cleanJson(policy, input, KEEP.input, source);
   return isRecord(cleaned) ? cleaned : { input: cleaned };
 }
 
@@ -69,8 +77,8 @@ export function isImage(value: object): boolean {
 }
 
 /** A tool's output as text. JSON is cleaned string by string, since a private span or a key may hold escapes. */
-export function cleanOutput(policy: Policy, output: unknown, keep: number): string {
+export function cleanOutput(policy: Policy, output: unknown, keep: number, source?: Source): string {
   return typeof output === 'string'
-    ? cleanText(policy, output, keep)
-    : trim(JSON.stringify(cleanJson(policy, output, keep)), keep);
+    ? cleanText(policy, output, keep, source)
+    : trim(JSON.stringify(cleanJson(policy, output, keep, source)), keep);
 }

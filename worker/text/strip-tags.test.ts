@@ -13,8 +13,22 @@ test.each([
   ['<private-key>k</private-key>', '<private-key>k</private-key>'],
   ['a<private/>b<private />c</private>', 'a<private/>b<private />c</private>'],
   ['about <system-reminder> tags <private>x</private>.', 'about <system-reminder> tags .'],
+  ['Why does PKey<Private> fail? Or Key::<Private>::new()?', 'Why does PKey<Private> fail? Or Key::<Private>::new()?'],
+  ['PKey<Private> and <private>x</private>.', 'PKey<Private> and .'],
+  ['PKey<Private> and <private>x', 'PKey<Private> and '],
+  ['ssh -i <private key> host', 'ssh -i <private key> host'],
+  ['How does `<private>` work?', 'How does `<private>` work?'],
+  ['a<Private>x', 'a'],
+  ['a <Private> x', 'a '],
+  ['a<private> x', 'a'],
 ])('%s', (input, stripped) => {
   expect(stripTags(input).stripped).toBe(stripped);
+});
+
+test('leaves one mark for each private part, and none for what an agent injected', () => {
+  const text =
+    'a<private>x<private>y</private></private>b<system-reminder><private>x</private></system-reminder>c<private>z';
+  expect(stripTags(text, '[private]').stripped).toBe('a[private]bc[private]');
 });
 
 test('counts each tag', () => {

@@ -12,13 +12,13 @@ type Tag = (typeof TAGS)[number];
 const TAG = new RegExp(`<(/?)(${TAGS.join('|')})(?:\\s[^<>]*)?(?<!/)>`, 'gi');
 
 /**
- * Removes these elements with all that they hold, in one linear pass. An unclosed `private` hides the rest of the
- * string. Any other unclosed tag is only a mention, and stays.
+ * Removes these elements with all that they hold, in one linear pass, and leaves `mark` where a private one was. An
+ * unclosed `private` hides the rest of the string. Any other unclosed tag is only a mention, and stays.
  */
-export function stripTags(input: string): { stripped: string; counts: Partial<Record<Tag, number>> } {
+export function stripTags(input: string, mark = ''): { stripped: string; counts: Partial<Record<Tag, number>> } {
   const counts: Partial<Record<Tag, number>> = {};
   const opened: Partial<Record<Tag, number[]>> = {};
-  const hidden: { start: number; end: number }[] = [];
+  const hidden: { tag: Tag; start: number; end: number }[] = [];
 
   const hide = (tag: Tag, start: number, end: number): void => {
     counts[tag] = (counts[tag] ?? 0) + 1;
@@ -26,7 +26,7 @@ export function stripTags(input: string): { stripped: string; counts: Partial<Re
       start = Math.min(start, last.start);
       hidden.pop();
     }
-    hidden.push({ start, end });
+    hidden.push({ tag, start, end });
   };
 
   TAG.lastIndex = 0;
@@ -36,14 +36,22 @@ export function stripTags(input: string): { stripped: string; counts: Partial<Re
     if (!match[1]) starts.push(match.index);
     else if (starts.length > 0) hide(tag, starts.pop() ?? 0, TAG.lastIndex);
   }
-  const unclosed = opened.private?.[0];
+  const unclosed = opened.private?.find((start) => !isMention(input, start));
   if (unclosed !== undefined) hide('private', unclosed, input.length);
 
   let stripped = '';
   let from = 0;
-  for (const { start, end } of hidden) {
-    stripped += input.slice(from, start);
+  for (const { tag, start, end } of hidden) {
+    stripped += input.slice(from, start) + (tag === 'private' ? mark : '');
     from = end;
   }
   return { stripped: stripped + input.slice(from), counts };
+}
+
+/** A type as in `PKey<Private>` or `<Private as Trait>`, a stand-in as in `<private key>`, or the tag named as code. */
+const MENTION = /(?<=\w|::)<Private>(?!\w)|<[Pp]rivate [^<>=]{0,100}\w>|(?<=`)<[Pp]rivate>`/y;
+
+function isMention(input: string, start: number): boolean {
+  MENTION.lastIndex = start;
+  return MENTION.test(input);
 }

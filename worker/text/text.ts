@@ -13,12 +13,17 @@ export function oneLine(text: string, length: number): string {
   return line.length <= length ? line : `${head(line, length - 1).trimEnd()}…`;
 }
 
-/** Keeps the start and the end of a long text, and says how much went. */
-export function trim(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const start = head(text, Math.ceil(length * 0.6));
-  const end = text.slice(text.length - (length - start.length)).replace(/^[\udc00-\udfff]/, '');
-  return `${start}\n[… ${text.length - start.length - end.length} characters cut …]\n${end}`;
+/** Keeps the start and the end of a long text, and says how much went. `part` may rewrite what is kept. */
+export function trim(
+  text: string,
+  length: number,
+  part = (start: number, end: number): string => text.slice(start, end),
+): string {
+  if (text.length <= length) return part(0, text.length);
+  const cutFrom = head(text, Math.ceil(length * 0.6)).length;
+  let cutTo = text.length - (length - cutFrom);
+  if (/[\udc00-\udfff]/.test(text.charAt(cutTo))) cutTo++;
+  return `${part(0, cutFrom)}\n[… ${cutTo - cutFrom} characters cut …]\n${part(cutTo, text.length)}`;
 }
 
 /** A short key for a text: 96 bits of its SHA-256. */

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type { Core } from '../../core/core.ts';
 import { readBytes, START_BYTES } from '../../core/files.ts';
+import { redactSecrets } from '../../text/redact.ts';
 import type { History, Reading } from './agent.ts';
 import { isCompressed, isJsonLines, nameOf, plainSize } from './lines.ts';
 import { FINISHED_AFTER, readTranscript, type Position } from './pass.ts';
@@ -92,7 +93,9 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
 }
 
 function serialized(cursor: Cursor): string {
-  return JSON.stringify(cursor);
+  return JSON.stringify(cursor, (key, value: unknown) =>
+    key === 'branch' && typeof value === 'string' ? redactSecrets(value) : value,
+  );
 }
 
 function stillFits({ offset, checksum }: Cursor, path: string, size: number): boolean {

@@ -253,7 +253,7 @@ test('text is cleaned on the way in', async () => {
   const to = await another(from);
   expect(await importInto(to, to.sandbox.write('dirty.jsonl', text))).toMatchObject({ refused: [] });
   expect(filesHolding(to.sandbox.data, 'CANARY')).toEqual([]);
-  expect(await titles(to)).toContain('Use spaces [redacted] ');
+  expect(await titles(to)).toContain('Use spaces [redacted] [private]');
 });
 
 test('one project can be exported alone', async () => {

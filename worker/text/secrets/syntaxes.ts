@@ -1,0 +1,171 @@
+// Finds secrets that a format or a program knows by their position, with no name of their own beside them.
+import type { Finder } from './cues.ts';
+import { eachMatch, lineBefore, matchAt, GUTTER } from './span.ts';
+import { isPlaceholder, LOOK, lookOf } from './values.ts';
+
+interface Syntax {
+  /** Its cues, divided by `|`. */
+  after: string;
+  /** A pattern's source, tried where a cue ends. Whichever group matches is the secret. Every repetition is bounded. */
+  rest: string;
+  /** A further test of the secret, with the line up to the cue's end. */
+  holds?: (secret: string, before: string) => boolean;
+}
+
+const r = String.raw;
+/** One word of a shell's command line. */
+const ARGUMENT = r`(?:\\?"([^"\n]{1,400}?)\\?"|'([^'\n]{1,400})'|([^\s"'\x60;|&<>-][^\s"'\x60;|]{0,400}))`;
+const UNTIL_QUOTE = r`([^\s"'\x60]{1,400})`;
+/** Any of the same command's other arguments, over continued lines too. */
+const OTHERS = r`(?:[^\n|;&]|\\\r?\n){0,300}?`;
+const WORD = r`[^\s|;&]{1,100}`;
+
+/** Programs that take a password after this flag. A flag with a secret's name in it needs no entry. */
+const FLAGS: [programs: string, flag: string][] = [
+  ['mysql|mariadb|7z|unrar', '-p'],
+  [' login|mongo|cqlsh|cypher-shell|twine|useradd|usermod|-keychain', '-p[ =]'],
+  ['sqlcmd|bcp|osql|isql|tsql|mosquitto_|zip|ipmitool|security import', '-P ?'],
+  ['redis-|valkey-', '-a '],
+  ['ldap|add-generic-password|add-internet-password', '-w '],
+  ['ssh-keygen', '-[NP] '],
+  ['openssl|nuget push', '-[kK] '],
+  ['snmp', '-[cAX] '],
+  [
+    'secret set|secrets set|secret create|put-parameter|create-secret|update-secret|put-secret-value',
+    r`(?:-b|--body|--value|--secret-string|--data)[ =](?!["']?\{)`,
+  ],
+];
+
+const isUnusual = (secret: string): boolean => lookOf(secret) > LOOK.plain;
+
+const SYNTAXES: Syntax[] = [
+  // URLs and connection strings
+  { after: '://', rest: r`[^\s:/"']{0,256}:(?!\d+[/?#"',;)\]]|(?:pass|password)@)([^\s/"]{1,256}|[^\s@"']{1,256})@` },
+  {
+    after: '://',
+    rest: r`([^\s:/@"']{1,256})(?::(?:x-oauth-basic)?)?@`,
+    holds: (user, before) =>
+      isUnusual(user) || (/https?:..$/.test(before) && !/^(?:git|user(?:name)?|token|oauth2?|admin)$/i.test(user)),
+  },
+  { after: '@tcp(|@unix(', rest: r`(?<=\w:([^\s"'\x60:]{1,100})@\w{3,4}\()` },
+  {
+    after: 'sqlplus |expdp |impdp |sqlldr |rman target |jdbc:oracle:thin:',
+    rest: r`(?:-\w{1,10} ){0,3}["']?\w{1,40}/([^\s@]{1,100})`,
+  },
+  { after: 'hooks.slack.com/', rest: r`\w{1,12}/([\w/]{8,200})` },
+
+  // HTTP
+  { after: '?code=|&code=', rest: r`([\w.%/=~-]{16,2000})`, holds: isUnusual },
+  {
+    after: 'authorization',
+    rest: r`[\\"'\]]{0,3} ?[:=,] ?[\\"'\x60]{0,3}(?:[Bb]earer|[Bb]asic|[Tt]oken|Bot|Api-?[Kk]ey|SSWS|OAuth|Key|NTLM|Negotiate|Splunk|GenieKey) (?!\w{1,40}=["\w])([\w.~+/=:|-]{1,4000})`,
+    holds: (secret) => !/^(?:token|auth\w*|header|credentials|scheme)\W?$/i.test(secret),
+  },
+  {
+    after: 'bearer |basic ',
+    rest: r`([\w.~+/=|-]{12,4000})`,
+    holds: (secret) => isUnusual(secret) || /^[a-z]{20}/.test(secret),
+  },
+
+  // SQL
+  {
+    after: 'identified ',
+    rest: r`(?:(?:WITH|with) \w{1,40} )?(?:BY|by|AS) (?:PASSWORD )?(?:'([^'\n]{1,400})'|"([^"\n]{1,400})"|(?<=BY )([\w#$]{1,100}))`,
+    holds: (_, before) => /IDENTIFIED|['"\x60] identified|user \w+ identified/.test(before),
+  },
+  { after: 'with password |encrypted password |login password ', rest: r`'([^'\n]{1,400})'` },
+  { after: 'set password for ', rest: r`[^\n=]{0,100}= ?(?:PASSWORD\()?'([^'\n]{1,400})'` },
+
+  // Files of passwords: netrc, pgpass, and hashes as in htpasswd or shadow.
+  {
+    after: 'machine |login ',
+    rest: r`\S{1,200}\s{1,2}${GUTTER}password ${UNTIL_QUOTE}(?=\s{0,9}$| (?:login|account|machine) |["'\\])`,
+  },
+  { after: ':5432:|:5433:|:6432:|:*:', rest: r`[\w*-]{1,64}:[\w*.@-]{1,64}:${UNTIL_QUOTE}` },
+  { after: '$2a$|$2b$|$2y$|$apr1$|$1$|$5$|$6$|$y$|$argon2|$scrypt$|{sha}|{ssha}', rest: r`([\w./$=,+-]{20,200})` },
+
+  // A user and a password as two arguments: login("ann", "x"), auth=("ann", "x")
+  {
+    after:
+      'login(|auth(|auth=(|auth = (|authenticate(|authentication(|credential(|credentials(|signin(|wifi.begin(|createhmac(',
+    rest: r`["'][^\n,()]{1,200}, ?["']([^"'\n]{1,200})["'](?:\.toCharArray\(\))?\)`,
+  },
+  { after: 'getconnection(|_connect(|mysqli(|pdo(', rest: r`(?:[^\n,()]{1,200}, ?){2}["']([^"'\n]{1,200})["']` },
+
+  {
+    after: 'jwt.sign(|jwt.verify(|jwt.encode(|jwt.decode(',
+    rest: r`(?:\{[^\n]{0,200}?\}|[\w.]{1,60}), ?["']([^"'\n]{1,200})["']`,
+  },
+  { after: 'bcrypt.hash(|bcrypt.hashsync(|password_hash(|hashpw(', rest: r`b?["']([^"'\n]{1,200})["']` },
+
+  // Lists of one-time codes
+  {
+    after: 'recovery code|backup code',
+    rest: r`[^\n:]{0,60}:\s{1,20}((?:[\s,]{0,9}\b(?=[a-zA-Z-]{0,20}\d)[\w-]{4,40}){1,40})`,
+  },
+
+  // Command lines
+  ...FLAGS.map(([after, flag]) => ({
+    after,
+    rest: r`[\w-]{0,12} ${OTHERS}(?<=\s)${flag}${ARGUMENT}`,
+    holds: (secret: string) => !/^\d+:\d+$|^ass|^ort|^rotocol/.test(secret),
+  })),
+  { after: 'sshpass ', rest: r`-p ?${ARGUMENT}` },
+  {
+    after: 'curl |http |https |lftp ',
+    rest: r`${OTHERS}(?<=\s)(?:-[a-zA-Z]{0,3}[uU]|-a|--(?:proxy-)?user|--auth)[ =]?['"]?[^\s:,]{0,100}[:,](?!//)${UNTIL_QUOTE}`,
+  },
+  { after: 'curl ', rest: r`${OTHERS}(?<=\s)(?:-u|--user) ['"]?([^\s:]{12,200}):['"]?(?:\s|$)`, holds: isUnusual },
+  { after: 'smbclient |rpcclient |winexe ', rest: r`${OTHERS}(?:-U|--user)[ =]?['"]?[^\s%]{1,100}%${UNTIL_QUOTE}` },
+  { after: 'htpasswd ', rest: r`(?=${OTHERS}-\w{0,4}b)(?:-\w{1,6} ){1,4}(?:${WORD} ){1,2}${ARGUMENT}` },
+  { after: 'ctl add_user |ctl change_password |wpa_passphrase |net user ', rest: `${WORD} (?!/)${ARGUMENT}` },
+  { after: 'mc alias set ', rest: `(?:${WORD} ){3}${ARGUMENT}` },
+  { after: 'net use ', rest: r`${OTHERS}/user:${WORD} (?!/)${ARGUMENT}` },
+  {
+    after: 'vault login |convertto-securestring ',
+    rest: `(?:-String )?${ARGUMENT}`,
+    holds: (secret) => !/^[a-z]{1,6}$/.test(secret),
+  },
+  { after: 'snmp-server community |rocommunity |rwcommunity ', rest: UNTIL_QUOTE },
+  { after: ' pass:', rest: UNTIL_QUOTE },
+  { after: 'auth ', rest: r`(?<=\bAUTH )(?:[a-z]{1,20} )?${ARGUMENT}`, holds: isUnusual },
+  {
+    after: 'echo |printf ',
+    rest: r`(?:-[ne] |['"]%s(?:\\n)?['"] )?${ARGUMENT} ?\|${OTHERS}(?:-stdin|sudo -\w?S|passwd\b|--with-token|secrets? (?:set|create|put|versions)|env add|kinit|passphrase-fd)`,
+  },
+];
+
+export const syntaxes: Finder[] = SYNTAXES.map(({ after, rest, holds }) => {
+  const pattern = new RegExp(rest, 'dym');
+  return {
+    cues: after.split('|'),
+    look(text, _, end, found) {
+      const span = matchAt(pattern, text, end)?.indices?.slice(1).find(Boolean);
+      if (!span) return 0;
+      const secret = text.slice(...span);
+      if (!isPlaceholder(secret) && (holds?.(secret, lineBefore(text, end, 60)) ?? true)) found.push(span);
+      return span[1];
+    },
+  };
+});
+
+const COOKIES = /(?:s?["']?(?::|,| =) ?| |(?<= ))\\?["']?(?=[\w.%-]{1,80}=)([^\n"'`]{1,8000})/y;
+const COOKIE = /([\w.%-]{1,80})=([^\s;\\]+)/g;
+const COOKIE_ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite|priority)$/i;
+
+/** A cookie is a secret if its name says that it signs someone in, or its value is more than a setting. */
+export const cookies: Finder = {
+  cues: ['cookie', ' -b '],
+  look(text, _, cueEnd, found) {
+    const list = matchAt(COOKIES, text, cueEnd)?.[1];
+    if (!list) return 0;
+    const from = COOKIES.lastIndex - list.length;
+    eachMatch(COOKIE, list, ({ 0: pair, 1: name = '', 2: value = '', index }) => {
+      const isSecret =
+        /sess|sid|auth|token|login|remember|jwt|[cx]srf/i.test(name) || value.length >= 16 || isUnusual(value);
+      const end = from + index + pair.length;
+      if (isSecret && !COOKIE_ATTRIBUTE.test(name) && !isPlaceholder(value)) found.push([end - value.length, end]);
+    });
+    return from + list.length;
+  },
+};
