@@ -1,7 +1,7 @@
 import { app } from 'electron';
 import { dirname, join } from 'node:path';
 import { PACKAGE_ROOT } from '../worker/core/install.ts';
-import { ownAppImage } from './app-image.ts';
+import { ownAppImage } from '../worker/core/app-image.ts';
 
 /** In a packaged app, the script that is its `cairn` command. An AppImage's own files move at every start. */
 export function packagedLauncher(): string {

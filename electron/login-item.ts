@@ -1,7 +1,7 @@
 import { app } from 'electron';
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { FOLDER_VARIABLES } from '../worker/agents/variables.ts';
+import { FOLDER_VARIABLES } from '../worker/agents/kit/variables.ts';
 import { Refusal } from '../worker/contract/rpc.ts';
 import { writeWhole } from '../worker/core/files.ts';
 import type { Paths } from '../worker/core/paths.ts';

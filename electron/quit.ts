@@ -1,5 +1,5 @@
 import { app } from 'electron';
-import { ownAppImage } from './app-image.ts';
+import { ownAppImage } from '../worker/core/app-image.ts';
 import type { WorkerHost } from './worker-host.ts';
 
 /** An orderly exit would wait for a stuck thread. The store is safe, and children end with their lifelines. */

@@ -53,7 +53,7 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/erase' },
 
   // Edges: translation from and to the outside.
-  { folder: 'worker/agents/kit' },
+  { folder: 'worker/agents/kit', writes: ['agent_profiles'] },
   { folder: 'worker/agents/*' },
   { folder: 'worker/agents' },
   { folder: 'worker/history', writes: ['watched_roots', 'history_cursors'] },

@@ -88,6 +88,6 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     export: async (options) => (await import('./export/export.ts')).exportStore(core, options),
     ...recall.handlers,
     ...imports.handlers,
-    ...pluginHandlers(core, (agent) => startFollowing(core, agent)),
+    ...pluginHandlers(core, (agent, profile) => startFollowing(core, agent, profile)),
   };
 }

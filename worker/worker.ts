@@ -82,7 +82,9 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     if (serving) {
       closers.push(startRetention(core));
       watcher = own(await startWatcher(core, AGENTS));
-      port = own(await openPort(core, routesFor({ core, search, recall, status, request, onShutdownRequest })));
+      port = own(
+        await openPort(core, routesFor({ core, search, recall, watcher, status, request, onShutdownRequest })),
+      );
     }
 
     let closing: Promise<void> | undefined;

@@ -36,6 +36,6 @@ export function takeReply(core: Core, event: From & { text: string }): Ingested 
 }
 
 export function takeHook(core: Core, payload: unknown, startFolder?: string): void {
-  const hook = hooks.read(payload, startFolder);
+  const hook = hooks.read(payload, { startFolder });
   if (hook) captureEvent(core, hook.event);
 }

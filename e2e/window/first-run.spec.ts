@@ -31,7 +31,7 @@ test('first run connects, explains the observers, imports history and lands in M
 
   await ui.go('Settings');
   await button('Disconnect').click();
-  await expect(button('Set up Claude Code')).toBeVisible({ timeout: 60_000 });
+  await expect(button('Connect an agent')).toBeVisible({ timeout: 60_000 });
 });
 
 test('first run can be skipped, each view says that it is empty, and the sample fills them', async ({ ui }) => {

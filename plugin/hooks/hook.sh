@@ -1,8 +1,8 @@
 #!/bin/sh
 # Pipes a hook's payload to Cairn and prints the reply. It always exits 0: exit 2 would block a prompt or loop Stop.
-#   hook.sh event     any hook
-#   hook.sh start     SessionStart, which also says so if Cairn is closed
-#   hook.sh headers   the headers for Cairn's MCP server
+#   hook.sh event [AGENT [EVENT]]   any hook. The agent is Claude Code unless named; EVENT is for payloads that name none
+#   hook.sh start [AGENT [EVENT]]   a conversation's start, which also says so if Cairn is out of reach
+#   hook.sh headers                 the headers for Cairn's MCP server
 exec 2>/dev/null
 data=${CAIRN_HOME:-$HOME/.cairn}
 
@@ -60,10 +60,19 @@ $payload
 PAYLOAD
 fi
 
-if ! live; then
+mode=$1
+give_up() {
   cat >/dev/null
-  [ "$1" = start ] && echo '{"systemMessage":"Cairn is not running, so nothing is recalled. It catches up on this conversation when you open it."}'
+  [ "$mode" = start ] && echo "{\"systemMessage\":\"$1\"}"
   exit 0
+}
+RECIPE="For containers, see docs/agents.md in Cairn's repository."
+
+if ! live; then
+  # A Cairn that is closed takes this file away. One outside a container leaves it, and cannot be seen from within.
+  [ -e "$data/endpoint.json" ] &&
+    give_up "Cairn is not running, or runs outside this container, so nothing is recalled. It catches up on this conversation if it can read its transcript. $RECIPE"
+  give_up 'Cairn is not running, so nothing is recalled. It catches up on this conversation when you open it.'
 fi
 
 # A line break would start another header.
@@ -73,6 +82,10 @@ case $CLAUDE_PROJECT_DIR in *'
 # The address and the token are in the config file, and so never in argv. -q leaves out ~/.curlrc.
 reply=$(curl -q --config "$data/endpoint.curl" --silent --fail --noproxy '*' --max-time 2 \
   --header 'Expect:' --header 'Content-Type: application/json' --header "X-Cairn-Project-Dir: $CLAUDE_PROJECT_DIR" \
-  --header "X-Cairn-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT%%[!a-z-]*}" --data-binary @-) &&
-  case $reply in '{'*'}') printf '%s\n' "$reply" ;; esac
+  --header "X-Cairn-Entrypoint: ${CLAUDE_CODE_ENTRYPOINT%%[!a-z-]*}" --header "X-Cairn-Agent: $2" \
+  --header "X-Cairn-Event: $3" --data-binary @-)
+case $?:$reply in
+'0:{'*'}') printf '%s\n' "$reply" ;;
+7:*) give_up "Cairn is running, but this container or sandbox cannot reach its port, so nothing is recalled. $RECIPE" ;;
+esac
 exit 0

@@ -21,7 +21,7 @@ const TOPICS = {
   'memories.get': ['memories'],
   'memories.list': ['memories'],
   'messages.get': ['activity', 'memories'],
-  'plugin.status': ['settings'],
+  'plugin.status': ['settings', 'agents'],
   'recall.preview': ['memories', 'settings'],
   'recall.receipts': ['receipts', 'memories'],
   search: ['memories', 'activity', 'settings', 'status'],

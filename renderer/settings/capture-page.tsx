@@ -17,7 +17,7 @@ export function CapturePage(): ReactNode {
         />
         <SwitchField
           label="Watch transcripts"
-          hint="Catches up on work done while Cairn was closed, and on Codex."
+          hint="Catches up on work done while Cairn was closed, and on agents that are not connected."
           on={watchTranscripts}
           patch={(on) => ({ watchTranscripts: on })}
         />

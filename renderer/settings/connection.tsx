@@ -1,55 +1,57 @@
-import { CircleCheck } from 'lucide-react';
+import { CircleCheck, Clock } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { isConnectedState, type AgentState } from '../../worker/contract/status.ts';
 import { ask } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
+import { briefTime } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 import { Field, TextField } from './fields.tsx';
 
-/** The state of the plugin. The executable is asked for if `detailed`, or if none was found. */
+const STATES: Record<AgentState['state'], string> = {
+  connected: 'Captured, and given memories.',
+  'awaiting-approval': '',
+  watched: 'Captured from its history. Connect it, and it is given memories too.',
+  'not-connected': 'Not captured until you connect it.',
+  disconnected: 'Disconnected, so nothing is captured.',
+  unreadable: '',
+};
+
+/** The agents on this machine. Claude Code's executable is asked for if `detailed`, or if no agent was found. */
 export function ConnectionFields({ detailed }: { detailed?: boolean }): ReactNode {
   const executable = useWorker(({ settings }) => settings.observer.executable);
   const { value: connection, error, reload } = useRequest('plugin.status', {});
-  const [refusal, setRefusal] = useState<string>();
+  if (!connection) return <Field label="Agents" hint="Looking for coding agents…" error={error} />;
 
-  async function change(name: 'plugin.connect' | 'plugin.disconnect'): Promise<void> {
-    const reply = await ask(name, {});
-    setRefusal(reply.ok ? undefined : reply.reason);
-    reload();
-  }
-
-  let hint = 'Installs Cairn’s plugin, so that work is captured and memories are recalled.';
-  if (connection?.connected) hint = 'Conversations that start from now on are captured, and are given memories.';
-  else if (connection?.claude === null) hint = 'Claude Code was not found. Install it, or give its path below.';
-
+  const { agents, claude, claudeMemEnabled } = connection;
+  const listed = agents.filter(({ found, state }) => found || isConnectedState(state));
+  const missing = agents.filter((agent) => !listed.includes(agent)).map(({ title }) => title);
   return (
     <>
-      <Field label={`Claude Code ${connection?.claude?.version ?? ''}`} hint={hint} error={refusal ?? error}>
-        {connection?.connected ? (
-          <>
-            <output className="inline good small">
-              <CircleCheck />
-              Connected
-            </output>
-            {detailed && <Button onClick={() => change('plugin.disconnect')}>Disconnect</Button>}
-          </>
-        ) : (
-          <Button look="primary" onClick={() => change('plugin.connect')}>
-            Connect
-          </Button>
-        )}
-      </Field>
-      {(detailed || connection?.claude === null) && (
+      {listed.map((agent) => (
+        <AgentField key={agent.name} agent={agent} detailed={detailed} onChange={reload} />
+      ))}
+      {(listed.length === 0 || (detailed && missing.length > 0)) && (
+        <Field
+          label={listed.length === 0 ? 'No agent was found' : 'Not found'}
+          hint={`Cairn works with ${missing.join(', ')}.`}
+        />
+      )}
+      {(detailed || listed.length === 0) && (
         <TextField
           label="Claude executable"
-          hint={connection?.claude?.path}
+          hint={
+            claude
+              ? `Version ${claude.version}, at ${claude.path}`
+              : 'Claude Code was not found. Install it, or give its path.'
+          }
           placeholder="Found automatically"
           value={executable}
           patch={(path) => ({ observer: { executable: path } })}
         />
       )}
-      {connection?.claudeMemEnabled && (
+      {claudeMemEnabled && (
         <Notice
           tone="warn"
           title="claude-mem is still on."
@@ -57,5 +59,50 @@ export function ConnectionFields({ detailed }: { detailed?: boolean }): ReactNod
         />
       )}
     </>
+  );
+}
+
+interface AgentFieldProps {
+  agent: AgentState;
+  detailed?: boolean;
+  onChange: () => void;
+}
+
+function AgentField({ agent, detailed, onChange }: AgentFieldProps): ReactNode {
+  const { name, title, state, note, lastHeardAt } = agent;
+  const [refusal, setRefusal] = useState<string>();
+
+  async function change(request: 'plugin.connect' | 'plugin.disconnect'): Promise<void> {
+    const reply = await ask(request, { agent: name });
+    setRefusal(reply.ok ? undefined : reply.reason);
+    onChange();
+  }
+
+  const connected = isConnectedState(state);
+  const heard = lastHeardAt ? `Last heard from: ${briefTime(lastHeardAt)}.` : connected && 'Not heard from yet.';
+  const fault = state === 'unreadable' ? note : null;
+  return (
+    <Field
+      label={title}
+      hint={[STATES[state], !fault && note, heard].filter(Boolean).join(' ')}
+      error={refusal ?? fault ?? undefined}
+    >
+      {connected && (
+        <output className={state === 'connected' ? 'inline good small' : 'inline muted small'}>
+          {state === 'connected' ? <CircleCheck /> : <Clock />}
+          {state === 'connected' ? 'Connected' : 'Awaiting approval'}
+        </output>
+      )}
+      {detailed && (connected || state === 'watched') && (
+        <Button title={`Disconnect ${title}`} onClick={() => change('plugin.disconnect')}>
+          Disconnect
+        </Button>
+      )}
+      {!connected && (
+        <Button look="primary" title={`Connect ${title}`} onClick={() => change('plugin.connect')}>
+          Connect
+        </Button>
+      )}
+    </Field>
   );
 }

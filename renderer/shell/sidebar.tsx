@@ -2,7 +2,7 @@ import clsx from 'clsx';
 import { Pause, Play, Search, Unplug } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import type { View } from '../../worker/contract/host.ts';
-import type { Health } from '../../worker/contract/status.ts';
+import { type Health, isConnectedState } from '../../worker/contract/status.ts';
 import { useHost } from '../bridge/host.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
@@ -86,10 +86,10 @@ function ConnectReminder(): ReactNode {
   }, []);
   const connection = useRequest('plugin.status', useStoreIsEmpty() || !due ? null : {}).value;
   return (
-    connection?.connected === false && (
+    connection?.agents.every(({ state }) => !isConnectedState(state)) && (
       <button type="button" className="nav-link small" onClick={() => openSettings('General')}>
         <Unplug />
-        Set up Claude Code
+        Connect an agent
       </button>
     )
   );

@@ -33,7 +33,7 @@ function land(): void {
 const STEPS = [
   {
     name: 'Connect',
-    title: 'Give Claude Code a memory',
+    title: 'Give your agents a memory',
     text: 'Cairn records what happens while the agent works, keeps what will matter later, and hands it back when it does.',
     body: (
       <>

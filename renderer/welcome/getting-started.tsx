@@ -17,7 +17,7 @@ export function GettingStarted(): ReactNode {
       </div>
       <Group>
         <ConnectionFields />
-        <Field label="History" hint="Start with what Claude Code, Codex or claude-mem already has.">
+        <Field label="History" hint="Start with what your agents or claude-mem already have.">
           <Button onClick={() => openImport('history')}>Import history…</Button>
         </Field>
         <SampleField />

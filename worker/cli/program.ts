@@ -8,7 +8,7 @@ import { doctor, type DoctorOptions } from './doctor.ts';
 import { exportTo, type ExportOptions } from './export.ts';
 import { importFrom, type ImportOptions } from './import.ts';
 import type { Context } from './link.ts';
-import { connect, disconnect } from './plugin.ts';
+import { connect, disconnect, type AgentOptions } from './plugin.ts';
 import { listProjects, mergeProjects, renameProject } from './projects.ts';
 import { search, type SearchOptions } from './search.ts';
 import { serve } from './serve.ts';
@@ -56,8 +56,16 @@ function program(context: Context): Command {
   const project = new Option('-p, --project <name or path>', 'only this project').argParser(nameOrPath);
 
   command('serve', 'run Cairn without a window').action(() => serve(context));
-  command('connect', "install Cairn's plugin in Claude Code").action(() => connect(context));
-  command('disconnect', 'remove the plugin; memories stay').action(() => disconnect(context));
+  const forAgents = (usage: string, description: string): Command =>
+    command(`${usage} [agents...]`, description)
+      .option('--all', 'every agent that is installed')
+      .addHelpText('after', '\nThe agents are claude (the default), codex, gemini, opencode, copilot and cursor.');
+  forAgents('connect', 'give agents their memory').action((names: string[], options: AgentOptions) =>
+    connect(context, names, options),
+  );
+  forAgents('disconnect', 'take Cairn out of agents; memories stay').action((names: string[], options: AgentOptions) =>
+    disconnect(context, names, options),
+  );
   command('status', 'show the queue, the counts and any problem').action(() => status(context));
 
   command('search <words...>', 'search memories, prompts, replies and tool calls')
@@ -77,7 +85,7 @@ function program(context: Context): Command {
     .option('-y, --yes', 'do not ask before using the model')
     .addHelpText(
       'after',
-      "\nWithout a path it reads Claude Code's and Codex's history and claude-mem's database." +
+      "\nWithout a path it reads each agent's history and claude-mem's database." +
         '\nImporting again adds only what is new, so after Ctrl-C the same command goes on.',
     )
     .action((paths: string[], options: ImportOptions) => importFrom(context, paths, options));

@@ -1,6 +1,6 @@
 import type { Status } from './status.ts';
 
-export type Topic = 'activity' | 'memories' | 'receipts' | 'usage' | 'imports' | 'settings' | 'status';
+export type Topic = 'activity' | 'memories' | 'receipts' | 'usage' | 'imports' | 'settings' | 'status' | 'agents';
 
 /** What the worker tells its host, always after the commit. */
 export interface WorkerEvents {

@@ -30,6 +30,11 @@ import { toolCallSchema } from './tools.ts';
 import type { Estimate, UsageReport } from './usage.ts';
 
 const none = z.object({});
+/** By default Claude Code. `variables` are those of the caller's environment that move an agent's folders. */
+const agentTarget = z.object({
+  agent: z.string().max(100).optional(),
+  variables: z.record(z.string(), z.string().max(4096)).optional(),
+});
 const id = z.object({ id: z.int() });
 const sessionId = z.string().min(1).max(512);
 const path = z.string().min(1).max(4096);
@@ -132,8 +137,8 @@ export const requests = {
   ),
 
   'plugin.status': request<Connection>()(none),
-  'plugin.connect': request<Connection>()(none),
-  'plugin.disconnect': request<Connection>()(none),
+  'plugin.connect': request<Connection>()(agentTarget),
+  'plugin.disconnect': request<Connection>()(agentTarget),
   doctor: request<Check[]>()(none),
 
   /** No paths means the agents' own folders and claude-mem's database. */

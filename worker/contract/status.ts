@@ -37,8 +37,26 @@ export interface Status {
   port: number | null;
 }
 
+export interface AgentState {
+  name: string;
+  title: string;
+  /** Its program or its folder is on this machine. */
+  found: boolean;
+  /** A `watched` agent is captured from its history, and told nothing. An `unreadable` one has a fault in its settings. */
+  state: 'connected' | 'awaiting-approval' | 'watched' | 'not-connected' | 'disconnected' | 'unreadable';
+  /** What the user has yet to do, or should know. */
+  note: string | null;
+  lastHeardAt: number | null;
+}
+
+export function isConnectedState(state: AgentState['state']): boolean {
+  return state === 'connected' || state === 'awaiting-approval';
+}
+
 export interface Connection {
+  /** Of the agent that was asked about, which is Claude Code unless another was named. */
   connected: boolean;
+  agents: AgentState[];
   /** Null if no `claude` was found. */
   claude: { path: string; version: string } | null;
   /** claude-mem's plugin is enabled, so both would capture and inject. */

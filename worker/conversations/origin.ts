@@ -13,6 +13,8 @@ export interface Origin {
   branch?: string;
   /** The repository, if the agent recorded it, as `remoteNamed` gives it: without credentials. */
   remote?: string;
+  /** Given by the hook of a prompt that is not stored yet, so that the turn before does not decide it. */
+  privateTurn?: boolean;
   subagent?: boolean;
   agentId?: string;
   /** A fork's copy of work that Cairn has not seen. Like imported history, it is summarized locally. */

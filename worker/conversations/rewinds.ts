@@ -40,3 +40,12 @@ export function takeBack(db: Db, turnId: number, count = 1): void {
        ORDER BY earlier.started_at DESC, earlier.id DESC LIMIT @count)`,
   ).run({ turnId, count });
 }
+
+/** Takes back two turns of a conversation and all between them, for an agent that says where it went back to. */
+export function takeBackBetween(db: Db, first: number, last: number): void {
+  db.sql(
+    `UPDATE turns SET taken_back = @last WHERE session_id = (SELECT session_id FROM turns WHERE id = @last) AND NOT taken_back
+       AND (started_at, id) >= (SELECT started_at, id FROM turns WHERE id = @first)
+       AND (started_at, id) <= (SELECT started_at, id FROM turns WHERE id = @last)`,
+  ).run({ first, last });
+}

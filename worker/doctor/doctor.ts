@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { DEFAULT_AGENT } from '../agents/agents.ts';
 import { fine, START, wrong, type Finding } from '../agents/kit/finding.ts';
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Check, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
 import type { Watcher } from '../history/watcher.ts';
+import { checkAgents } from './agents.ts';
 import { checkDatabase } from './database.ts';
 import { checkObserver, checkResults } from './observer.ts';
 
@@ -21,7 +21,7 @@ export async function runChecks(
   const status = await ask('status', {});
   const findings: Record<string, Finding | Promise<Finding>> = {
     Worker: checkWorker(status),
-    ...DEFAULT_AGENT.plugin.checks(core, status.port !== null),
+    ...(await checkAgents(core, status.port !== null)),
     Watcher: checkWatcher(core, watcher),
     Observer: checkObserver(core, status),
     Results: ask('jobs.failures', {}).then((failures) => checkResults(core, status, failures)),

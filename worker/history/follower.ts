@@ -13,12 +13,18 @@ export interface Root {
   history: History;
 }
 
+/** Whether it is known which of a root's history was there before Cairn. */
+export function isWatchedRoot({ db }: Core, path: string): boolean {
+  return Boolean(db.value('SELECT 1 FROM watched_roots WHERE path = ?', path));
+}
+
 /** Reads the sources of one root as they change, one at a time. */
 export class Follower {
   readonly tree: Tree;
   readonly #core: Core;
   readonly #root: Root;
   readonly #closing = new AbortController();
+  readonly #pathsByName = new Map<string, string>();
   readonly #due = new Set<string>();
   /** For each file with an unfinished turn, cancels the timer that ends it. */
   readonly #timers = new Map<string, () => void>();
@@ -32,7 +38,10 @@ export class Follower {
     this.#core = core;
     this.#root = root;
     this.tree = new Tree(root.path, root.history, {
-      onSource: (path) => this.#wake(path),
+      onSource: (path) => {
+        this.#pathsByName.set(root.history.nameOf(path), path);
+        this.#wake(path);
+      },
       onError: (error) => core.report(`watch ${root.path}`, `Cannot watch ${root.path}: ${reasonOf(error)}`),
     });
   }
@@ -46,6 +55,13 @@ export class Follower {
   async passOverOnly(): Promise<void> {
     await this.#takeStock();
     await this.close();
+  }
+
+  /** As in `Watcher`. A source that is not under this root waits for nothing here. */
+  async catchUp(name?: string): Promise<void> {
+    const path = name === undefined ? undefined : this.#pathsByName.get(name);
+    if (path !== undefined) this.#wake(path);
+    if (path !== undefined || name === undefined) await this.#work;
   }
 
   scan(): void {
@@ -66,8 +82,7 @@ export class Follower {
     // Holds the reading back until the files that were here first have their cursors.
     this.#work = Promise.resolve();
     this.scan();
-    if (!this.#core.db.value('SELECT 1 FROM watched_roots WHERE path = ?', this.#root.path))
-      await this.#passOverHistory();
+    if (!isWatchedRoot(this.#core, this.#root.path)) await this.#passOverHistory();
   }
 
   /** What was written before Cairn first looked is read only by an import. */

@@ -1,7 +1,8 @@
 import { readdirSync, statSync, watch, type FSWatcher } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import type { History } from '../agents/kit/agent.ts';
 import { hasCode, statIfAny } from '../core/files.ts';
+import { FileWatches } from './file-watches.ts';
 
 /**
  * On Linux, Node imitates a recursive watch with one inotify watch for each file, lists a folder again at every write
@@ -15,6 +16,10 @@ interface Listener {
   onError(error: unknown): void;
 }
 
+function mayHoldHistory(history: History, root: string, folder: string): boolean {
+  return folder === root || (history.mayHoldHistory?.(relative(root, folder).split(sep)) ?? true);
+}
+
 /** The sources of history under one root, which need not exist yet. */
 export class Tree {
   readonly root: string;
@@ -25,7 +30,12 @@ export class Tree {
   /** On the nearest folder above the root that exists, to see the root come and go. */
   #above: FSWatcher | undefined;
 
-  constructor(root: string, history: History, listener: Listener) {
+  readonly #files: FileWatches;
+
+  constructor(root: string, history: History, listener: Listener, platform = process.platform) {
+    this.#files = new FileWatches(platform, (path) =>
+      watch(path, () => this.#guarded(() => this.#visit(path, false))).on('error', (error) => listener.onError(error)),
+    );
     this.#history = history;
     this.root = root;
     this.#listener = listener;
@@ -44,6 +54,7 @@ export class Tree {
 
   close(): void {
     this.#above?.close();
+    this.#files.close();
     for (const watcher of this.#watches.values()) watcher.close();
     this.#watches.clear();
     this.sources.clear();
@@ -71,6 +82,7 @@ export class Tree {
   }
 
   #enter(folder: string, above: Set<string>): void {
+    if (!mayHoldHistory(this.#history, this.root, folder)) return;
     const { dev, ino } = statSync(folder);
     // A link may lead back to a folder that holds it.
     if (above.has(`${dev} ${ino}`)) return;
@@ -93,8 +105,9 @@ export class Tree {
 
   #found(path: string): void {
     const source = this.#history.sourceOf(path);
-    if (source === undefined) return;
+    if (source === undefined || !mayHoldHistory(this.#history, this.root, dirname(path))) return;
     this.sources.add(source);
+    this.#guarded(() => this.#files.note(path));
     this.#listener.onSource(source);
   }
 
@@ -123,5 +136,17 @@ export class Tree {
     } catch (error) {
       if (!hasCode(error, 'ENOENT', 'ENOTDIR')) this.#listener.onError(error);
     }
+  }
+}
+
+/** The sources that are under a root now. A folder that cannot be listed is given too, for the reader to report. */
+export function sourcesUnder(root: string, history: History, path = root): string[] {
+  if (!statIfAny(path)?.isDirectory()) return history.sourceOf(path) === path ? [path] : [];
+  if (!mayHoldHistory(history, root, path)) return [];
+  try {
+    return readdirSync(path).flatMap((name) => sourcesUnder(root, history, join(path, name)));
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) return [path];
+    throw error;
   }
 }

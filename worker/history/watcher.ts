@@ -1,26 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { historyFolders } from '../agents/agents.ts';
 import type { Agent } from '../agents/kit/agent.ts';
+import { isDisconnected, isFollowed } from '../agents/state.ts';
 import type { Core } from '../core/core.ts';
-import { isFollowed } from './choosing.ts';
+import { connectedAt } from '../privacy/chosen-agents.ts';
 import { Follower, type Root } from './follower.ts';
+
+/** How long an agent may be kept waiting for its history to be read. A backlog goes on being read after that. */
+const CATCH_UP_MS = 300;
 
 export interface Watcher {
   /** Looks at every file again. Events are lost while the machine sleeps. */
   rescan(): void;
+  /** Waits briefly for what is being read. A source that a hook names is read first, without word of a change. */
+  catchUp(name?: string): Promise<void>;
   state(): { roots: { path: string; watching: boolean }[]; files: number };
   close(): Promise<void>;
 }
 
-/** Follows the agents' transcripts while the setting allows it. Resolves once it knows which files predate it. */
+/** Without `watchTranscripts`, history is read only where a connected agent has no other way in, and only while Cairn runs. */
+function isWanted(core: Core, agent: Agent): boolean {
+  if (core.settings.watchTranscripts) return isFollowed(core, agent);
+  return Boolean(agent.capturedFromHistory && connectedAt(core.db, agent.name) && !isDisconnected(core, agent));
+}
+
+/** Follows the agents' history. Resolves once it knows which files predate it. */
 export async function startWatcher(core: Core, agents: readonly Agent[]): Promise<Watcher> {
   const roots = (): Root[] =>
-    agents
-      .filter((agent) => isFollowed(core, agent))
-      .flatMap(({ history }) => history.folders(core).map((path) => ({ path, history })));
+    agents.flatMap((agent) => {
+      const { history } = agent;
+      return history && isWanted(core, agent) ? historyFolders(core, agent).map((path) => ({ path, history })) : [];
+    });
   const followers = new Map<string, Follower>();
-  const stop = async (): Promise<void> => {
-    const running = [...followers.values()];
-    followers.clear();
-    await Promise.all(running.map((follower) => follower.close()));
+  const stopAllBut = async (wanted: Root[]): Promise<void> => {
+    const unwanted = [...followers].filter(([path]) => !wanted.some((root) => root.path === path));
+    for (const [path] of unwanted) followers.delete(path);
+    await Promise.all(unwanted.map(([, follower]) => follower.close()));
   };
   const follow = async (root: Root): Promise<void> => {
     if (followers.has(root.path)) return;
@@ -28,23 +43,25 @@ export async function startWatcher(core: Core, agents: readonly Agent[]): Promis
     followers.set(root.path, follower);
     await follower.start();
   };
-  const obeySetting = async (): Promise<void> => {
-    if (core.settings.watchTranscripts) {
-      await Promise.all(roots().map(follow));
-    } else {
-      await stop();
-      // What is written meanwhile was not wanted, so the next start is a first start.
-      core.db.sql('DELETE FROM watched_roots').run();
-    }
+  const obeySettings = async (): Promise<void> => {
+    const wanted = roots();
+    await stopAllBut(wanted);
+    // What is written meanwhile was not wanted, so the next start is a first start.
+    if (!core.settings.watchTranscripts) core.db.sql('DELETE FROM watched_roots').run();
+    await Promise.all(wanted.map(follow));
   };
 
-  let switching = obeySetting();
+  let switching = obeySettings();
   const unsubscribe = core.onChange(['settings'], () => {
-    switching = switching.then(obeySetting).catch((error: unknown) => core.log.bug(error));
+    switching = switching.then(obeySettings).catch((error: unknown) => core.log.bug(error));
   });
   await switching;
   return {
     rescan: () => followers.forEach((follower) => follower.scan()),
+    async catchUp(name) {
+      const reading = Promise.all([...followers.values()].map((follower) => follower.catchUp(name)));
+      await Promise.race([reading, sleep(CATCH_UP_MS, undefined, { ref: false })]);
+    },
     state: () => ({
       roots: roots().map(({ path }) => ({ path, watching: followers.get(path)?.tree.watching ?? false })),
       files: [...followers.values()].reduce((sum, { tree }) => sum + tree.sources.size, 0),
@@ -52,7 +69,7 @@ export async function startWatcher(core: Core, agents: readonly Agent[]): Promis
     async close() {
       unsubscribe();
       await switching;
-      await stop();
+      await stopAllBut([]);
     },
   };
 }

@@ -1,29 +1,43 @@
 import { isUtf8 } from 'node:buffer';
-import type { Hooks } from '../agents/kit/agent.ts';
+import { agentAskedFor } from '../agents/agents.ts';
+import { isAllHidden } from '../agents/kit/recorder.ts';
+import { isFollowed, noteHook } from '../agents/state.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
+import type { Watcher } from '../history/watcher.ts';
 import { captureEvent, type HookEvent } from '../ingest/events.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
 
-/** Answers once the event is on disk, with what the agent should be told, if anything. */
+export interface HookParts {
+  core: Core;
+  recall: Recall;
+  watcher: Pick<Watcher, 'catchUp'>;
+}
+
+/** Answers once the event is on disk, by its hook or in its agent's history, with what the agent should be told. */
 export async function answerHook(
-  core: Core,
-  recall: Recall,
-  hooks: Hooks,
+  { core, recall, watcher }: HookParts,
   { request, body }: Exchange,
 ): Promise<object | undefined> {
-  const header = request.headers['x-cairn-project-dir'];
+  const header = (name: string): string | undefined => request.headers[`x-cairn-${name}`]?.toString() || undefined;
   // Node reads header bytes as Latin-1. On Windows curl may send another code page, and then `cwd` has to do.
-  const bytes = Buffer.from(String(header ?? ''), 'latin1');
+  const bytes = Buffer.from(header('project-dir') ?? '', 'latin1');
   const startFolder = (isUtf8(bytes) && !bytes.includes('?') && bytes.toString()) || undefined;
-  const hook = hooks.read(body, startFolder, request.headers['x-cairn-entrypoint']?.toString());
-  if (!hook) return undefined;
+  const agent = agentAskedFor(header('agent'));
+  const hook = agent.hooks.read(body, { startFolder, entrypoint: header('entrypoint'), eventName: header('event') });
+  if (!hook || !isFollowed(core, agent)) return undefined;
+  const { event, before, source, transcript } = hook;
   try {
-    hook.event.switchedOffSince = hooks.switchedOffSince?.(core, hook.event.startFolder ?? hook.event.cwd);
+    if (source !== undefined) {
+      await watcher.catchUp(source);
+      if (event.kind === 'prompt' && !event.subagent) event.privateTurn = isAllHidden(event.text);
+    }
+    event.switchedOffSince = agent.hooks.switchedOffSince?.(core, event.startFolder ?? event.cwd, transcript);
     const text = await core.db.commit(() => {
-      captureEvent(core, hook.event);
-      return recallFor(core, recall, hook.event);
+      noteHook(core, agent);
+      if (source === undefined) captureEvent(core, event);
+      return [before, event].flatMap((one) => (one && recallFor(core, recall, one)) || []).join('\n');
     });
     core.report('capture', null);
     core.report('database', null);

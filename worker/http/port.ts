@@ -1,4 +1,5 @@
 import { AGENTS } from '../agents/agents.ts';
+import { refreshPlugin } from '../agents/connections.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { portToken, publishEndpoint } from '../core/endpoint.ts';
@@ -18,7 +19,7 @@ export async function openPort(core: Core, routes: Routes): Promise<Port> {
   let moving = Promise.resolve();
 
   function announce(): () => void {
-    for (const { plugin } of AGENTS) plugin?.refresh(core, listener.port);
+    for (const agent of AGENTS) refreshPlugin(core, agent, listener.port);
     core.log.info('listening', { port: listener.port });
     return publishEndpoint(core.paths, { port: listener.port, token });
   }

@@ -1,22 +1,19 @@
 import * as z from 'zod';
-import { DEFAULT_AGENT } from '../agents/agents.ts';
 import { requests, type Args, type RequestName } from '../contract/requests.ts';
 import { parse, type Requester } from '../contract/rpc.ts';
 import { searchQuerySchema } from '../contract/search.ts';
 import type { Status } from '../contract/status.ts';
 import { boundsOfDay } from '../core/clock.ts';
-import type { Core } from '../core/core.ts';
-import type { Recall } from '../recall/recall.ts';
 import type { Search } from '../search/search.ts';
 import { announceChanges } from '../views/announce.ts';
 import { HttpRefusal } from './exchange.ts';
-import { answerHook } from './hook.ts';
+import { answerHook, type HookParts } from './hook.ts';
 import type { Exchange, Routes } from './server.ts';
 import { answerSessionEnd } from './session-end.ts';
 
 /** What the command line needs. The token does not open settings or forgetting. */
 const OVER_THE_PORT =
-  /^(?:status|search(?:\.rebuild)?|doctor|export|tools\.call|jobs\.list|(?:projects|plugin|imports|distil)\..+)$/;
+  /^(?:status|search(?:\.rebuild)?|doctor|export|jobs\.list|(?:projects|plugin|imports|distil)\..+)$/;
 
 /** A day stands for its first or its last millisecond, in local time. */
 function timeSchema(bound: 'since' | 'until'): z.ZodType<number, string> {
@@ -39,16 +36,14 @@ const searchParameters = z.looseObject({
   typing: z.stringbool().optional(),
 });
 
-interface RouteParts {
-  core: Core;
+interface RouteParts extends HookParts {
   search: Search;
-  recall: Recall;
   status: () => Status;
   request: Requester<typeof requests>;
   onShutdownRequest: (() => void) | undefined;
 }
 
-export function routesFor({ core, search, recall, status, request, onShutdownRequest }: RouteParts): Routes {
+export function routesFor({ core, search, recall, watcher, status, request, onShutdownRequest }: RouteParts): Routes {
   const mcp = async ({ request: incoming, response, body }: Exchange): Promise<void> => {
     const { handleMcp } = await import('../mcp/over-http.ts');
     await handleMcp(core, request, incoming, response, body);
@@ -71,7 +66,7 @@ export function routesFor({ core, search, recall, status, request, onShutdownReq
   };
 
   const routes: Routes = new Map<string, (exchange: Exchange) => unknown>([
-    ['POST /api/hook', (exchange) => answerHook(core, recall, DEFAULT_AGENT.hooks, exchange)],
+    ['POST /api/hook', (exchange) => answerHook({ core, recall, watcher }, exchange)],
     ['POST /api/session/end', (exchange) => answerSessionEnd(core, exchange)],
     ['GET /api/status', () => status()],
     ['GET /api/changes', changes],
@@ -85,5 +80,10 @@ export function routesFor({ core, search, recall, status, request, onShutdownReq
     if (OVER_THE_PORT.test(name))
       routes.set(`POST /api/request/${name}`, ({ body }) => request(name, (body ?? {}) as Args<typeof name>));
   }
+  // Whether the caller's turn is private may be in lines that were only just written.
+  routes.set('POST /api/request/tools.call', async ({ body }) => {
+    await watcher.catchUp();
+    return request('tools.call', body as Args<'tools.call'>);
+  });
   return routes;
 }

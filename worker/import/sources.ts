@@ -23,8 +23,8 @@ export interface Source {
 /** In the order in which they are asked. The ones that are surest of a file come first. */
 export const IMPORTERS: Record<SourceFormat, Importer> = {
   export: exportImporter,
-  'claude-mem': claudeMemImporter,
   transcript: historyImporter,
+  'claude-mem': claudeMemImporter,
   notes: notesImporter,
 };
 
@@ -64,7 +64,7 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
       if (entered.has(real)) return;
       entered.add(real);
       for (const name of readdirSync(path).sort())
-        if (!NOT_THE_USERS.test(name) && !AGENTS.some(({ history }) => history.ignores?.(name)))
+        if (!NOT_THE_USERS.test(name) && !AGENTS.some(({ history }) => history?.ignores?.(name)))
           await visit(join(path, name));
     } catch (error) {
       if (!hasCode(error, 'EACCES', 'EPERM', 'ELOOP', 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EIO')) throw error;

@@ -15,7 +15,7 @@ const SILENCE = HOUR;
 
 /** The agent behind a tool call. Undefined for a client that has neither hooks nor a folder: it speaks for no project. */
 export function identify(core: Core, meta: unknown, client: StdioClient | undefined): Recipient | undefined {
-  const toolUseId = AGENTS.map((agent) => agent.hooks?.callIdOf(meta)).find(Boolean);
+  const toolUseId = AGENTS.map((agent) => agent.hooks.callIdOf?.(meta)).find(Boolean);
   const caller = (toolUseId ? callerOf(core.db, toolUseId) : undefined) ?? (client && callerInFolder(core, client));
   if (caller === 'excluded') throw new Refusal('This project is excluded from Cairn.');
   if (!caller && !client && toolUseId && excludesAnything(core))

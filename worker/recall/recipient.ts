@@ -40,7 +40,7 @@ export function recipientOf(core: Core, origin: Origin): Recipient | 'excluded' 
     run: origin,
     project: place,
     folders: [startFolder, cwd],
-    turn: latestTurn(db, sessionId),
+    turn: origin.privateTurn === undefined ? latestTurn(db, sessionId) : { private: origin.privateTurn },
     capturedAt: core.clock.now(),
   });
   if (reason === 'excluded' || reason === 'switched-off') return 'excluded';

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Agent } from '../kit/agent.ts';
 import { beganAt, jsonLinesHistory } from '../kit/json-lines.ts';
 import { actionOf, neverRan } from './calls.ts';
+import { connect, disconnect, isConnected } from './connect.ts';
 import { checks } from './checks.ts';
-import { connect, connectionOf, disconnect } from './connect.ts';
 import { hooks } from './hooks.ts';
 import { isCompanion, isSubagent, parentOf } from './layout.ts';
 import { folderOfNote } from './notes.ts';
@@ -14,10 +14,12 @@ import { transcriptFormat } from './transcript.ts';
 export const claude = {
   name: 'claude',
   title: 'Claude Code',
+  program: 'claude',
+  folder: claudeFolder,
   followedUnasked: true,
   history: {
     ...jsonLinesHistory(transcriptFormat),
-    folders: (core) => [join(claudeFolder(core), 'projects')],
+    folders: (profile) => [join(claudeFolder(profile), 'projects')],
     ignores: isCompanion,
     parentOf,
     // Subagents come last, when it is known which turns are private.
@@ -25,14 +27,14 @@ export const claude = {
   },
   hooks,
   plugin: {
-    status: connectionOf,
+    isConnected,
     connect,
     disconnect,
     refresh: ({ paths }, port) => writePlugin(paths, port),
-    checks,
   },
   resumeCommand: (sessionId) => ['claude', '--resume', sessionId],
   actionOf,
   neverRan,
   folderOfNote,
+  checks,
 } satisfies Agent;

@@ -1,41 +1,29 @@
-import type { Action } from '../../contract/activity.ts';
 import type { ToolResult } from '../../ingest/observation.ts';
 import { isImage } from '../../text/clean.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { head } from '../../text/text.ts';
-import type { ToolUse } from '../../tool-calls/call.ts';
 import { outputOf } from '../kit/output.ts';
+import { toolsOf } from '../kit/tools.ts';
 
-const TOOLS: [Action, string[]][] = [
-  ['command', ['Bash', 'PowerShell']],
-  ['edit', ['Edit', 'MultiEdit', 'Write', 'NotebookEdit']],
-  ['read', ['Read', 'NotebookRead', 'WebFetch']],
-  ['search', ['Grep', 'Glob', 'LS', 'WebSearch', 'ToolSearch']],
-  ['tasks', ['TodoWrite', 'TaskCreate', 'TaskUpdate']],
-  ['question', ['AskUserQuestion']],
-  ['delegate', ['Agent', 'Task']],
-];
-const ACTIONS = new Map(TOOLS.flatMap(([action, tools]) => tools.map((tool) => [tool, action] as const)));
-const OWN_TOOL = 'mcp__plugin_cairn_cairn__';
+/** Claude Code's inputs are in Cairn's vocabulary already. */
+export const { actionOf, useOf: claudeUse } = toolsOf({
+  actions: {
+    command: ['Bash', 'PowerShell'],
+    edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
+    read: ['Read', 'NotebookRead', 'WebFetch'],
+    search: ['Grep', 'Glob', 'LS', 'WebSearch', 'ToolSearch'],
+    tasks: ['TodoWrite', 'TaskCreate', 'TaskUpdate'],
+    question: ['AskUserQuestion'],
+    delegate: ['Agent', 'Task'],
+  },
+  ownPrefix: 'mcp__plugin_cairn_cairn__',
+});
 
 const NEVER_RAN =
   /^(?:<tool_use_error>|The user doesn['’]t want|\[Request interrupted|Interrupted|Permission (?:to use|for this)|Claude requested permission|PreToolUse|Exit code 1(?:30|37|43)\b)|requires? approval|was blocked|has been denied|rejected by user/;
 
-export function actionOf(tool: string): Action {
-  return ACTIONS.get(tool) ?? (tool.startsWith(OWN_TOOL) ? 'cairn' : 'other');
-}
-
 export function neverRan(errorText: string): boolean {
   return NEVER_RAN.test(head(errorText, 300));
-}
-
-/** Claude Code's inputs are in Cairn's vocabulary already. */
-export function claudeUse(tool: string, input: unknown): ToolUse {
-  return {
-    tool,
-    action: actionOf(tool),
-    input: isRecord(input) ? input : input === undefined || input === null ? {} : { input },
-  };
 }
 
 /** From a hook's structured response, or from what a transcript says that the model was shown. */

@@ -1,11 +1,9 @@
-import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import which from 'which';
-import { readTextIfAny, writeWhole } from '../../core/files.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PLUGIN_SOURCE, VERSION } from '../../core/install.ts';
 import { isRecord } from '../../text/json.ts';
-import type { Env, Paths } from '../../core/paths.ts';
-import { shellQuote } from '../../text/shell.ts';
+import type { Paths } from '../../core/paths.ts';
+import { forSh, hookScriptText, shell, writeIfChanged } from '../kit/scripts.ts';
 
 const SCRIPT = 'hooks/hook.sh';
 
@@ -23,17 +21,6 @@ export function hookCommand(paths: Paths): { command: string; args: string[] } {
   return process.platform === 'win32' ? { command: shell(), args: [script] } : { command: script, args: [] };
 }
 
-/** What the script needs and this machine lacks, and how to get it. */
-export function missingTool(env: Env): { reason: string; fix: string } | undefined {
-  const fix = (tool: string): string =>
-    process.platform === 'win32' ? 'Install Git for Windows.' : `Install ${tool}.`;
-  const has = (program: string): boolean => which.sync(program, { path: env.PATH, nothrow: true }) !== null;
-  if (!has(shell()))
-    return { reason: `The hook script needs ${shell()}, which was not found.`, fix: fix('a POSIX shell') };
-  if (!has('curl')) return { reason: 'The hook script needs curl, which is not on the PATH.', fix: fix('curl') };
-  return undefined;
-}
-
 /** Copies the plugin there, filled in with what only this machine knows. Files that are the same are not touched. */
 export function writePlugin(paths: Paths, port: number): void {
   const asIs = (text: string): string => text;
@@ -41,7 +28,7 @@ export function writePlugin(paths: Paths, port: number): void {
     '.claude-plugin/plugin.json': (text) => withValues(text, { version: VERSION }),
     '.claude-plugin/marketplace.json': asIs,
     'skills/memory/SKILL.md': asIs,
-    [SCRIPT]: (text) => text.replace(/^data=.*/m, () => `data=${forSh(paths.data)}`),
+    [SCRIPT]: () => hookScriptText(paths),
     'hooks/hooks.json': process.platform === 'win32' ? throughShell : asIs,
     '.mcp.json': (text) =>
       withValues(text, {
@@ -52,12 +39,8 @@ export function writePlugin(paths: Paths, port: number): void {
   for (const [name, fillIn] of Object.entries(files)) {
     const target = join(pluginFolder(paths), name);
     const text = fillIn(readFileSync(join(PLUGIN_SOURCE, name), 'utf8'));
-    if (text === readTextIfAny(target)) continue;
-    mkdirSync(dirname(target), { recursive: true });
-    writeWhole(target, text, name === SCRIPT ? 0o700 : undefined);
+    writeIfChanged(target, text, name === SCRIPT ? 0o700 : undefined);
   }
-  // A data folder from a backup may have lost its modes.
-  chmodSync(hookScript(paths), 0o700);
 }
 
 /** Windows cannot run a script by itself. */
@@ -66,17 +49,6 @@ function throughShell(hooks: string): string {
   const wrapped = (_: string, hook: unknown): unknown =>
     isRecord(hook) && Array.isArray(hook.args) ? { ...hook, command, args: [hook.command, ...hook.args] } : hook;
   return JSON.stringify(JSON.parse(hooks, wrapped), null, 2);
-}
-
-/** Git for Windows puts its cmd folder on PATH, and has the shell beside that. */
-function shell(): string {
-  if (process.platform !== 'win32') return '/bin/sh';
-  const git = which.sync('git', { nothrow: true });
-  return which.sync('sh', { nothrow: true }) ?? (git ? join(git, '../../bin/sh.exe') : 'sh');
-}
-
-function forSh(path: string): string {
-  return shellQuote(process.platform === 'win32' ? path.replaceAll('\\', '/') : path);
 }
 
 function forSystemShell(path: string): string {

@@ -1,33 +1,36 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { parse, reasonOf, Refusal } from '../../contract/rpc.ts';
-import type { Core } from '../../core/core.ts';
 import { readTextIfAny, writeWhole } from '../../core/files.ts';
+import { keyOf } from '../../text/text.ts';
 import { inLayout, jsonOf, layoutOf } from '../kit/json-layout.ts';
+import { folderIn, type Profile } from '../kit/profiles.ts';
 
 const entries = z.record(z.string(), z.unknown()).optional();
 const schema = z.looseObject({ enabledPlugins: entries, extraKnownMarketplaces: entries });
 type ClaudeSettings = z.output<typeof schema>;
 
-export function claudeFolder({ env, paths }: Core): string {
-  return resolve(env.CLAUDE_CONFIG_DIR || join(paths.userHome, '.claude'));
-}
+export const claudeFolder = (profile: Profile): string => folderIn(profile, 'CLAUDE_CONFIG_DIR', '.claude');
 
-const settingsFile = (core: Core): string => join(claudeFolder(core), 'settings.json');
+const settingsFile = (profile: Profile): string => join(claudeFolder(profile), 'settings.json');
 
 /** The layout of the user's settings before Cairn was connected. Empty if there was no such file. */
-const layoutFile = ({ paths }: Core): string => join(paths.data, 'claude-settings-layout.json');
-
-export function readClaudeSettings(core: Core): ClaudeSettings {
-  return read(settingsFile(core));
+function layoutFile(profile: Profile): string {
+  const { data, userHome } = profile.paths;
+  const folder = claudeFolder(profile);
+  return join(data, `claude-settings-layout${folder === join(userHome, '.claude') ? '' : `-${keyOf(folder)}`}.json`);
 }
 
-export function keepClaudeSettings(core: Core): void {
-  const file = settingsFile(core);
+export function readClaudeSettings(profile: Profile): ClaudeSettings {
+  return read(settingsFile(profile));
+}
+
+export function keepClaudeSettings(profile: Profile): void {
+  const file = settingsFile(profile);
   // The values may be tokens, so none is kept.
-  writeWhole(layoutFile(core), existsSync(file) ? layoutOf(readFileSync(file, 'utf8')) : '');
+  writeWhole(layoutFile(profile), existsSync(file) ? layoutOf(readFileSync(file, 'utf8')) : '');
 }
 
 /**
@@ -35,8 +38,8 @@ export function keepClaudeSettings(core: Core): void {
  * user has added or removed nothing since connecting, brings back the layout.
  * It writes in place, as the file may be a link.
  */
-export function restoreClaudeSettings(core: Core): void {
-  const [file, layout] = [settingsFile(core), layoutFile(core)];
+export function restoreClaudeSettings(profile: Profile): void {
+  const [file, layout] = [settingsFile(profile), layoutFile(profile)];
   if (!existsSync(layout)) return;
   const [before, now] = [read(layout), read(file)];
   const leftBehind = schema.keyof().options.filter((key) => !before[key] && isDeepStrictEqual(now[key], {}));

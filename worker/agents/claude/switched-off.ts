@@ -1,8 +1,9 @@
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Core } from '../../core/core.ts';
 import { hasCode, readTextIfAny } from '../../core/files.ts';
 import { connectedAt } from '../../privacy/chosen-agents.ts';
 import { findCheckout, repositoryOf } from '../../projects/git.ts';
+import { profilesOf } from '../kit/profiles.ts';
 import { pluginFolder } from './plugin-folder.ts';
 import { claudeFolder } from './settings.ts';
 
@@ -10,7 +11,7 @@ import { claudeFolder } from './settings.ts';
 const SWITCH = /"cairn@cairn"\s*:\s*(true|false)/;
 
 /** The time from which the plugin counts as turned off for a conversation that started in this folder. */
-export function switchedOffSince(core: Core, folder: string): number | undefined {
+export function switchedOffSince(core: Core, folder: string, transcript = ''): number | undefined {
   const checkout = findCheckout(folder);
   const folders = new Set([folder, ...(checkout ? [checkout.root, repositoryOf(checkout)] : [])]);
   const inProject = ['settings.local.json', 'settings.json']
@@ -19,7 +20,8 @@ export function switchedOffSince(core: Core, folder: string): number | undefined
     .find(Boolean);
   if (inProject) return inProject === 'false' ? 0 : undefined;
 
-  const settings = textOf(join(claudeFolder(core), 'settings.json'));
+  const profile = profilesOf(core, 'claude').find((one) => transcript.startsWith(claudeFolder(one) + sep)) ?? core;
+  const settings = textOf(join(claudeFolder(profile), 'settings.json'));
   const forUser = SWITCH.exec(settings)?.[1];
   const since = connectedAt(core.db, 'claude');
   if (forUser) return forUser === 'false' ? (since ?? 0) : undefined;

@@ -1,24 +1,26 @@
-import { join, resolve } from 'node:path';
-import type { Core } from '../../core/core.ts';
+import { join } from 'node:path';
 import type { Agent } from '../kit/agent.ts';
 import { beganAt, jsonLinesHistory } from '../kit/json-lines.ts';
 import { actionOf, neverRan } from './calls.ts';
+import { hooks } from './hooks.ts';
+import { codexFolder, plugin } from './plugin.ts';
 import { rolloutFormat } from './rollout.ts';
-
-function codexFolder({ env, paths }: Core): string {
-  return resolve(env.CODEX_HOME || join(paths.userHome, '.codex'));
-}
 
 export const codex: Agent = {
   name: 'codex',
   title: 'Codex',
+  program: 'codex',
+  folder: codexFolder,
   followedUnasked: true,
   history: {
     ...jsonLinesHistory(rolloutFormat),
-    folders: (core) => [join(codexFolder(core), 'sessions')],
-    archives: (core) => [join(codexFolder(core), 'archived_sessions')],
+    folders: (profile) => [join(codexFolder(profile), 'sessions')],
+    archives: (profile) => [join(codexFolder(profile), 'archived_sessions')],
     orderOf: (path) => `0 ${beganAt(path)}`,
   },
+  capturedFromHistory: true,
+  hooks,
+  plugin,
   resumeCommand: (sessionId) => ['codex', 'resume', sessionId],
   actionOf,
   neverRan,

@@ -4,10 +4,12 @@ import { field, isRecord } from '../../text/json.ts';
 import { head } from '../../text/text.ts';
 import type { ToolUse } from '../../tool-calls/call.ts';
 import { outputOf } from '../kit/output.ts';
+import { fieldsOf } from '../kit/tools.ts';
 
 type Fields = Record<string, unknown>;
 
-const SHELLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
+export const OWN_TOOL = 'mcp__cairn__';
+const SHELLS = new Set(['Bash', 'shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec']);
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)$/m;
 /** Failures that come with no exit code. */
 const FAILED = /^(?:execution error|failed in sandbox|exec command rejected|apply_patch verification failed|aborted)/;
@@ -20,10 +22,12 @@ const ACTIONS = new Map<string, Action>([
   ['apply_patch', 'edit'],
   ['ToolSearch', 'search'],
   ['update_plan', 'tasks'],
+  ['request_user_input', 'question'],
+  ['spawn_agent', 'delegate'],
 ]);
 
 export function actionOf(tool: string): Action {
-  return ACTIONS.get(tool) ?? 'other';
+  return ACTIONS.get(tool) ?? (tool.startsWith(OWN_TOOL) ? 'cairn' : 'other');
 }
 
 export function neverRan(errorText: string): boolean {
@@ -42,7 +46,7 @@ function endedWith(response: unknown, isError: boolean): ToolResult {
 /** A call in the terms that the rest of Cairn knows. `input` is an object, JSON in a string, or free text. */
 export function toolUseOf(name: string, input: unknown): ToolUse {
   const fields = fieldsOf(input) ?? (input ? { input } : {});
-  if (name === 'apply_patch') return useOf(name, { patch: field(fields, 'input', 'patch') });
+  if (name === 'apply_patch') return useOf(name, { patch: field(fields, 'input', 'patch', 'command') });
   if (!SHELLS.has(name)) return useOf(name, fields);
 
   const words: unknown[] = [fields.command ?? fields.cmd ?? []].flat();
@@ -98,15 +102,4 @@ function patchOf(changes: unknown): string {
       return `*** Update File: ${path}\n${field(change, 'unified_diff')}`;
     })
     .join('\n');
-}
-
-function fieldsOf(value: unknown): Fields | undefined {
-  if (isRecord(value)) return value;
-  if (typeof value !== 'string' || !value.startsWith('{')) return undefined;
-  try {
-    return JSON.parse(value) as Fields;
-  } catch {
-    // Free text may start with a brace too. The caller keeps it as text.
-    return undefined;
-  }
 }

@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
+import { mayRepeat } from '../../conversations/call-keys.ts';
+import { SECOND } from '../../core/clock.ts';
 import type { Observation } from '../../ingest/observation.ts';
 import { remoteNamed } from '../../projects/remotes.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';
+import { textsOf } from '../kit/output.ts';
 import { isAllHidden, type LineFormat, type Recorder } from '../kit/recorder.ts';
 import { callOfItem, resultOf, toolUseOf } from './calls.ts';
 
@@ -21,6 +24,7 @@ const metaSchema = z.object({
   cwd: folder,
   git: z.object({ branch: z.string().max(512).nullish(), repository_url: z.string().nullish() }).nullish(),
   parent_thread_id: id.nullish(),
+  forked_from_id: id.nullish(),
 });
 const rollbackSchema = z.object({ num_turns: z.int().min(0) });
 const spawnedSchema = z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: id }) }) });
@@ -29,6 +33,8 @@ const spawnedSchema = z.object({ subagent: z.object({ thread_spawn: z.object({ p
 const INJECTED =
   /^\s*(?:# AGENTS\.md instructions|Warning: apply_patch was requested|<\/?(?:\w+_\w+|permissions|skill|image)\b)/;
 const ENVIRONMENT = /^\s*<(?:environment_context|user_instructions)/;
+const TIMED_ID = /^[\da-f]{8}-[\da-f]{4}-7/;
+const COPYING_TAKES = 2 * SECOND;
 const IDE_REQUEST = '## My request for Codex:';
 
 /** Codex gives its messages no ids, and writes each prompt twice. */
@@ -43,6 +49,14 @@ interface CodexContext {
   hidden?: boolean;
   /** A script started it, with `codex exec`. */
   scripted?: boolean;
+  /** The id of the current task, which its hooks give too. */
+  turnId?: string;
+  /** In a turn that `/import` copied from another agent, which Cairn reads from that agent's own history. */
+  foreign?: boolean;
+  /** The file's own id and the time of its first line. */
+  id?: string;
+  beganAt?: number;
+  forked?: boolean;
 }
 
 /** Codex CLI's rollouts. */
@@ -74,17 +88,24 @@ function readMeta(payload: Fields, recorder: Recorder): void {
   const { context } = recorder;
   // A fork replays its original's first line after its own. The first id is this conversation's.
   if (context.own) {
-    if (!context.state) stateOf(recorder).anchor = meta.id;
+    if (!context.state) Object.assign(context.own, { anchor: meta.id, forked: true });
     return;
   }
   const parent =
     meta.parent_thread_id ?? spawnedSchema.safeParse(payload.source).data?.subagent.thread_spawn.parent_thread_id;
   recorder.locate(meta);
-  context.own = { anchor: meta.id, scripted: payload.source === 'exec' || payload.originator === 'codex_exec' };
+  context.own = {
+    anchor: meta.id,
+    scripted: payload.source === 'exec' || payload.originator === 'codex_exec',
+    id: meta.id,
+    beganAt: context.at,
+    forked: Boolean(meta.forked_from_id),
+  } satisfies CodexContext;
   context.sessionId = parent ?? meta.id;
   context.branch = meta.git?.branch ?? undefined;
   context.remote = remoteNamed(meta.git?.repository_url ?? '') ?? undefined;
   context.subagent = parent !== undefined;
+  context.agentId = context.subagent ? meta.id : undefined;
   if (context.subagent) recorder.delegate();
 }
 
@@ -103,7 +124,7 @@ function readItem(item: Fields, recorder: Recorder): void {
     case 'custom_tool_call':
       return call(
         parse(callSchema, item).call_id,
-        { use: toolUseOf(field(item, 'name'), item.arguments ?? item.input) },
+        { use: toolUseOf(toolOf(item), item.arguments ?? item.input) },
         recorder,
       );
     case 'local_shell_call':
@@ -119,6 +140,12 @@ function readItem(item: Fields, recorder: Recorder): void {
   }
 }
 
+/** An MCP tool goes by its server's name and its own, as in hooks. */
+function toolOf(item: Fields): string {
+  const namespace = field(item, 'namespace');
+  return (namespace.startsWith('mcp__') ? namespace.replace(/(?:__)?$/, '__') : '') + field(item, 'name');
+}
+
 function readEvent(event: Fields, recorder: Recorder): void {
   const state = stateOf(recorder);
   switch (event.type) {
@@ -131,6 +158,8 @@ function readEvent(event: Fields, recorder: Recorder): void {
       return readCompleted(parse(itemSchema, event).item, recorder);
     case 'task_started':
       state.task = 'started';
+      state.turnId = field(event, 'turn_id').slice(0, 512) || undefined;
+      state.foreign = state.turnId?.startsWith('external-import-turn-');
       state.anchor = keyOf(field(event, 'turn_id') || state.anchor);
       return;
     case 'thread_rolled_back':
@@ -139,7 +168,7 @@ function readEvent(event: Fields, recorder: Recorder): void {
     case 'turn_aborted':
       if (recorder.context.subagent) return recorder.handBack();
       reply(field(event, 'last_agent_message'), undefined, recorder);
-      state.task = state.unanswered = undefined;
+      state.task = state.unanswered = state.turnId = state.foreign = undefined;
       return event.type === 'task_complete' ? recorder.end() : recorder.cutShort();
   }
 }
@@ -148,34 +177,50 @@ function readCompleted(item: Fields, recorder: Recorder): void {
   if (item.type === 'UserMessage') return prompt(textsOf(item.content).join('\n'), 'event', recorder);
   if (item.type === 'AgentMessage') return reply(textsOf(item.content).join('\n'), item.phase, recorder);
   const whole = callOfItem(item);
-  if (!whole) return;
+  // Only the call's own lines tell two calls with one id apart.
+  if (!whole || mayRepeat(field(item, 'id'))) return;
   call(field(item, 'id'), { use: whole.use }, recorder);
   call(field(item, 'id'), { result: whole.result }, recorder);
 }
 
+/** A prompt without what an editor put before it. */
+export function typedText(said: string): string {
+  const request = said.startsWith('# Context from my IDE') ? said.lastIndexOf(IDE_REQUEST) : -1;
+  return request === -1 ? said : said.slice(request + IDE_REQUEST.length);
+}
+
 function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void {
   const state = stateOf(recorder);
-  const request = said.startsWith('# Context from my IDE') ? said.lastIndexOf(IDE_REQUEST) : -1;
-  const text = request === -1 ? said : said.slice(request + IDE_REQUEST.length);
+  const text = typedText(said);
   if (recorder.context.subagent) state.hidden = isAllHidden(text);
-  if (recorder.context.subagent || (state.unanswered && state.unanswered !== copy)) return;
+  if (recorder.context.subagent || state.foreign || (state.unanswered && state.unanswered !== copy)) return;
   state.anchor = keyOf(state.anchor + text);
   const prompting = { text, byMachine: ENVIRONMENT.test(text), untyped: state.scripted };
   if (state.unanswered || state.task === 'working') recorder.interject(state.anchor, prompting);
-  else recorder.prompt({ id: state.anchor, ...prompting });
+  else recorder.prompt({ id: state.anchor, promptId: state.turnId, copied: isCopy(state, recorder), ...prompting });
   state.unanswered = copy;
 }
 
+/** Older versions start a fork with its original's lines, all written at once. Turn ids, where there are any, sort by time. */
+function isCopy({ forked, turnId, id: ownId = '', beganAt = 0 }: CodexContext, { context }: Recorder): boolean {
+  if (!forked) return false;
+  return turnId && TIMED_ID.test(turnId) && TIMED_ID.test(ownId)
+    ? turnId < ownId
+    : context.at - beganAt < COPYING_TAKES;
+}
+
 function reply(text: string, phase: unknown, recorder: Recorder): void {
-  if (!text || recorder.context.subagent) return;
+  if (!text || recorder.context.subagent || stateOf(recorder).foreign) return;
   const { anchor } = worked(recorder);
   if (phase !== 'commentary') recorder.reply({ id: keyOf(anchor + text), text, final: false });
 }
 
 function call(callId: string, half: Pick<Observation, 'use' | 'result'>, recorder: Recorder): void {
-  if (!callId || stateOf(recorder).hidden) return;
-  if (half.use) worked(recorder).anchor = callId;
-  recorder.call(`${callId}:${half.use ? 'use' : 'result'}`, callId, half);
+  const state = stateOf(recorder);
+  if (!callId || state.hidden || state.foreign) return;
+  const unique = mayRepeat(callId) ? (state.anchor = keyOf(state.anchor + callId)) : callId;
+  if (half.use) worked(recorder).anchor = unique;
+  recorder.call(`${unique}:${half.use ? 'use' : 'result'}`, callId, half);
 }
 
 function worked(recorder: Recorder): CodexContext {
@@ -183,10 +228,4 @@ function worked(recorder: Recorder): CodexContext {
   state.unanswered = undefined;
   state.task &&= 'working';
   return state;
-}
-
-function textsOf(content: unknown): string[] {
-  return [content]
-    .flat()
-    .flatMap((block) => (isRecord(block) ? field(block, 'text') : typeof block === 'string' && block) || []);
 }

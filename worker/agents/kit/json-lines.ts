@@ -67,6 +67,7 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
   const skipTo = cursor && cursor.offset > (cursor.position?.offset ?? 0) ? cursor.offset : 0;
   const now = core.clock.now();
   const finishedAt = reading.mayGrow && !isCompressed(path) ? Math.min(stats.mtimeMs, now) + FINISHED_AFTER : now;
+  const replyStandsAt = Math.min(stats.mtimeMs, now) + (format.replyStandsAfter ?? Infinity);
   let done = false;
   await readTranscript(
     core,
@@ -78,6 +79,7 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
       signal: reading.signal,
       // History that was just copied here has a new file time, so an import goes by its last line too.
       isFinished: (lastAt) => finishedAt <= now || (reading.importId !== undefined && now - lastAt > FINISHED_AFTER),
+      replyStands: replyStandsAt <= now,
       onSlice(position, settled) {
         const offset = Math.max(skipTo, position.offset);
         done = settled;
@@ -89,7 +91,7 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
       },
     },
   );
-  return done ? undefined : finishedAt;
+  return done ? undefined : Math.min(finishedAt, replyStandsAt > now ? Math.ceil(replyStandsAt) : Infinity);
 }
 
 function serialized(cursor: Cursor): string {

@@ -16,3 +16,10 @@ function contentOf(content: unknown): string | undefined {
   const texts = content.map((block: unknown) => (isRecord(block) ? (isImage(block) ? '[image]' : block.text) : block));
   return texts.every((text) => typeof text === 'string') ? texts.join('\n') : undefined;
 }
+
+/** The texts in a string, a block or a list of either. */
+export function textsOf(content: unknown): string[] {
+  return [content]
+    .flat()
+    .flatMap((block) => (isRecord(block) ? field(block, 'text') : typeof block === 'string' && block) || []);
+}

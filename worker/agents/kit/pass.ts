@@ -34,6 +34,8 @@ interface PassOptions {
   signal: AbortSignal;
   /** Whether the agent is done with the file, given the time of its last line. */
   isFinished(lastAt: number): boolean;
+  /** The file has been silent for long enough that a reply at its end is the turn's last. */
+  replyStands: boolean;
   /** Called inside each slice's transaction. `settled` once nothing read is still waiting for a later line. */
   onSlice(position: Position, settled: boolean): void;
 }
@@ -81,16 +83,14 @@ class Pass {
   #unreadable: { id: string; reason: string }[] = [];
 
   constructor(core: Core, file: Transcript, reading: PassOptions) {
-    const {
-      path,
-      format: { agent },
-      mtimeMs,
-    } = file;
-    const sessionId = nameOf(path);
-    this.position = reading.from ?? { offset: 0, lines: 0, context: { agent, sessionId, at: Math.floor(mtimeMs) } };
+    const { path, format, mtimeMs } = file;
+    const known = { agent: format.agent, sessionId: nameOf(path), at: Math.floor(mtimeMs) };
+    this.position = reading.from ?? { offset: 0, lines: 0, context: { ...known, ...format.begin?.(path) } };
     this.#file = file;
     this.#reading = reading;
-    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, file.format);
+    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, {
+      switchedOffSince: (_, folder) => format.switchedOffSince?.(core, folder, path),
+    });
     this.#lines = this.position.lines;
     this.#offset = this.position.offset;
   }
@@ -120,7 +120,7 @@ class Pass {
     const recorder = this.#recorder;
     const finished = this.#reading.isFinished(recorder.context.at);
     this.#reportUnreadable();
-    recorder.rest(finished);
+    recorder.rest(finished, this.#reading.replyStands);
     if (!this.#unfinished) this.#advance();
     return finished || !(this.#unfinished || recorder.context.state === 'open');
   }
@@ -157,11 +157,7 @@ class Pass {
       this.#file.format.read(record, this.#recorder, key);
       return undefined;
     } catch (error) {
-      if (error instanceof SyntaxError) return NOT_JSON;
-      if (error instanceof Refusal) return error.message;
-      // A string or a nesting past the runtime's limits must not stop the rest of the file.
-      if (error instanceof RangeError) return 'too large to process';
-      throw error;
+      return faultOf(error);
     }
   }
 
@@ -182,4 +178,13 @@ class Pass {
 
 function copyOf(context: Context): Context {
   return { ...context, own: context.own && { ...context.own } };
+}
+
+/** Why a record could not be read. An error that is not the record's fault is thrown again. */
+export function faultOf(error: unknown): string {
+  if (error instanceof SyntaxError) return NOT_JSON;
+  if (error instanceof Refusal) return error.message;
+  // A string or a nesting past the runtime's limits must not stop the rest of the file.
+  if (error instanceof RangeError) return 'too large to process';
+  throw error;
 }

@@ -1,5 +1,5 @@
 import type { Origin } from '../../conversations/origin.ts';
-import { takeBack } from '../../conversations/rewinds.ts';
+import { takeBack, takeBackBetween } from '../../conversations/rewinds.ts';
 import { latestTurn, turnOfLine, turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { ingestObservation, type Observation } from '../../ingest/observation.ts';
@@ -44,6 +44,8 @@ interface Opener extends Prompting {
   id: string;
   promptId?: string;
   copied?: boolean;
+  /** When it was written, if that was before the line that is being read. */
+  at?: number;
 }
 
 interface Reply {
@@ -61,7 +63,11 @@ export interface LineFormat {
   /** Matches the start of a long line that holds nothing for Cairn, which is then neither decoded nor parsed. */
   bulk: RegExp;
   /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
-  switchedOffSince?(core: Core, startFolder: string): number | undefined;
+  switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
+  /** What a file's place says of it, before any line is read. */
+  begin?(path: string): Partial<Context>;
+  /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */
+  replyStandsAfter?: number;
   /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
   read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
 }
@@ -105,11 +111,20 @@ export class Recorder {
   }
 
   /** A prompt that opens a turn, and so ends the one before. */
-  prompt({ id, promptId, copied, ...prompting }: Opener): void {
+  prompt({ id, promptId, copied, at = this.context.at, ...prompting }: Opener): void {
     this.#opener = undefined;
     this.end();
     Object.assign(this.context, { turn: id, promptId, copied, state: 'open', undone: undefined });
-    this.#ingestPrompt({ id }, prompting);
+    this.#ingestPrompt({ id }, prompting, at);
+  }
+
+  /** A prompt that may yet turn out to be a copy. It opens its turn when the agent answers it, or gives up on it. */
+  propose(opener: Opener): void {
+    this.#opener = { ...opener, at: this.context.at };
+  }
+
+  withdraw(): void {
+    this.#opener = undefined;
   }
 
   /** A prompt typed while the agent works. */
@@ -157,7 +172,13 @@ export class Recorder {
             context.at,
           );
     context.turn = turn ?? undefined;
-    if (turnOfLine(this.#core.db, context.turn)?.private) keepAgentOut(this.#core.db, context.agentId);
+    this.startSubagent();
+  }
+
+  /** A subagent of a private turn stays out, although it may run on after that turn. */
+  startSubagent(): void {
+    const { db } = this.#core;
+    if (turnOfLine(db, this.context.turn)?.private) keepAgentOut(db, this.context.agentId);
   }
 
   /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
@@ -224,8 +245,20 @@ export class Recorder {
     if (last) takeBack(db, last.id, (this.context.undone = (this.context.undone ?? 0) + count));
   }
 
+  /** The user went back to before this line. If it opened a turn, that turn and the later ones are undone. */
+  takeBackFrom(lineId: string): void {
+    if (this.#opener && this.#opener.id !== lineId) this.withdraw();
+    const unanswered = this.#opener;
+    if (this.#reply && !unanswered) this.end();
+    else this.cutShort();
+    const { db } = this.#core;
+    const [first, last] = [turnOfLine(db, lineId), turnOfLine(db, this.context.turn)];
+    if (first && last && !unanswered) takeBackBetween(db, first.id, last.id);
+  }
+
   /** The end of what has been written. A file that is `finished` will get no more. */
-  rest(finished: boolean): void {
+  rest(finished: boolean, replyStands = false): void {
+    if (replyStands && this.#reply) this.#reply.final = true;
     if (!finished) return this.#endIfDone();
     this.end();
     sealBatches(this.#core, this.context.sessionId);
@@ -244,11 +277,11 @@ export class Recorder {
     if (this.#reply?.final) this.end();
   }
 
-  #ingestPrompt(line: Line, prompting: Prompting): void {
+  #ingestPrompt(line: Line, prompting: Prompting, at = this.context.at): void {
     this.context.workedAt = this.context.at;
     // With no text, a prompt that is being skipped opens its turn and stores nothing.
     const blanked = this.skipping && !prompting.byMachine && !isWhollyPrivate(prompting.text);
-    ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, ...(blanked && { text: '' }) });
+    ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, at, ...(blanked && { text: '' }) });
   }
 
   #origin(line: Line): Origin & { line: Line } {

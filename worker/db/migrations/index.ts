@@ -1,5 +1,6 @@
 import { agents } from './002/agents.ts';
 import { privacy } from './002/privacy.ts';
+import { profiles } from './002/profiles.ts';
 import { core } from './001/core.ts';
 import { imports } from './001/imports.ts';
 import { recall } from './001/recall.ts';
@@ -10,7 +11,7 @@ import { spending } from './002/spending.ts';
 import { truth } from './002/truth.ts';
 
 const FORMAT_1 = [core, search, recall, imports];
-const FORMAT_2 = [agents, truth, privacy, replacements, spending, projects];
+const FORMAT_2 = [agents, truth, privacy, replacements, spending, projects, profiles];
 
 /**
  * Migration n takes a database from format n - 1 to n. Each is literal text, and a test pins the hash of

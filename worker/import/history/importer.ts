@@ -1,37 +1,41 @@
 import { existsSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
-import { AGENTS } from '../../agents/agents.ts';
+import { AGENTS, historyFolders } from '../../agents/agents.ts';
 import type { Agent, History } from '../../agents/kit/agent.ts';
 import { beganAt } from '../../agents/kit/json-lines.ts';
 import { isCompressed, plainStart } from '../../agents/kit/lines.ts';
+import { profilesOf } from '../../agents/kit/profiles.ts';
 import { Refusal } from '../../contract/rpc.ts';
 import { findConversation } from '../../conversations/conversations.ts';
+import { Core } from '../../core/core.ts';
 import { START_BYTES } from '../../core/files.ts';
 import { startFollowing } from '../../history/choosing.ts';
+import { sourcesUnder } from '../../history/tree.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 
 export const historyImporter: Importer = {
   format: 'transcript',
-  usualPaths: (core) =>
-    AGENTS.flatMap(({ history }) => [...history.folders(core), ...(history.archives?.(core) ?? [])]),
+  usualPaths: (core) => AGENTS.flatMap((agent) => usualPathsOf(core, agent)),
   recognises(start, path) {
-    const named = AGENTS.some(({ history }) => history.sourceOf(path) === path);
+    const named = AGENTS.some(({ history }) => history?.sourceOf(path) === path);
     const opening = start.toString('utf8', 0, 256).trimStart();
     // Agents leave empty files behind. And a note may quote a transcript, but does not start with one.
     if (isCompressed(path) || (!opening && start.length < 256)) return named;
-    return (named || opening.startsWith('{')) && agentOf(start) !== undefined;
+    if (named || opening.startsWith('{')) return agentOf(start, path) !== undefined;
+    // A database may hold transcript lines too. An agent's own is known from its first byte.
+    return AGENTS.some(({ history }) => history?.recognisesAt(start, path) === 0);
   },
   // Before claude-mem's database, since history says where a project is and that does not.
-  orderOf: (path, start) => `1 ${agentOf(start)?.history.orderOf(path) ?? `0 ${beganAt(path)}`}`,
+  orderOf: (path, start) => `1 ${agentOf(start, path)?.history?.orderOf(path) ?? `0 ${beganAt(path)}`}`,
 
   async read(path, run) {
     const { core, importId, signal } = run;
     const start = await plainStart({ path, size: statSync(path).size }, START_BYTES);
     if (!start.toString().trim()) return;
-    const agent = agentOf(start);
-    if (!agent) throw new Refusal(`It is not a transcript of ${AGENTS.map(({ title }) => title).join(' or ')}.`);
-    const { history } = agent;
-    const isOwn = history.folders(core).some((folder) => path.startsWith(folder + sep));
+    const agent = agentOf(start, path);
+    const history = agent?.history;
+    if (!history) throw new Refusal('It is not the history of an agent that Cairn knows.');
+    const isOwn = historyFolders(core, agent).some((folder) => path.startsWith(folder + sep));
     if (isOwn) await startFollowing(core, agent);
     await learnPrivateTurns(history, history.parentOf?.(path), run);
     let reported = 0;
@@ -48,6 +52,14 @@ export const historyImporter: Importer = {
   },
 };
 
+/** Where an agent keeps other things among its history, such as credentials, only the sources are named. */
+function usualPathsOf(core: Core, agent: Agent): string[] {
+  const { history } = agent;
+  const archives = profilesOf(core, agent.name).flatMap((profile) => history?.archives?.(profile) ?? []);
+  if (!history?.mayHoldHistory) return [...historyFolders(core, agent), ...archives];
+  return historyFolders(core, agent).flatMap((root) => sourcesUnder(root, history));
+}
+
 /** A subagent's file may be imported without its parent's, which alone says whether its turn was private. */
 async function learnPrivateTurns(
   history: History,
@@ -58,7 +70,7 @@ async function learnPrivateTurns(
   await history.read(core, parent, { cursor: await history.cursorAtEnd(parent), mayGrow: true, signal, onSlice() {} });
 }
 
-function agentOf(start: Buffer): Agent | undefined {
-  const places = AGENTS.map(({ history }) => history.recognisesAt(start) ?? Infinity);
+function agentOf(start: Buffer, path: string): Agent | undefined {
+  const places = AGENTS.map(({ history }) => history?.recognisesAt(start, path) ?? Infinity);
   return places.some(Number.isFinite) ? AGENTS[places.indexOf(Math.min(...places))] : undefined;
 }

@@ -133,8 +133,8 @@ function addMessage(
       body,
       tool: restoring.clean(tool),
       label: restoring.clean(message.label),
-      action: kind === 'tool_use' ? (message.action ?? agent.actionOf(tool ?? '')) : null,
-      neverRan: message.neverRan ?? (isError && agent.neverRan(body)),
+      action: kind === 'tool_use' ? (message.action ?? agent.actionOf?.(tool ?? '') ?? 'other') : null,
+      neverRan: message.neverRan ?? (isError && agent.neverRan?.(body)),
     },
   );
 }

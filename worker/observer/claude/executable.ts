@@ -3,6 +3,7 @@ import isOlder from 'semver/functions/lt.js';
 import type { Reply } from '../../contract/rpc.ts';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
+import type { Env } from '../../core/paths.ts';
 import { quoted } from '../call/failure.ts';
 import { commandEnv, emptyFolder } from './environment.ts';
 import { findProgram } from './find-program.ts';
@@ -52,9 +53,9 @@ export function tooOld(version: string, use: keyof typeof OLDEST = 'observer'): 
 }
 
 /** Runs one of Claude Code's own commands, with no credentials, and gives what it printed. */
-export async function runClaudeCommand(core: Core, args: string[]): Promise<Reply<string>> {
+export async function runClaudeCommand(core: Core, args: string[], env: Env = {}): Promise<Reply<string>> {
   const claude = await findClaude(core);
-  return claude.ok ? run(core, claude.value.path, args, MINUTE) : claude;
+  return claude.ok ? run(core, claude.value.path, args, MINUTE, env) : claude;
 }
 
 async function identify(core: Core, path: string): Promise<Reply<Claude>> {
@@ -64,7 +65,16 @@ async function identify(core: Core, path: string): Promise<Reply<Claude>> {
   return version ? { ok: true, value: { path, version } } : { ok: false, reason: `${path} did not tell its version.` };
 }
 
-async function run(core: Core, command: string, args: string[], deadlineMs: number): Promise<Reply<string>> {
-  const ran = await runToEnd({ command, args, cwd: emptyFolder(core), env: commandEnv(core, command) }, deadlineMs);
+async function run(
+  core: Core,
+  command: string,
+  args: string[],
+  deadlineMs: number,
+  env: Env = {},
+): Promise<Reply<string>> {
+  const ran = await runToEnd(
+    { command, args, cwd: emptyFolder(core), env: { ...commandEnv(core, command), ...env } },
+    deadlineMs,
+  );
   return ran.ok ? ran : { ok: false, reason: `\`${[command, ...args].join(' ')}\` failed: ${quoted(ran.reason)}` };
 }

@@ -5,18 +5,24 @@ import { existsSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { SECOND } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
-import { hookCommand, hookScript, missingTool } from './plugin-folder.ts';
-import { fine, wrong, type Finding } from '../kit/finding.ts';
+import { fine, wrong, type Finding } from './finding.ts';
+import { missingTool } from './scripts.ts';
 
 const ANSWERED = 'http.server.response.finish';
 
 /**
- * Runs the installed script as Claude Code does, on the end of a conversation that never was. The script is silent and
+ * Runs an installed script as its agent does, on an event that Cairn has no use for. The script is silent and
  * exits 0 whatever happens, so the proof is this worker's own answer to that very request.
  */
-export async function checkHook(core: Core): Promise<Finding> {
-  const { command, args } = hookCommand(core.paths);
+export async function checkHook(
+  core: Core,
+  agent: string,
+  script: string,
+  command = script,
+  args: string[] = [],
+): Promise<Finding> {
   const probe = `cairn-doctor-${randomUUID()}`;
+  const connect = `\`cairn connect ${agent}\``;
   let answer: number | undefined;
   const listen = (message: unknown): void => {
     const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
@@ -33,18 +39,18 @@ export async function checkHook(core: Core): Promise<Finding> {
     };
     execFile(command, args, options, resolve)
       .stdin?.on('error', resolve)
-      .end(JSON.stringify({ hook_event_name: 'SessionEnd', session_id: probe, cwd: core.paths.data }));
+      .end(JSON.stringify({ hook_event_name: 'Probe', session_id: probe, sessionId: probe, cwd: core.paths.data }));
   }).finally(() => unsubscribe(ANSWERED, listen));
 
   if (answer !== undefined && answer < 300) return fine(`Answered in ${Math.round(performance.now() - start)} ms.`);
   if (answer !== undefined) return wrong(`The worker answered the hook with ${answer}.`, 'Restart the worker.');
-  if (!existsSync(hookScript(core.paths))) return wrong('The hook script is missing.', 'Run `cairn connect`.');
+  if (!existsSync(script)) return wrong('The hook script is missing.', `Run ${connect}.`);
   const missing = missingTool(core.env);
   if (missing) return wrong(missing.reason, missing.fix);
   return failure
     ? wrong(
         `The hook script did not run: ${failure.message.trim()}`,
-        `Check that ${command} can be run, then run \`cairn connect\`.`,
+        `Check that ${command} can be run, then run ${connect}.`,
       )
-    : wrong('The hook script ran, but did not reach the worker.', 'Restart the worker, then run `cairn connect`.');
+    : wrong('The hook script ran, but did not reach the worker.', `Restart the worker, then run ${connect}.`);
 }

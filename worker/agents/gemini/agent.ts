@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { SECOND } from '../../core/clock.ts';
+import { VERSION } from '../../core/install.ts';
+import type { Agent } from '../kit/agent.ts';
+import { beganAt, jsonLinesHistory } from '../kit/json-lines.ts';
+import { ownJson } from '../kit/parts.ts';
+import { pluginOf } from '../kit/plugin.ts';
+import { folderIn, type Profile } from '../kit/profiles.ts';
+import { HOOK_SECONDS, hookLine, mcpServer } from '../kit/scripts.ts';
+import { chatFormat } from './chat.ts';
+import { EVENTS, hooks } from './hooks.ts';
+import { isSubagent, mayHoldHistory, parentOf } from './layout.ts';
+
+const folder = (profile: Profile): string => join(folderIn(profile, 'GEMINI_CLI_HOME', ''), '.gemini');
+
+export const gemini: Agent = {
+  name: 'gemini',
+  title: 'Gemini CLI',
+  program: 'gemini',
+  folder,
+  history: {
+    ...jsonLinesHistory(chatFormat),
+    folders: (profile) => [join(folder(profile), 'tmp')],
+    mayHoldHistory,
+    parentOf,
+    orderOf: (path) => `${Number(isSubagent(path))} ${beganAt(path)}`,
+  },
+  capturedFromHistory: true,
+  hooks,
+  plugin: pluginOf({
+    advice: 'Gemini CLI runs hooks only in folders that you have told it to trust.',
+    parts(profile) {
+      const extension = join(folder(profile), 'extensions/cairn');
+      const entries = [...EVENTS.keys()].map((event) => {
+        const command = hookLine(profile.paths, event === 'SessionStart' ? 'start' : 'event', 'gemini');
+        return [event, [{ hooks: [{ type: 'command', name: 'cairn', command, timeout: HOOK_SECONDS * SECOND }] }]];
+      });
+      return [
+        ownJson(join(extension, 'hooks/hooks.json'), { hooks: Object.fromEntries(entries) as unknown }),
+        ownJson(join(extension, 'gemini-extension.json'), {
+          name: 'cairn',
+          version: VERSION,
+          mcpServers: { cairn: mcpServer(profile.paths) },
+        }),
+      ];
+    },
+  }),
+  resumeCommand: (sessionId) => ['gemini', '--resume', sessionId],
+};

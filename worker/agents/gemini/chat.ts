@@ -1,0 +1,104 @@
+import { basename, dirname } from 'node:path';
+import * as z from 'zod';
+import { parse } from '../../contract/rpc.ts';
+import { SECOND } from '../../core/clock.ts';
+import { field, isRecord } from '../../text/json.ts';
+import { textsOf } from '../kit/output.ts';
+import type { LineFormat, Recorder } from '../kit/recorder.ts';
+import { resultOf, useOf, withoutHookContext } from './calls.ts';
+import { isSubagent, projectOf } from './layout.ts';
+
+const id = z.string().min(1).max(512);
+const headerSchema = z.object({ sessionId: id, kind: z.string().nullish() });
+const callSchema = z.object({
+  id,
+  name: id,
+  args: z.unknown().optional(),
+  status: z.string(),
+  timestamp: z.unknown().optional(),
+  result: z.unknown().optional(),
+  agentId: id.nullish(),
+});
+const messageSchema = z.object({
+  id,
+  content: z.unknown().optional(),
+  displayContent: z.unknown().optional(),
+  toolCalls: z.array(callSchema).nullish(),
+});
+const responseSchema = z.object({ functionResponse: z.object({ response: z.record(z.string(), z.unknown()) }) });
+
+type Message = z.output<typeof messageSchema>;
+
+/** What Gemini writes in the user's role. */
+const INJECTED =
+  /^(?:<session_context>|<state_snapshot>|Please continue\.$|System: |I ran the following shell command:|Here is (?:the user's editor context|a summary of changes in the user's editor context))/;
+const WORKSPACE = /Workspace Directories:\*\*\s+- (.{1,4096})/;
+const ATTACHED_FILES = '--- Content from referenced files ---';
+const ENDED = new Set(['success', 'error', 'cancelled']);
+
+/** Gemini CLI's chats. A message is written again whenever it changes, so each call is met several times. */
+export const chatFormat: LineFormat = {
+  agent: 'gemini',
+  telltale: /"projectHash":|^\{"\$set":|"type": ?"gemini"/,
+  bulk: /^\{"\$patch":/,
+  // Nothing marks a turn's last message, but a message's calls are written right after its text.
+  replyStandsAfter: SECOND,
+  begin(path) {
+    const cwd = projectOf(path);
+    return { cwd, startFolder: cwd, ...(isSubagent(path) && { sessionId: basename(dirname(path)), subagent: true }) };
+  },
+
+  read(record, recorder) {
+    recorder.locate({ timestamp: record.timestamp ?? record.startTime });
+    if ('projectHash' in record) readHeader(parse(headerSchema, record), recorder);
+    else if (record.type === 'user') readUser(parse(messageSchema, record), recorder);
+    else if (record.type === 'gemini') readModel(parse(messageSchema, record), recorder);
+    else if (recorder.context.subagent)
+      return isRecord(record.$set) && record.$set.summary ? recorder.handBack() : undefined;
+    // It is also how Gemini drops a prompt that the API refused.
+    else if ('$rewindTo' in record) recorder.takeBackFrom(field(record, '$rewindTo'));
+    else if (record.type === 'error') recorder.cutShort();
+  },
+};
+
+function readHeader({ sessionId, kind }: z.output<typeof headerSchema>, recorder: Recorder): void {
+  const { context } = recorder;
+  if (!context.subagent) context.sessionId = sessionId;
+  if (!context.subagent && kind !== 'subagent') return;
+  Object.assign(context, { subagent: true, agentId: sessionId });
+  recorder.delegate();
+}
+
+function readUser({ id: lineId, content, displayContent }: Message, recorder: Recorder): void {
+  const text = typedText(textsOf(displayContent ?? content).join('\n'));
+  if (text.startsWith('<session_context>') && !recorder.context.cwd)
+    recorder.locate({ cwd: WORKSPACE.exec(text)?.[1] });
+  if (text && !INJECTED.test(text) && !recorder.context.subagent) recorder.propose({ id: lineId, text });
+}
+
+export function typedText(prompt: string): string {
+  return withoutHookContext(prompt.split(ATTACHED_FILES, 1).join(''));
+}
+
+function readModel({ id: lineId, content, toolCalls }: Message, recorder: Recorder): void {
+  // Compaction writes its summary, and the turns that it keeps, as new messages. The model's own have plain text.
+  if (typeof content !== 'string' && !toolCalls) return recorder.withdraw();
+  if (!toolCalls?.length && !recorder.context.subagent)
+    return typeof content === 'string' && content
+      ? recorder.reply({ id: lineId, text: content, final: false })
+      : undefined;
+
+  for (const [index, call] of (toolCalls ?? []).entries()) {
+    recorder.call(`${lineId}:${index}:use`, call.id, { use: useOf(call.name, call.args) });
+    if (!ENDED.has(call.status)) continue;
+    const { output, error } = responseSchema.safeParse([call.result].flat()[0]).data?.functionResponse.response ?? {};
+    recorder.locate({ timestamp: call.timestamp });
+    recorder.call(`${lineId}:${index}:result`, call.id, {
+      result: {
+        ...resultOf(error ?? output, call.status !== 'success'),
+        neverRan: call.status === 'cancelled',
+        startedAgent: call.agentId ?? undefined,
+      },
+    });
+  }
+}

@@ -1,0 +1,83 @@
+import Database from 'better-sqlite3';
+
+export interface Session {
+  id: string;
+  /** The conversation that it belongs to: itself, unless it is a subagent's. */
+  root: string;
+  directory: string;
+  permission: string | null;
+  createdAt: number;
+  updatedAt: number;
+}
+
+/** Messages are in the order of these two. */
+export interface MessageKey {
+  createdAt: number;
+  id: string;
+}
+
+/** What Cairn asks of OpenCode's database. It reads three tables in place: others hold the user's credentials. */
+export class OpenCodeDatabase {
+  readonly #connection: Database.Database;
+
+  constructor(path: string) {
+    this.#connection = new Database(path, { readonly: true, fileMustExist: true, timeout: 100 });
+  }
+
+  /** False while OpenCode is still making it. */
+  hasTables(): boolean {
+    return this.#all("SELECT 1 FROM sqlite_schema WHERE name IN ('session', 'message', 'part')").length === 3;
+  }
+
+  /** Oldest first, so that a parent comes before its subagents and an original before its forks. */
+  sessions(updatedAfter: number, also: string[]): Session[] {
+    return this.#all(
+      `SELECT id, directory, permission, time_created AS createdAt, time_updated AS updatedAt, (
+         WITH RECURSIVE above (id, parent) AS (
+           SELECT own.id, own.parent_id UNION SELECT session.id, parent_id FROM session JOIN above ON session.id = parent
+         ) SELECT coalesce(max(id) FILTER (WHERE parent IS NULL), own.id) FROM above
+       ) AS root
+       FROM session own WHERE time_updated > ? OR id IN (SELECT value FROM json_each(?)) ORDER BY time_created, id`,
+      updatedAfter,
+      JSON.stringify(also),
+    );
+  }
+
+  /** When anything was last written to a conversation. */
+  latestTime(): number {
+    const [row] = this.#all<{ at: number | null }>(
+      `SELECT max(at) AS at FROM (
+         SELECT max(time_updated) AS at FROM session UNION ALL
+         SELECT time_created FROM message WHERE rowid = (SELECT max(rowid) FROM message))`,
+    );
+    return row?.at ?? 0;
+  }
+
+  messagesAfter(sessionId: string, after: MessageKey | undefined): MessageKey[] {
+    return this.#all(
+      `SELECT id, time_created AS createdAt FROM message WHERE session_id = ? AND (time_created, id) > (?, ?)
+       ORDER BY time_created, id`,
+      sessionId,
+      after?.createdAt ?? -1,
+      after?.id ?? '',
+    );
+  }
+
+  /** Its JSON, unless it has been deleted. */
+  message(id: string): string | undefined {
+    return this.#all<{ data: string }>('SELECT data FROM message WHERE id = ?', id)[0]?.data;
+  }
+
+  parts(messageId: string): string[] {
+    const rows = this.#all<{ data: string }>('SELECT data FROM part WHERE message_id = ? ORDER BY id', messageId);
+    return rows.map(({ data }) => data);
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #all<Row>(sql: string, ...parameters: unknown[]): Row[] {
+    return this.#connection.prepare<unknown[], Row>(sql).all(...parameters);
+  }
+}

@@ -1,2 +1,0 @@
-/** The environment variables that move the agents' folders. Apart from the agents, so that the main process need not load those. */
-export const FOLDER_VARIABLES = ['CLAUDE_CONFIG_DIR', 'CODEX_HOME'];
