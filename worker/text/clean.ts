@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Settings } from '../contract/settings.ts';
 import { field, isRecord } from './json.ts';
 import { REDACTED, redactPart } from './redact.ts';
-import { isSecretField } from './secrets/assignments.ts';
+import { isSecretField } from './secrets/weighing.ts';
 import type { Source } from './secrets/files.ts';
 import { stripTags } from './strip-tags.ts';
 import { trim } from './text.ts';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { SHAPE_SETS, tryShapes } from '../../e2e/support/secret-shapes.ts';
 import { redactSecrets } from './redact.ts';
 
 // Put together here so that secret scanners do not take this file for a leak.
@@ -115,6 +116,15 @@ test.each([
   '{\\"client_secret\\":\\"«abc»\\"}',
   '"apiKey":\n  "«abc123»"',
   "const token = '«abc123»';",
+  'use the QA account: qa@example.com / «penguin8987»',
+  'my password is «correct horse battery staple»',
+  `$ openssl rand -hex 16\n«${HEX}»\n$ ls`,
+  'stats auth admin:«Cometmango49»',
+  'open_vault("main", "«M4pl3_c0m3t»")',
+  'it was «Summer2024!» all along',
+  'fly secrets set MAILER=«hunter22»',
+  'api_keys:\n  - «abc123def456»\n  - «jkl123mno456»\nport: 80',
+  `key = [«${'0x1f, '.repeat(15)}0x1f»]`,
   'connect(token=load(),secret=«abc123» )',
   'psql --password «hunter» shop',
   '["--password", "«hunter2»"]',
@@ -185,6 +195,8 @@ test.each([
   'login({ password: newPassword })',
   'password = user.password',
   'password = getpass()',
+  'see Issue#1234 and React@18 or $1.50',
+  'user.digest = sha256(blockSize32)',
   'max_tokens: 4000',
   '"cache_read_tokens": 1254607,',
   'if (token === other) return',
@@ -234,6 +246,10 @@ test.each([
   'claude/fix-the-login-011CUKd8hQ2vXwRtYp3Lm9Zs',
 ])('leaves %j', (text) => {
   expect(redactSecrets(text)).toBe(text);
+});
+
+test.each(SHAPE_SETS)('redacts every shape of set %s', (set) => {
+  expect(tryShapes(set, redactSecrets)).toEqual({ total: 115, leaked: [] });
 });
 
 test('a generated key needs no name and no known prefix', () => {

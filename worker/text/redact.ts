@@ -1,7 +1,10 @@
+import { callsAndCommands } from './secrets/arguments.ts';
 import { assignments } from './secrets/assignments.ts';
+import { sessions } from './secrets/commands.ts';
 import { scannerFor } from './secrets/cues.ts';
 import { findInSource, manifests, namedFiles, type Source } from './secrets/files.ts';
 import { keyBlocks } from './secrets/key-blocks.ts';
+import { complexPasswords, nearby } from './secrets/nearby.ts';
 import { logins } from './secrets/prose.ts';
 import type { Span } from './secrets/span.ts';
 import { cookies, syntaxes } from './secrets/syntaxes.ts';
@@ -11,7 +14,20 @@ import { tokens } from './secrets/tokens.ts';
 export const REDACTED = '[redacted]';
 
 const findSecrets = scannerFor(
-  [assignments, keyBlocks, namedFiles, manifests, tables, logins, cookies, ...syntaxes],
+  [
+    assignments,
+    keyBlocks,
+    namedFiles,
+    manifests,
+    sessions,
+    tables,
+    logins,
+    nearby,
+    complexPasswords,
+    cookies,
+    ...callsAndCommands,
+    ...syntaxes,
+  ],
   tokens,
 );
 

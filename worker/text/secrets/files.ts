@@ -101,9 +101,8 @@ const PATH = r`["']?([^\s"':<>|;&]{1,200})["']?`;
 /** The line that opens a file's part of a diff, a patch, or the output of `head`. */
 const OPENS_PART = new RegExp(r`^(?:\+\+\+ |--- a/|\*\*\* (?:Add|Update) File: |==> )${PATH}`);
 const NEXT_PART = /^(?:diff |\*\*\* |==> |commit )/;
-/** A command that writes to a file, or a shell's prompt with one that shows it. */
+/** A command that writes to a file. */
 const WRITES = new RegExp(r`(?:>|\btee(?: -a)? ) ?${PATH}`);
-const SHOWS = new RegExp(r`^\S{0,60} ?[$%>] cat ${PATH}\s*$`);
 const GREP_LINE = new RegExp(r`^${PATH}[:-](?:\d{1,7}[:-])?(?=\S)`);
 const REPLACEMENT = /\b[A-Z][A-Z\d_]{0,100}=(?!\.\*)(?:\\.|[^/|#'"\\])+/g;
 const ECHOED = /\b(?:echo|printf) (?:-\w )?(["']?)([\w.]{1,100}=[^\n]{1,1000}?)(?:\\n)?\1 ?(?:>|\| ?(?:sudo )?tee)/d;
@@ -120,7 +119,6 @@ export const namedFiles: Finder = {
     const readUntil = (ends: (line: string) => boolean): number => findInLines(text, next, found, { ends });
 
     if (names(OPENS_PART)) return readUntil((later) => NEXT_PART.test(later));
-    if (names(SHOWS)) return readUntil((later) => /^(?:\S{0,60} ?[$%] |```)/.test(later));
     if (/\bsed -i/.test(head) && head.split(/[\s"']+/).some(isSecretFile)) {
       eachMatch(REPLACEMENT, head, ({ 0: entry, index }) =>
         pushIfAny(found, secretOnLine(entry, start + index, false)),

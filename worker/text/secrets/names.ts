@@ -9,6 +9,8 @@ import { wordSet } from './span.ts';
  */
 export type Secrecy = 'password' | 'secret' | 'likely' | 'possible';
 
+export const LONGEST_NAME = 80;
+
 const OTHER_LANGUAGES =
   'passwort kennwort wachtwoord contraseña contrasena senha hasło haslo lösenord пароль 密码 密碼 密钥 パスワード 비밀번호'.split(
     ' ',
@@ -16,7 +18,7 @@ const OTHER_LANGUAGES =
 
 /** Every name that `secrecyOf` knows holds one of these. */
 export const NAME_CUES = [
-  ...'pass pw psk psw secret token key cred auth bearer salt pepper sig sessionid sid _pat pin otp hmac seed mnemonic phrase licen jwt'.split(
+  ...'pass pw psk psw secret token key cred auth bearer salt pepper sig sessionid sid _pat pin otp hmac seed mnemonic phrase answer serial appid licen jwt'.split(
     ' ',
   ),
   ...OTHER_LANGUAGES,
@@ -29,7 +31,7 @@ const SECRET =
   /secrets?$|^(?:api|access|secret|private|priv|license|auth|app|master|preshared)keys?$|^(?:api|auth|access)token$/;
 const LIKELY = wordSet('token tokens credential credentials cred creds auth bearer jwt pepper otp totp pin');
 const POSSIBLE = wordSet(
-  'key keys pat authorization salt sig signature sessionid jsessionid phpsessid sessid sid hmac seed license licence',
+  'key keys pat authorization salt sig signature sessionid jsessionid phpsessid sessid sid hmac seed license licence serial appid',
 );
 const SHORT_PASSWORD = wordSet('pass pwd pw');
 
@@ -41,7 +43,7 @@ const CONFIRMING =
 /** Before a secret's name, these say that it is something else. */
 const DENYING =
   wordSet(`public pub publishable primary foreign sort partition cache idempotency object row index map hot
-  translation query routing lookup gpg pgp site host page next prev continuation cancellation cancel design max min num total input
+  translation query lookup gpg pgp site host page next prev continuation cancellation cancel design max min num total input
   output has is no use show hide invalid missing first second last render compiler`);
 /** After a secret's name, these say that the value is about the secret. */
 const DESCRIBING =
@@ -72,9 +74,10 @@ export function wordsOf(name: string): string[] {
 function secrecyOfWord(word: string, before: string | undefined): Secrecy | undefined {
   if (PASSWORD.test(word) || (word === 'passe' && before === 'de')) return 'password';
   if (SHORT_PASSWORD.has(word)) return before ? 'password' : 'likely';
+  if (word === 'answer' && before === 'security') return 'password';
   if (word === 'phrase' && /^(?:seed|recovery|secret)$/.test(before ?? '')) return 'password';
   if (SECRET.test(word)) return 'secret';
-  if ((word === 'key' || word === 'token') && CONFIRMING.has(before ?? '')) return 'secret';
+  if (/^(?:key|token)s?$/.test(word) && CONFIRMING.has(before ?? '')) return 'secret';
   if (LIKELY.has(word) || word.endsWith('token')) return 'likely';
   return POSSIBLE.has(word) ? 'possible' : undefined;
 }

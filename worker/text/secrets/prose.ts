@@ -2,14 +2,28 @@
 import type { Finder } from './cues.ts';
 import type { Secrecy } from './names.ts';
 import { lineAfter, lineBefore, type Span } from './span.ts';
-import { isCode, isPlaceholder, LOOK, lookOf, namesSecret, valueAt, type Value } from './values.ts';
+import {
+  isCode,
+  isGrammar,
+  isPassphrase,
+  isPlaceholder,
+  LOOK,
+  lookOf,
+  namesSecret,
+  valueAt,
+  type Value,
+} from './values.ts';
 
 const INTRODUCES = /(?:\b(?:is|was|to|now|be|as|use|try|ist|lautet|es|est|it's)\b:?|[:=：是为はé은는—]| -(?= )|->) ?/g;
+/** A password of letters alone: several words, or one too long to be a word. */
+const SAID_IN_WORDS = /^ is:? ([a-z]{4,12}(?: [a-z]{4,12}){3,11}|[A-Za-z]{13,60})(?=[.,!]?(?:\s*$|(?<=[.,!]) ))/;
 const IS_THE = /(\S{6,200}?)["'`]? (?:is|was|as) (?:the|my|our|your|its) (?:[\w-]+ ){0,3}$/;
 
 function candidateAt(text: string, at: number): Value | undefined {
   const value = valueAt(text, at);
-  return value && !isPlaceholder(value.text) && (value.quoted || !isCode(value.text)) ? value : undefined;
+  return value && !isPlaceholder(value.text) && !value.text.startsWith(' ') && (value.quoted || !isCode(value.text))
+    ? value
+    : undefined;
 }
 
 /** Looks through the sentence around a secret's name, which stands at `[start, end]`. */
@@ -19,14 +33,17 @@ export function mentionedSecret(text: string, [start, end]: Span, secrecy: Secre
     lookOf(value) > LOOK.plain && (secrecy === 'password' || isLongMixture(value));
 
   const line = lineAfter(text, end, 80);
+  const words = secrecy === 'password' && SAID_IN_WORDS.exec(line)?.[1];
+  if (words && !words.split(' ').some(isGrammar))
+    return [end + line.indexOf(words), end + line.indexOf(words) + words.length];
   INTRODUCES.lastIndex = 0;
   for (let said; /^(?: \(?\p{L}|[是为は은는])/u.test(line) && (said = INTRODUCES.exec(line));) {
     if (/[.;{] /.test(line.slice(0, said.index))) break;
     const value = candidateAt(text, end + INTRODUCES.lastIndex);
     if (!value) continue;
-    const isAnswer = secrecy === 'password' && /^(?:is|to|was)/.test(said[0]);
+    const isAnswer = secrecy === 'password' && /^(?:is|to|was|lautet|es|[:：是は])/.test(said[0]);
     const isQuoted = value.quoted && text.charAt(value.span[1]) !== '`' && !namesSecret(value.text);
-    if (isSecret(value.text) || (isAnswer && (isQuoted || /^\d{4,}$|^[a-z]+(?:-[a-z]+){3,}$/.test(value.text))))
+    if (isSecret(value.text) || (isAnswer && (isQuoted || /^\d{4,}$/.test(value.text) || isPassphrase(value.text))))
       return value.span;
   }
 
@@ -41,11 +58,12 @@ function isLongMixture(value: string): boolean {
   return value.length >= 12 && /\d[A-Za-z].*\d/.test(value) && !/^[\da-f]{7,12}$|\//.test(value);
 }
 
-const USER_AND_PASSWORD = /[\w.@+-]["'`]?(?: ?\/ ?|:| and | with )(?=[^\s/])/g;
+const USER_AND_PASSWORD =
+  /(?:[\w.@+-]["'`]?(?: ?\/ ?|:| and | with |, )|@[\w.-]{1,60} |^[\w.]{1,60} (?=\S+\s*$))(?=[^\s/])/g;
 
 /** A user and a password, with no word for the password. */
 export const logins: Finder = {
-  cues: ['log in', 'login ', 'login:', 'logged in', 'sign in', 'creds', 'credentials ', 'credentials:'],
+  cues: 'log in|login |login:|logged in|sign in|creds|account |account:|test user|credentials |credentials:'.split('|'),
   look(text, _, end, found) {
     const line = lineAfter(text, end, 100);
     USER_AND_PASSWORD.lastIndex = 0;

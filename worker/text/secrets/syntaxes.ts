@@ -29,6 +29,7 @@ const FLAGS: [programs: string, flag: string][] = [
   ['ldap|add-generic-password|add-internet-password', '-w '],
   ['ssh-keygen', '-[NP] '],
   ['openssl|nuget push', '-[kK] '],
+  ['signtool', '/p '],
   ['snmp', '-[cAX] '],
   [
     'secret set|secrets set|secret create|put-parameter|create-secret|update-secret|put-secret-value',
@@ -51,6 +52,11 @@ const SYNTAXES: Syntax[] = [
   {
     after: 'sqlplus |expdp |impdp |sqlldr |rman target |jdbc:oracle:thin:',
     rest: r`(?:-\w{1,10} ){0,3}["']?\w{1,40}/([^\s@]{1,100})`,
+  },
+  {
+    after: '@',
+    rest: r`(?<=[\s"'=]\w{1,40}:([^\s:@/"']{6,60})@)(?<!(?:mailto|npm):\S{1,61})(?!sha\d)(?:[a-z][\w-]{1,60}[.:/]|\d{1,3}(?:\.\d{1,3}){3})`,
+    holds: isUnusual,
   },
   { after: 'hooks.slack.com/', rest: r`\w{1,12}/([\w/]{8,200})` },
 
@@ -87,18 +93,29 @@ const SYNTAXES: Syntax[] = [
   // A user and a password as two arguments: login("ann", "x"), auth=("ann", "x")
   {
     after:
-      'login(|auth(|auth=(|auth = (|authenticate(|authentication(|credential(|credentials(|signin(|wifi.begin(|createhmac(',
+      'login(|auth(|auth=(|auth = (|authenticate(|authentication(|credential(|credentials(|signin(|credentials.basic(|wifi.begin(|createhmac(',
     rest: r`["'][^\n,()]{1,200}, ?["']([^"'\n]{1,200})["'](?:\.toCharArray\(\))?\)`,
   },
-  { after: 'getconnection(|_connect(|mysqli(|pdo(', rest: r`(?:[^\n,()]{1,200}, ?){2}["']([^"'\n]{1,200})["']` },
+  {
+    after: 'getconnection(|dbi->connect(|plainauth(|create_superuser(|create_user(|_connect(|mysqli(|pdo(',
+    rest: r`(?:[^\n,()]{1,200}, ?){2}["']([^"'\n]{1,200})["']`,
+  },
 
   {
     after: 'jwt.sign(|jwt.verify(|jwt.encode(|jwt.decode(',
     rest: r`(?:\{[^\n]{0,200}?\}|[\w.]{1,60}), ?["']([^"'\n]{1,200})["']`,
   },
-  { after: 'bcrypt.hash(|bcrypt.hashsync(|password_hash(|hashpw(', rest: r`b?["']([^"'\n]{1,200})["']` },
+  {
+    after:
+      'signedstring(|cookieparser(|hmac.new(|hmac256(|hmacshakeyfor(|secretkeyspec(|securitykey(|from_secret(|= crypt(|bcrypt.hash(|bcrypt.hashsync(|password_hash(|hashpw(',
+    rest: r`(?:b|[\w.[\]]{1,30}(?:[Bb]ytes?|UTF8)\()?["']([^"'\n]{1,200})["']`,
+  },
 
-  // Lists of one-time codes
+  // A field's value before its name
+  { after: '" name="pass|" type="pass', rest: r`(?<=value="([^"\n]{1,100})" \w{4}="pass)` },
+
+  // One-time codes
+  { after: '2fa code|verification code|one-time code|otp code', rest: r`(?: is|:) (\d{6,8})\b` },
   {
     after: 'recovery code|backup code',
     rest: r`[^\n:]{0,60}:\s{1,20}((?:[\s,]{0,9}\b(?=[a-zA-Z-]{0,20}\d)[\w-]{4,40}){1,40})`,
@@ -127,8 +144,12 @@ const SYNTAXES: Syntax[] = [
     holds: (secret) => !/^[a-z]{1,6}$/.test(secret),
   },
   { after: 'snmp-server community |rocommunity |rwcommunity ', rest: UNTIL_QUOTE },
+  { after: ' /p:|isakmp key |pre-shared-key |-server key ', rest: r`([^\s=]{1,100})(?!\S)`, holds: isUnusual },
+  { after: 'sudo -s ', rest: r`${OTHERS}<<< ?${ARGUMENT}` },
+  { after: 'assword:', rest: r`[ *]{0,2}["'][ {\r\n\t]{1,40}send (?:-- )?"([^"\\\n]{1,100})` },
+  { after: 'bundle config ', rest: r`${OTHERS}\.[a-z]{2,6} ${ARGUMENT}`, holds: isUnusual },
   { after: ' pass:', rest: UNTIL_QUOTE },
-  { after: 'auth ', rest: r`(?<=\bAUTH )(?:[a-z]{1,20} )?${ARGUMENT}`, holds: isUnusual },
+  { after: 'auth ', rest: r`(?<=\bAUTH )(?:[A-Za-z]{1,20} )?${ARGUMENT}`, holds: isUnusual },
   {
     after: 'echo |printf ',
     rest: r`(?:-[ne] |['"]%s(?:\\n)?['"] )?${ARGUMENT} ?\|${OTHERS}(?:-stdin|sudo -\w?S|passwd\b|--with-token|secrets? (?:set|create|put|versions)|env add|kinit|passphrase-fd)`,

@@ -1,5 +1,5 @@
 // Finds the values in a column that has a secret's name: CSV, a Markdown table, a database's output, an INSERT.
-import { isSecretField } from './assignments.ts';
+import { isSecretField } from './weighing.ts';
 import type { Finder } from './cues.ts';
 import { secrecyOf } from './names.ts';
 import { lineAfter, lineBefore, matchAt, type Span } from './span.ts';

@@ -7,8 +7,16 @@ import { eachMatch, lineAfter, lineBefore, wordSet, type Span } from './span.ts'
 
 /** Without a word before it, a shorter random token is more often an id than a key. */
 const SHORTEST_RANDOM = 22;
-const IN_TOKEN = new Uint8Array(0x1_00_00);
-for (let code = 0; code < 128; code++) IN_TOKEN[code] = Number(/[\w+/.~-]/.test(String.fromCharCode(code)));
+/** A table with 1 at the code of each ASCII character that matches. */
+function tableOf(characters: RegExp): Uint8Array {
+  const table = new Uint8Array(0x1_00_00);
+  for (let code = 0; code < 128; code++) table[code] = Number(characters.test(String.fromCharCode(code)));
+  return table;
+}
+const IN_TOKEN = tableOf(/[\w+/.~-]/);
+const DIVIDES_PARTS = tableOf(/[./_]/);
+const DIGIT = tableOf(/\d/);
+const TALL = tableOf(/[\dA-Z]/);
 
 /** Keys that are too short or too regular to be told by their randomness, or that secretlint wants at an exact length. */
 const PREFIXED = new RegExp(
@@ -42,22 +50,27 @@ const SORTABLE_ID = /[a-z][_-]01[\dA-Za-z]{20,50}$/;
 const HEX = /^(?:0x)?[\da-f-]+$/i;
 const PUBLIC_DATA = /^(?:AAAA(?:[BC]3Nza|E2Vj)|iVBORw0K|\/9j\/|R0lGOD|UklGR|AGFzbQ|Qm\w{44}$|pk\.eyJ)/;
 const SPEAKS_OF_SECRET =
-  /(?:\b|_)(?:secret|token|password|credentials?|(?:api|access|private|license|signing|encryption|the|my|this|new|your|ssh|wallet|secret)[ _-]?key|apikey|bearer)\b(?![_-])/i;
+  /(?:\b|_)(?:secret|token|password|credentials?|(?:api|access|private|license|signing|encryption|the|my|this|new|your|ssh|wallet|secret)[ _-]?key|apikey|bearer)\b(?![_-])|\b(?:login|auth)\W{1,4}$|(?:accounts|wallet|signer|\bpk)\W{1,6}$/i;
 
 export const tokens: RunFinder = {
   characters: IN_TOKEN,
   shortest: 16,
   look(text, start, found) {
-    // Most runs are paths and identifiers. Those have few capitals or digits that are followed by more of their like.
+    // Most runs are paths and identifiers, which have short parts, and few digits or capitals in a row.
     let end = start;
+    let partStart = start;
+    let longestPart = 0;
     let clusters = 0;
     for (let last = 0, code; end < text.length && IN_TOKEN[(code = text.charCodeAt(end))]; end++) {
-      const isTall = Number(code >= 48 && code <= 90);
-      clusters += (isTall & last) | Number(code >= 48 && code <= 57);
+      const isTall = TALL[code] ?? 0;
+      clusters += (isTall & last) | (DIGIT[code] ?? 0);
       last = isTall;
+      if (DIVIDES_PARTS[code]) partStart = end;
+      longestPart = Math.max(longestPart, end - partStart);
     }
     // The `n` of an escaped line break is no part of it.
-    if (clusters >= 2) judgeRun(text, [text.charAt(start - 1) === '\\' ? start + 1 : start, end], found);
+    if (clusters >= 2 && longestPart > 10 && text.charAt(end) !== '(')
+      judgeRun(text, [text.charAt(start - 1) === '\\' ? start + 1 : start, end], found);
   },
 };
 
@@ -66,6 +79,9 @@ const SEGMENT = /[^/]{16}[^/]*/g;
 function judgeRun(text: string, [start, end]: Span, found: Span[]): void {
   while (text.charAt(end - 1) === '.') end--;
   const run = text.slice(start, end);
+  // Telegram's tokens start with the number of their owner.
+  const owner = text.charAt(start - 1) === ':' && run.startsWith('AA') && /\d{6,}:$/.exec(lineBefore(text, start, 16));
+  if (owner) found.push([start - owner[0].length, start + (/^[\w-]*/.exec(run)?.[0].length ?? 0)]);
   const padding = /^={1,2}(?![\w"'])|^={1,2}(?=["'](?!\w))/.exec(text.slice(end, end + 4))?.[0].length ?? 0;
 
   // A slash is part of base64, and else divides a path or a branch's name.
@@ -117,7 +133,7 @@ function isSecretToken(text: string, at: number, whole: string): boolean {
 /** Whether the words before a token, the line that announces it, or a comment after it speak of a secret. */
 function isCalledSecret(text: string, [start, end]: Span, before: string): boolean {
   const comment = /^["';,]* +(?:#|\/\/|<-+|is (?:the|my|our)) .*/.exec(lineAfter(text, end, 50))?.[0] ?? '';
-  return SPEAKS_OF_SECRET.test((before.trim() ? before.slice(-60) : lineAbove(text, start)) + comment);
+  return SPEAKS_OF_SECRET.test((before.trim() ? before.slice(-60) : lineAbove(text, [start, end])) + comment);
 }
 
 function isInDocument(wordBefore: string, token: string): boolean {
@@ -125,7 +141,7 @@ function isInDocument(wordBefore: string, token: string): boolean {
 }
 
 function isRandomInBothCases(token: string): boolean {
-  const isHexOrAlphabet = /[\da-f]{20}|abcdef|23456789|aabb/i.test(token);
+  const isHexOrAlphabet = /[\da-f]{20}|abcdef|23456789|aabb|xxxx|yyyy/i.test(token);
   return !isHexOrAlphabet && /[a-z].*[a-z]/.test(token) && /[A-Z].*[A-Z].*[A-Z]/.test(token) && looksRandom(token);
 }
 
@@ -155,7 +171,12 @@ function isPublicBlock(text: string, at: number): boolean {
   );
 }
 
-/** The line above, if it ends in a colon and so announces this one. */
-function lineAbove(text: string, at: number): string {
-  return /[^\n]{0,80}:(?=\s*$)/.exec(text.slice(Math.max(0, at - 100), at))?.[0] ?? '';
+/** The line above, if it announces this one: with a colon, or because this one is a lone token and no commit's hash. */
+function lineAbove(text: string, [start, end]: Span): string {
+  const above = text
+    .slice(Math.max(0, start - 120), start)
+    .trimEnd()
+    .replace(/\s*```\w*$/, '');
+  const isLone = end - start !== 40 && lineAfter(text, end, 10).trim() === '';
+  return isLone || above.endsWith(':') ? above.slice(above.lastIndexOf('\n') + 1) : '';
 }

@@ -51,7 +51,7 @@ export function wholeValue(text: string, [start, end]: Span): Span {
 }
 
 const REFERENCE =
-  /^(?:\\?\$[{(]|\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d|env:\w+)$|[#%]?\{[{%]|[#%]?\{[\w.()[\]!:]*\}?$|<[^>]*>?$|<%|%\w+%$|%[(\w.+#-]{0,20}\)?[a-z]$|\[(?:redacted|private|image|…|filtered|hidden)|(?:op|vault|env|file|arn|ref\+\w+|secretref):|@Microsoft\.KeyVault|![A-Za-z]+$|:[a-z_]+$|%s:%s$|-----BEGIN [A-Z ]*-*$|-----BEGIN$|[~^]?\d+\.\d+\.\d+$)/;
+  /^(?:\\?\$[{(]|\\?\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*|\d|env:\w+)$|[#%]?\{[{%]|[#%]?\{[\w.()[\]!:]*\}?$|<[^>]*>?$|<%|%\w+%$|%[(\w.+#-]{0,20}\)?[a-z]$|\[(?:redacted|private|image|…|filtered|hidden)|(?:op|vault|env|file|arn|ref\+\w+|secretref|sha\d+):|@Microsoft\.KeyVault|![A-Za-z]+$|:[a-z_]+$|%s:%s$|-----BEGIN [A-Z ]*-*$|-----BEGIN$|[~^]?\d+\.\d+\.\d+$)/;
 const STAND_IN =
   /^[\W_]*$|^(?:[\w-]{0,16}[_-])?(?:[xX]{3}|\*{3}|•{3})[xX*•_.-]*$|(?:\.\.\.|…)$|^(?:your|insert|replace|enter)[\s_-]|[_-]here$|^\[?(?:redacted|placeholder|changeme|change[_-]me|example|todo|tbd)\]?$/i;
 /** Words of languages and settings, which are no one's password. */
@@ -105,4 +105,20 @@ export function lookOf(value: string): Look {
   if (isOpaque(value)) return LOOK.opaque;
   const isMixed = value.length >= 6 && /[A-Za-z\p{Ll}]/u.test(value) && /\d|\p{L}[!@#$%^&*+~]+\p{L}/u.test(value);
   return isMixed && (!TECHNICAL.test(value) || /^[a-z]{6,}\d$/i.test(value)) ? LOOK.mixed : LOOK.plain;
+}
+
+const SMALL_WORDS =
+  wordSet(`a an the is are was be to of for in on or and not no if it this that your you my with must should
+  can cannot will has have from as by at when then than only never also still too`);
+
+/** Whether a word is of the kind that holds a sentence together. Passphrases are made of nouns. */
+export function isGrammar(word: string): boolean {
+  return SMALL_WORDS.has(word.toLowerCase()) || /^[a-z]{3,}(?:ed|ing|ly|able|ive|ent|ary|ory|ous)$/.test(word);
+}
+
+/** Several words in one: `copper-winter-badger`, or too many letters for one word. */
+export function isPassphrase(value: string): boolean {
+  const words = value.split(/[-_]/);
+  const isLong = /^[a-z]{3,12}(?:[-_][a-z]{3,12}){2,}$|^[a-z]{15,}$/.test(value);
+  return isLong && !words.some((word) => isGrammar(word) || secrecyOf(word));
 }
