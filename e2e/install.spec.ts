@@ -3,6 +3,7 @@ import { expect, type Page } from '@playwright/test';
 import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { ask, launchApp } from './support/app.ts';
@@ -16,6 +17,7 @@ import { test } from './support/sandboxed-test.ts';
 test.skip(process.platform !== 'linux', 'It installs the Linux package, and uses POSIX paths.');
 test.describe.configure({ timeout: 600_000 });
 
+const ADDONS = [`linux-${process.arch}.node`, 'onnxruntime_binding.node'];
 const MEMORY = 'The automobile engine overheats without coolant';
 
 /** Build tools keep this machine's environment, which knows the way to the registry. */
@@ -55,14 +57,11 @@ test('the tar.gz runs the main job with no Node, and still does after it is move
   mkdirSync(folder);
   const archive = readdirSync(built).find((name) => name.endsWith('.tar.gz'))!;
   const { stdout: listed } = await tool(built, 'tar', ['-xvzf', archive, '--strip-components=1', '-C', folder]);
-  expect(listed.match(/[^/\n]+\.node$/gm)!.sort()).toEqual([`linux-${process.arch}.node`, 'onnxruntime_binding.node']);
+  expect(listed.match(/[^/\n]+\.node$/gm)!.sort()).toEqual(ADDONS);
   expect(listed).not.toMatch(/claude/);
   const fuses = await getCurrentFuseWire(join(folder, 'cairn-app'));
-  const [off, on] = ['0', '1'].map((state) => state.charCodeAt(0));
-  expect(fuses).toMatchObject({
-    [FuseV1Options.OnlyLoadAppFromAsar]: on,
-    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: off,
-  });
+  expect(fuses[FuseV1Options.OnlyLoadAppFromAsar]).toBe('1'.charCodeAt(0));
+  sandbox.env.NODE_EXTRA_CA_CERTS = sandbox.write('company.pem', rootCertificates[0]!);
 
   const stubs = dirname(sandbox.write('stubs/.keep', ''));
   for (const runtime of ['node', 'bun', 'python3']) symlinkSync('/bin/false', join(stubs, runtime));
@@ -72,6 +71,7 @@ test('the tar.gz runs the main job with no Node, and still does after it is move
     true,
     undefined,
   ]);
+  expect(await app.evaluate(() => process.getBuiltinModule('node:tls').getCACertificates('extra'))).toHaveLength(1);
   expect(await ask(window, 'host.info', {})).toMatchObject({ command: 'available' });
   const { path: cairn } = await ask(window, 'host.installCommand', {});
   expect(cairn).toBe(join(sandbox.home, '.local/bin/cairn'));
@@ -82,7 +82,8 @@ test('the tar.gz runs the main job with no Node, and still does after it is move
   const moved = join(sandbox.home, "Zoë's apps");
   renameSync(folder, moved);
   await ask((await launchApp(sandbox, { executable: join(moved, 'cairn') })).window, 'status', {});
-  expect(await run(sandbox, cairn, ['status'])).toMatchObject({ code: 0 });
+  const env = { NODE_OPTIONS: '--require ./missing.js' };
+  expect(await run(sandbox, cairn, ['status'], { env })).toMatchObject({ code: 0 });
   await expectRecall(sandbox);
 });
 
@@ -92,11 +93,17 @@ test.describe('npm', () => {
     'Each takes minutes and the registry: set CAIRN_TEST_NPM_INSTALLS=1.',
   );
 
-  async function expectInstalled(sandbox: Sandbox, cairn: string, libraries: string) {
+  async function expectInstalled(sandbox: Sandbox, cairn: string, libraries: string, install: string) {
     // The runtime that the checkout has fetched saves a download.
     const electron = join(libraries, 'electron');
     symlinkSync(join(REPOSITORY, 'node_modules/electron/dist'), join(electron, 'dist'));
     writeFileSync(join(electron, 'path.txt'), 'electron');
+    const { stdout: files } = await tool(install, 'find', ['.']);
+    expect(files).not.toMatch(/claude-agent-sdk/);
+    expect(files.match(/(?<=dist\/node_modules\/.*)[^/\n]+\.node$/gm)!.sort()).toEqual(ADDONS);
+    const megabytes = Number.parseInt((await tool(install, 'du', ['-smL', '.'])).stdout, 10);
+    console.log(`The install takes ${megabytes} MB.`);
+    expect(megabytes).toBeLessThanOrEqual(400);
 
     sandbox.env.PATH = `${dirname(process.execPath)}:${sandbox.env.PATH}`;
     await expectMainJob(sandbox, cairn, (await launchApp(sandbox, { executable: cairn })).window);
@@ -110,12 +117,17 @@ test.describe('npm', () => {
     const prefix = join(sandbox.home, 'npm global');
     const tarball = readdirSync(clone).find((name) => name.endsWith('.tgz'))!;
     await tool(clone, 'npm', ['install', '--global', '--prefix', prefix, tarball]);
-    await expectInstalled(sandbox, join(prefix, 'bin/cairn'), join(prefix, 'lib/node_modules/cairn/node_modules'));
+    await expectInstalled(
+      sandbox,
+      join(prefix, 'bin/cairn'),
+      join(prefix, 'lib/node_modules/cairn/node_modules'),
+      prefix,
+    );
   });
 
   test('a git URL runs the main job', async ({ sandbox }) => {
     const folder = dirname(sandbox.write('tools/package.json', '{}'));
     await tool(folder, 'npm', ['install', `git+${pathToFileURL(REPOSITORY).href}`]);
-    await expectInstalled(sandbox, join(folder, 'node_modules/.bin/cairn'), join(folder, 'node_modules'));
+    await expectInstalled(sandbox, join(folder, 'node_modules/.bin/cairn'), join(folder, 'node_modules'), folder);
   });
 });

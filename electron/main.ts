@@ -1,5 +1,6 @@
-import { app, Menu, nativeTheme, powerMonitor } from 'electron';
+import { app, Menu, nativeTheme, powerMonitor, session } from 'electron';
 import { join } from 'node:path';
+import { hubOf } from '../worker/search-engine/model.ts';
 import { onLauncherKilled } from './hand-over.ts';
 import { reasonOf, Refusal, valueOf } from '../worker/contract/rpc.ts';
 import { systemClock } from '../worker/core/clock.ts';
@@ -18,6 +19,7 @@ import { appMenu } from './menu.ts';
 import { notify } from './notify.ts';
 import { confinePages, servePage } from './page.ts';
 import { quitAfterWorker, relaunch } from './quit.ts';
+import { proxyAddress } from './system-proxy.ts';
 import { createTray } from './tray.ts';
 import { userDataFolder } from './user-data.ts';
 import { AppWindow } from './window.ts';
@@ -77,6 +79,10 @@ function run(paths: Paths, log: Log, host: WorkerHost): void {
     },
   });
 
+  // An app that the desktop starts has none of the shell's proxy variables.
+  attempt('find the proxy', async () =>
+    host.setProxy(proxyAddress(await session.defaultSession.resolveProxy(hubOf(process.env)))),
+  );
   attempt('update the cairn command', () => refreshCommand(paths));
   if (savedKeys.unreadable.length > 0) {
     const advice = 'Unlock the keychain and reopen Cairn, or save the key again.';

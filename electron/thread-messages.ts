@@ -10,6 +10,7 @@ export type WorkerEvent = {
 export type ToThread =
   | { type: 'request'; id: number; name: RequestName; args: unknown }
   | { type: 'keys'; keys: Keys }
+  | { type: 'proxy'; address: string | undefined }
   | { type: 'rescan' }
   | { type: 'close' };
 

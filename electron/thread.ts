@@ -20,6 +20,9 @@ async function obey(worker: Worker, message: ToThread): Promise<void> {
       return post({ type: 'reply', id: message.id, reply: await worker.request(message.name, message.args as never) });
     case 'keys':
       return worker.setKeys(message.keys);
+    case 'proxy':
+      worker.core.systemProxy = message.address;
+      return;
     case 'rescan':
       return worker.rescan();
     case 'close':

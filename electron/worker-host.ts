@@ -31,6 +31,7 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
   readonly #options: HostOptions;
   #thread: WorkerThread | undefined;
   #keys: Keys | undefined;
+  #proxy: string | undefined;
   #crashes = 0;
   #cancelRestart: (() => void) | undefined;
   #restarting: Promise<void> | undefined;
@@ -55,6 +56,11 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
   setKeys(keys: Keys): void {
     this.#keys = keys;
     this.#thread?.post({ type: 'keys', keys });
+  }
+
+  setProxy(address: string | undefined): void {
+    this.#proxy = address;
+    this.#thread?.post({ type: 'proxy', address });
   }
 
   rescan(): void {
@@ -108,6 +114,7 @@ export class WorkerHost extends EventEmitter<{ state: []; event: [WorkerEvent] }
       },
     });
     if (this.#keys) this.setKeys(this.#keys);
+    if (this.#proxy) this.setProxy(this.#proxy);
   }
 
   #ended(end: ThreadEnd): void {

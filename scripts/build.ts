@@ -3,6 +3,7 @@ import { build, type BuildOptions } from 'esbuild';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { build as buildRenderer } from 'vite';
 import manifest from '../package.json' with { type: 'json' };
+import { copyNativeLibraries, NATIVE_LIBRARIES } from './native-libraries.ts';
 
 const shared: BuildOptions = {
   bundle: true,
@@ -10,7 +11,8 @@ const shared: BuildOptions = {
   // The bin, and commands that need no SQLite, run on the host's Node.
   target: 'node20.19',
   outdir: 'dist',
-  external: Object.keys(manifest.dependencies),
+  external: Object.keys({ ...manifest.dependencies, ...NATIVE_LIBRARIES }),
+  define: { BUILT_FOR: JSON.stringify(`${process.platform}-${process.arch}`) },
   logLevel: 'warning',
 };
 
@@ -38,5 +40,6 @@ await Promise.all([
   build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
   buildRenderer(),
 ]);
+copyNativeLibraries();
 cpSync('electron/icons', 'dist/icons', { recursive: true });
 chmodSync('dist/cairn.js', 0o755);

@@ -8,6 +8,9 @@ import { ELECTRON_LIBRARIES } from './debian-packages.ts';
 const PACKAGING = resolve('electron/packaging');
 const ELECTRON = resolve('node_modules/electron/dist');
 
+const WHY_FOLDERS =
+  'Cairn reads which branch your project is on, and whether the files that a memory mentions have changed.';
+
 export const TARGETS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ['tar.gz', 'AppImage', 'deb'],
   darwin: ['dmg'],
@@ -43,6 +46,17 @@ export function builderConfig(output: string): Configuration {
       // With no certificate it is signed ad hoc: macOS shows no notification from an unsigned app.
       identity: process.env.CSC_LINK || process.env.CSC_NAME ? undefined : '-',
       category: 'public.app-category.developer-tools',
+      // What macOS shows when it asks whether Cairn may read a project in one of these places.
+      extendInfo: Object.fromEntries(
+        [
+          'DocumentsFolder',
+          'DesktopFolder',
+          'DownloadsFolder',
+          'RemovableVolumes',
+          'NetworkVolumes',
+          'FileProviderDomain',
+        ].map((place) => [`NS${place}UsageDescription`, WHY_FOLDERS]),
+      ),
       extraResources: { from: join(PACKAGING, 'cairn.sh'), to: 'cairn' },
     },
     win: { extraResources: { from: join(PACKAGING, 'cairn.cmd'), to: 'cairn.cmd' } },
@@ -58,7 +72,8 @@ async function afterPack(context: AfterPackContext): Promise<void> {
     // The `cairn` command and the embedder run on the app's own Node, and Playwright attaches through --inspect.
     [FuseV1Options.RunAsNode]: true,
     [FuseV1Options.EnableNodeCliInspectArguments]: true,
-    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: false,
+    // Turned off, it would also drop NODE_EXTRA_CA_CERTS, which networks that inspect TLS need.
+    [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: true,
     [FuseV1Options.GrantFileProtocolExtraPrivileges]: false,
     [FuseV1Options.OnlyLoadAppFromAsar]: true,
     [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: true,

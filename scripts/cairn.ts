@@ -5,6 +5,9 @@ import { join } from 'node:path';
 import { hasDisplay } from './display.ts';
 import { handOver, onLauncherKilled } from '../electron/hand-over.ts';
 
+/** The platform whose native libraries the build has copied. */
+declare const BUILT_FOR: string;
+
 /** What may come before a subcommand, or instead of one: desktops, debuggers and the login item pass these. */
 const APP_SWITCH =
   /^--(hidden|no-sandbox|disable-gpu|ozone-platform(-hint)?|password-store|inspect|remote-debugging-port)(=|$)/;
@@ -13,6 +16,9 @@ const APP_SWITCH =
 const loadsSqlite = Number(process.versions.napi) >= 10;
 
 async function main(): Promise<void> {
+  const here = `${process.platform}-${process.arch}`;
+  if (here !== BUILT_FOR)
+    throw new Error(`This Cairn was built for ${BUILT_FOR}. Pack it on ${here}, or install it from its git URL.`);
   delete process.env.ELECTRON_RUN_AS_NODE;
   // Node 20 has none.
   module.enableCompileCache?.();

@@ -13,7 +13,7 @@ export async function embeddingModel(): Promise<string> {
   mkdirSync(dirname(FOLDER), { recursive: true });
   const own = mkdtempSync(`${FOLDER}-`);
   try {
-    await downloadModel(own, { hub: process.env.HF_ENDPOINT, signal: AbortSignal.timeout(120_000) });
+    await downloadModel(own, { env: process.env, signal: AbortSignal.timeout(120_000) });
     if (!existsSync(FOLDER)) renameSync(own, FOLDER);
     return FOLDER;
   } finally {

@@ -40,6 +40,8 @@ export class Core {
   /** Replaced, never changed in place. Read it at the moment of use. */
   settings: Settings;
   keys: Keys;
+  /** The proxy of the desktop's settings, for downloads. Only the app knows it. */
+  systemProxy: string | undefined;
   readonly #unlock: (() => void) | undefined;
   #topics = new Set<Topic>();
 

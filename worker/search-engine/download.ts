@@ -3,11 +3,13 @@ import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { MODEL, MODEL_FILES, ModelFailure, type ModelFile } from './model.ts';
+import { hubOf, MODEL, MODEL_FILES, ModelFailure, type ModelFile } from './model.ts';
 
 interface DownloadOptions {
-  /** A mirror of Hugging Face. */
-  hub?: string;
+  /** Its HF_ENDPOINT names a mirror of Hugging Face, and the usual variables a proxy. */
+  env: Record<string, string | undefined>;
+  /** The desktop's own proxy, for when no variable names one. */
+  systemProxy?: string;
   signal?: AbortSignal;
   onProgress?: (received: number, total: number) => void;
 }
@@ -21,36 +23,42 @@ export function missingFile(folder: string): string | undefined {
 }
 
 /** Fetches those of the model's files that the folder lacks or holds damaged. Rejects with a ModelFailure. */
-export async function downloadModel(folder: string, options: DownloadOptions = {}): Promise<void> {
-  const { hub = 'https://huggingface.co', signal, onProgress } = options;
+export async function downloadModel(folder: string, options: DownloadOptions): Promise<void> {
+  const { env, onProgress } = options;
   let done = 0;
   for (const file of FILES) {
     const path = join(folder, file.path);
-    const url = `${hub.replace(/\/$/, '')}/${MODEL.repository}/resolve/${MODEL.revision}/${file.path}`;
+    const url = `${hubOf(env)}/${MODEL.repository}/resolve/${MODEL.revision}/${file.path}`;
     try {
       if (!(await isIntact(path, file))) {
-        await fetchFile(url, path, file, signal, (received) => onProgress?.(done + received, MODEL_BYTES));
+        await fetchFile(url, path, file, options, (received) => onProgress?.(done + received, MODEL_BYTES));
       }
     } catch (error) {
-      // fetch says only "fetch failed", and keeps the reason in the cause.
-      const { message } = (error instanceof TypeError && error.cause ? error.cause : error) as Error;
-      throw new ModelFailure(`The model's ${file.path} could not be downloaded: ${message}`, { cause: error });
+      throw new ModelFailure(`The model's ${file.path} could not be downloaded: ${firstCause(error)}`, {
+        cause: error,
+      });
     }
     done += file.bytes;
   }
+}
+
+/** fetch says only "fetch failed", and keeps the reason in the cause. */
+function firstCause(error: unknown): string {
+  const { message, cause } = error as Error;
+  return cause ? firstCause(cause) : message;
 }
 
 async function fetchFile(
   url: string,
   path: string,
   file: ModelFile,
-  signal: AbortSignal | undefined,
+  { env, systemProxy, signal }: DownloadOptions,
   onProgress: (received: number) => void,
 ): Promise<void> {
   onProgress(0);
   await mkdir(dirname(path), { recursive: true });
-  const { ok, status, body } = await fetch(url, { signal });
-  if (!ok || !body) throw new Error(`the server answered ${status}.`);
+  const { fetch, proxyAgent } = await import('./proxy.ts');
+  const dispatcher = proxyAgent(env, systemProxy);
   const part = `${path}.part`;
   async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     let received = 0;
@@ -61,11 +69,13 @@ async function fetchFile(
     }
   }
   try {
+    const { ok, status, body } = await fetch(url, { signal, dispatcher });
+    if (!ok || !body) throw new Error(`the server answered ${status}.`);
     await pipeline(counted(body), createWriteStream(part), { signal });
     if (!(await isIntact(part, file))) throw new Error('its checksum is wrong.');
     await rename(part, path);
   } finally {
-    await rm(part, { force: true });
+    await Promise.all([rm(part, { force: true }), dispatcher.destroy()]);
   }
 }
 

@@ -38,3 +38,8 @@ export type EmbedderReply = Embedding | { reason: string };
 
 /** The model could not be fetched, loaded or run. The message is for the user. */
 export class ModelFailure extends Error {}
+
+/** Where the model is downloaded from. */
+export function hubOf(env: Record<string, string | undefined>): string {
+  return (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '');
+}

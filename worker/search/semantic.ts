@@ -121,7 +121,8 @@ export class Semantic {
     const { signal } = this.#closing;
     if (download) {
       await downloadModel(folder, {
-        hub: this.#core.env.HF_ENDPOINT || undefined,
+        env: this.#core.env,
+        systemProxy: this.#core.systemProxy,
         signal,
         onProgress: (received, total) => {
           if (this.state.state === 'downloading' && received - this.state.received < PROGRESS_STEP) return;
