@@ -3,6 +3,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from 'nod
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
+import type { Connection } from '../worker/contract/status.ts';
 import { cairn, serve, status } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
 import { scripted, useTool } from './support/mock-model.ts';
@@ -82,6 +83,39 @@ test.describe('connecting twice and disconnecting twice', () => {
     await succeed('disconnect');
     expect(JSON.parse(settings())).toEqual(FOREIGN);
   });
+});
+
+test('a profile that only the command’s environment names is connected, served and caught up', async () => {
+  const first = await serve(sandbox);
+  const env = { CLAUDE_CONFIG_DIR: join(sandbox.home, 'work-profile') };
+  const prompts = async () => (await cairn(sandbox, ['export', '-'])).stdout.match(/"label":"From \w+"/g);
+  expect(await cairn(sandbox, ['connect'], { env })).toMatchObject({ code: 0 });
+  expect(existsSync(join(sandbox.home, SETTINGS))).toBe(false);
+  const { stdout } = await runClaude(sandbox, 'From hooks', ['--output-format', 'stream-json', '--verbose'], { env });
+  expect(stdout).toContain('mcp__plugin_cairn_cairn__search');
+  await first.stop();
+  await runClaude(sandbox, 'From transcript', [], { env });
+  await serve(sandbox);
+  await expect.poll(prompts).toEqual(['"label":"From hooks"', '"label":"From transcript"']);
+  expect((await cairn(sandbox, ['doctor'])).stdout).toMatch(/✓ Plugin/);
+
+  await succeed('disconnect');
+  expect(existsSync(join(env.CLAUDE_CONFIG_DIR, 'settings.json'))).toBe(false);
+});
+
+test('--all takes the agents that are installed, and a name that is none changes nothing', async () => {
+  sandbox.write('.gemini/settings.json', '{}');
+  const states = async (...args: string[]) => {
+    const { agents } = JSON.parse((await cairn(sandbox, [...args, '--json'])).stdout) as Connection;
+    return agents.filter(({ state }) => /^(?:dis)?connected/.test(state)).map(({ name, state }) => `${name} ${state}`);
+  };
+  expect(await cairn(sandbox, ['connect', 'copilot', 'emacs'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no agent "emacs"'),
+  });
+  expect(await states('connect', '--all')).toEqual(['claude connected', 'gemini connected']);
+  expect(await states('disconnect', 'Gemini')).toEqual(['claude connected', 'gemini disconnected']);
+  expect(await states('disconnect', '--all')).toEqual(['claude disconnected', 'gemini disconnected']);
 });
 
 test('broken settings are named and left alone', async () => {

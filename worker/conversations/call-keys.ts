@@ -1,11 +1,12 @@
 import type { Db } from '../db/db.ts';
+import type { NewMessage } from './messages.ts';
 
 /** One or both halves of a call, as they would be stored. A hook gives both, and a transcript line one. */
 export interface Arriving {
   toolUseId: string;
   byHook: boolean;
-  use?: { tool: string; label: string; body: string };
-  result?: { body: string };
+  use?: Pick<NewMessage, 'tool' | 'label' | 'body'>;
+  result?: Pick<NewMessage, 'body'>;
 }
 
 interface StoredCall {
@@ -30,7 +31,7 @@ export function mayRepeat(toolUseId: string): boolean {
 }
 
 /** The key of a call whose id may repeat: that of the stored call that it is or completes, or else a new one. */
-export function keyOfCall(
+export function keyOfRepeatedId(
   db: Db,
   { sessionId, id: turnId }: { sessionId: string; id: number },
   call: Arriving,

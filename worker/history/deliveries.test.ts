@@ -4,9 +4,11 @@ import { expect, test } from 'vitest';
 import { takeHook } from '../../e2e/support/from-claude.ts';
 import { createSandbox } from '../../e2e/support/sandbox.ts';
 import { Talk } from '../../e2e/support/talk.ts';
+import { testCore } from '../../e2e/support/test-core.ts';
 import { importTranscript } from '../../e2e/support/transcript.ts';
 import { claude } from '../agents/claude/agent.ts';
 import type { Hook } from '../agents/kit/agent.ts';
+import { callById } from '../conversations/calls.ts';
 import { Core } from '../core/core.ts';
 import { readOn } from './cursors.ts';
 
@@ -14,6 +16,8 @@ const turnPlan = fc.record({
   prompt: fc.constantFrom('yes', 'yes', 'Fix it', '<private>secret</private>'),
   calls: fc.nat(3),
   midTurn: fc.boolean(),
+  // As from a gateway that gives every call the same id.
+  oneId: fc.boolean(),
   ending: fc.constantFrom('Done.', 'Done.', 'interrupt', 'crash'),
 });
 const action = fc.record({
@@ -43,16 +47,17 @@ function stage(plans: TurnPlan[]) {
   const hook = (hook_event_name: string, fields = {}) =>
     hooks.push({ hook_event_name, session_id: talk.sessionId, cwd: talk.cwd, prompt_id: talk.promptId, ...fields });
   let text = '';
-  for (const [number, { prompt, calls, midTurn, ending }] of [
+  for (const [number, { prompt, calls, midTurn, oneId, ending }] of [
     ...plans,
-    { prompt: 'Bye', calls: 0, midTurn: false, ending: 'Bye.' },
+    { prompt: 'Bye', calls: 0, midTurn: false, oneId: false, ending: 'Bye.' },
   ].entries()) {
     text += talk.prompt(prompt);
     hook('UserPromptSubmit', { prompt });
     for (let call = 0; call < calls; call++) {
       const command = `${prompt.includes('secret') ? 'secret' : 'run'} ${number}.${call}`;
-      text += talk.call(command);
-      hook('PostToolUse', { tool_use_id: command, tool_name: 'Bash', tool_input: { command }, tool_response: 'ok' });
+      const id = oneId ? 'call_0' : command;
+      text += talk.call(command).replace(/(?<="(?:tool_use_)?id":")(?:run|secret) [\d.]+/g, id);
+      hook('PostToolUse', { tool_use_id: id, tool_name: 'Bash', tool_input: { command }, tool_response: 'ok' });
     }
     if (midTurn) {
       text += talk.typedMidTurn('yes');
@@ -122,10 +127,27 @@ test('however hooks and transcript are shuffled, lost, repeated, split and inter
         const conversation = stage(plans);
         const delivered = await deliver(conversation, actions);
         expect(delivered).toEqual(await deliver(conversation, []));
+        const calls = plans.reduce((sum, plan) => sum + (plan.prompt.includes('secret') ? 0 : plan.calls), 0);
+        expect(delivered.keys.filter((key) => key.startsWith('tool_use'))).toHaveLength(calls);
         expect(delivered.keys.join()).not.toContain('secret');
         expect(delivered.queued).toBe(delivered.keys.filter((key) => !key.startsWith('tool_result')).length);
       },
     ),
     { seed: 20_260_301, numRuns: 30 },
   );
+});
+
+test('calls that a gateway gave one id are told apart by their hooks alone, and a repeated hook is not', async () => {
+  const { core } = await testCore();
+  const calls = [
+    ['npm test', '1 failed'],
+    ['ls', 'a'],
+    ['npm test', '1 passed'],
+  ];
+  for (const [command, tool_response] of [...calls, ...calls]) {
+    const fields = { tool_use_id: 'call_0', tool_name: 'Bash', tool_input: { command }, tool_response };
+    takeHook(core, { hook_event_name: 'PostToolUse', session_id: 'one', cwd: '/work/demo', ...fields });
+  }
+  const ids = core.db.values<number>("SELECT id FROM pending_messages WHERE kind = 'tool_use' ORDER BY id");
+  expect(ids.map((id) => callById(core.db, id)!).map(({ input, output }) => [input.command, output])).toEqual(calls);
 });

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { agentAskedFor } from '../agents/agents.ts';
-import { isAllHidden } from '../agents/kit/recorder.ts';
 import { isFollowed, noteHook } from '../agents/state.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import type { Watcher } from '../history/watcher.ts';
 import { captureEvent, type HookEvent } from '../ingest/events.ts';
+import { isWhollyPrivate } from '../ingest/prompt.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
 
@@ -31,7 +31,7 @@ export async function answerHook(
   try {
     if (source !== undefined) {
       await watcher.catchUp(source);
-      if (event.kind === 'prompt' && !event.subagent) event.privateTurn = isAllHidden(event.text);
+      if (event.kind === 'prompt' && !event.subagent) event.privateTurn = isWhollyPrivate(event.text);
     }
     event.switchedOffSince = agent.hooks.switchedOffSince?.(core, event.startFolder ?? event.cwd, transcript);
     const text = await core.db.commit(() => {

@@ -1,6 +1,8 @@
 import type { Action } from '../contract/activity.ts';
+import { keyOfRepeatedId, mayRepeat } from '../conversations/call-keys.ts';
 import { insertMessage, joinOtherHalf, noteArrival, type NewMessage } from '../conversations/messages.ts';
 import type { Origin } from '../conversations/origin.ts';
+import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatch } from '../jobs/batches.ts';
@@ -42,45 +44,24 @@ type NewHalf = Omit<NewMessage, 'key' | 'at' | 'jobId'>;
 /** Stores a tool call or half of one. Once both halves are there, it is a message and joins its turn's batch. */
 export function ingestObservation(core: Core, event: Observation): Ingested {
   const ingested = inTurn(core, event, ({ at, conversation, turn }) => {
-    const { db, settings } = core;
-    const stored = storedHalves(db, turn.sessionId, event.toolUseId);
+    const { db } = core;
+    const key = keyFor(core, event, turn, conversation.root);
+    const stored = storedHalves(db, turn.sessionId, key);
     const use = stored.find(({ kind }) => kind === 'tool_use');
     const result = stored.find(({ kind }) => kind === 'tool_result');
     const repeated = (event.use && use) ?? (event.result && result);
     if (repeated) noteArrival(db, repeated.id, event);
 
     const halves: NewHalf[] = [];
-    if (event.use && !use) {
-      const { tool, action } = event.use;
-      const input = cleanInput(settings, event.use.input, sourceOfInput(event.use));
-      halves.push({
-        kind: 'tool_use',
-        tool,
-        action,
-        label: labelOf({ tool, action, input }, conversation.root),
-        body: JSON.stringify(input),
-      });
-    }
-    if (event.result && !result) {
-      const { output, isError, neverRan } = event.result;
-      const call = event.use ?? (use && storedUse(use));
-      const listsExcluded = call?.action !== 'read' && isKeptOut(core, { output: { output, cwd: event.cwd } });
-      const keep = !isError && onlyLooks(call?.action ?? null) ? KEEP.read : KEEP.output;
-      halves.push({
-        kind: 'tool_result',
-        isError,
-        neverRan,
-        body: listsExcluded ? LEFT_OUT : cleanOutput(settings, output, keep, call && sourceOfOutput(call)),
-      });
-    }
+    if (event.use && !use) halves.push(useHalf(core, event.use, conversation.root));
+    if (event.result && !result)
+      halves.push(resultHalf(core, event.result, event.use ?? (use && storedUse(use)), event.cwd));
     if (halves.length === 0) return repeated ? { ok: true, id: repeated.id } : { ok: false, reason: 'empty' };
 
     const paired = stored.length + halves.length === 2;
     const size = halves.reduce((sum, { body }) => sum + body.length, stored[0]?.size ?? 0);
     const jobId = paired ? joinBatch(core, turn, event, { at, size, isCall: true }) : null;
-    const [id = 0] = halves.map((half) =>
-      insertMessage(core, turn, event, { ...half, key: event.toolUseId, at, jobId }),
-    );
+    const [id = 0] = halves.map((half) => insertMessage(core, turn, event, { ...half, key, at, jobId }));
     if (!paired) core.log.debug('half a call is waiting for its other half', { id });
     else if (stored[0]) joinOtherHalf(db, stored[0].id, turn.id, jobId);
     return { ok: true, id: use?.id ?? id };
@@ -88,6 +69,36 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
   if (!ingested.ok && ingested.reason !== 'empty' && ingested.reason !== 'paused')
     keepAgentOut(core.db, event.result?.startedAgent);
   return ingested;
+}
+
+/** A call's key is its id, unless that may stand for several calls. */
+function keyFor(
+  core: Core,
+  { toolUseId, use, result, cwd, line }: Observation,
+  turn: StoredTurn,
+  root: string,
+): string {
+  if (!mayRepeat(toolUseId)) return toolUseId;
+  const halves = { use: use && useHalf(core, use, root), result: result && resultHalf(core, result, use, cwd) };
+  return keyOfRepeatedId(core.db, turn, { toolUseId, byHook: !line, ...halves });
+}
+
+function useHalf({ settings }: Core, use: ToolUse, root: string): NewHalf {
+  const { tool, action } = use;
+  const input = cleanInput(settings, use.input, sourceOfInput(use));
+  return { kind: 'tool_use', tool, action, label: labelOf({ tool, action, input }, root), body: JSON.stringify(input) };
+}
+
+function resultHalf(
+  core: Core,
+  { output, isError, neverRan }: ToolResult,
+  call: Pick<ToolUse, 'action' | 'input'> | undefined,
+  cwd: string,
+): NewHalf {
+  const listsExcluded = call?.action !== 'read' && isKeptOut(core, { output: { output, cwd } });
+  const keep = !isError && onlyLooks(call?.action ?? null) ? KEEP.read : KEEP.output;
+  const body = listsExcluded ? LEFT_OUT : cleanOutput(core.settings, output, keep, call && sourceOfOutput(call));
+  return { kind: 'tool_result', isError, neverRan, body };
 }
 
 function storedUse({ action, input }: Half): Pick<ToolUse, 'action' | 'input'> {

@@ -1,3 +1,4 @@
+import { mayRepeat } from '../conversations/call-keys.ts';
 import type { Db } from '../db/db.ts';
 import type { Origin } from '../conversations/origin.ts';
 
@@ -23,8 +24,8 @@ export function keepSessionOut(db: Db, sessionId: string): void {
 }
 
 /** A transcript gives a call's result apart from its input, which alone says what the call touched. */
-export function keyOfCall({ sessionId, promptId }: Origin, toolUseId: string): string {
-  return `call ${promptId || sessionId} ${toolUseId}`;
+export function keyOfCall({ sessionId, promptId, line }: Origin, toolUseId: string): string {
+  return `call ${promptId || (mayRepeat(toolUseId) && line?.turn) || sessionId} ${toolUseId}`;
 }
 
 export function keepLineOut(db: Db, { line }: Origin): void {

@@ -40,7 +40,19 @@ export function filesOf({ action, input }: ToolUse): string[] {
 
 /** What the call is about, on one line. */
 export function labelOf(use: ToolUse, root = ''): string {
-  const subject = field(use.input, 'command', 'pattern', 'query', 'url', 'description', 'subject', 'path', 'skill');
+  const subject = field(
+    use.input,
+    'command',
+    'pattern',
+    'query',
+    'url',
+    'description',
+    'subject',
+    'path',
+    'skill',
+    'prompt',
+    'message',
+  );
   return oneLine(
     filesOf(use)
       .map((file) => projectPath(root, file))

@@ -32,7 +32,7 @@ async function setUp(answer = (response: ServerResponse): unknown => response.en
   sandbox.defer(() => server.close().closeAllConnections());
   const endpoint = { port: (server.address() as AddressInfo).port, token: portToken() };
   writePlugin(paths, endpoint.port);
-  return { sandbox, paths, requests, endpoint };
+  return { sandbox, paths, requests, endpoint, server };
 }
 
 test('posts a large payload as it is and prints the reply, whatever curl is set up to do', async () => {
@@ -80,6 +80,20 @@ test('with Cairn closed, only SessionStart says so', async () => {
     expect(await fireHook(sandbox, STOP)).toEqual(SILENT);
     expect(readLiveEndpoint(paths)).toBeUndefined();
   }
+  expect(requests).toEqual([]);
+});
+
+test('in a container that shares the data folder, the start says why nothing is recalled', async () => {
+  const { sandbox, paths, requests, endpoint, server } = await setUp();
+  const said = async () => (await fireHook(sandbox, { hook_event_name: 'SessionStart' })).stdout;
+  sandbox.defer(publishEndpoint(paths, endpoint));
+  // With a network of its own, it finds the port closed.
+  await once(server.close(), 'close');
+  expect(JSON.parse(await said()).systemMessage).toMatch(/Cairn is running, but this container .* docs\/agents.md/);
+  expect(await fireHook(sandbox, STOP)).toEqual(SILENT);
+  // With processes of its own, it does not see the worker.
+  writeFileSync(paths.endpoint, readFileSync(paths.endpoint, 'utf8').replace(/"pid":\d+/, '"pid":999999999'));
+  if (process.platform !== 'win32') expect(JSON.parse(await said()).systemMessage).toContain('outside this container');
   expect(requests).toEqual([]);
 });
 

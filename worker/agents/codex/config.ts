@@ -46,6 +46,8 @@ export function mcpTable(path: string, server: Record<string, unknown>): Part {
       const present = serverIn(text);
       const current = Object.entries(server).every(([key, value]) => isDeepStrictEqual(present?.[key], value));
       if (current || (present && !isOwn(text))) return text;
+      if (/^\ufeff?[ \t]*mcp_servers[ \t]*=/m.test(text))
+        throw new Error('its mcp_servers is an inline table, which cannot be added to. Give each server a [table].');
       const rest = remove(text);
       const lines = `${rest ? '\n' : ''}[mcp_servers.cairn]\n${stringify(server).trim()}\n`;
       const added = rest + lines.replaceAll('\n', newlineOf(text));

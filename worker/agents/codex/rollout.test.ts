@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { testCore } from '../../../e2e/support/test-core.ts';
 import { importTranscript, storedMessages } from '../../../e2e/support/transcript.ts';
 import { callById } from '../../conversations/calls.ts';
+import { readOn } from '../../history/cursors.ts';
+import { codex } from './agent.ts';
 
 let clock = Date.parse('2026-03-01T09:00:00Z');
 const line = (type: string, payload: object) => ({ type, payload });
@@ -125,4 +127,24 @@ test('a subagent that replays its parent’s history does not bring in a private
     'b.jsonl': rollout(meta('child', { parent_thread_id: 'parent' }), history, shell('ls')),
   });
   expect(messages).toEqual(['prompt: Delegate', 'turn_end: ', 'tool_use: ls']);
+});
+
+test('a fork’s copy of history that Cairn never saw goes to no model, and its own turns do', async () => {
+  const { core, sandbox } = await testCore({ observer: { kind: 'claude' } });
+  const written = (at: number, ...lines: (object | object[])[]) =>
+    rollout(lines.flat().map((record) => ({ ...record, timestamp: new Date(Date.now() + at) })));
+  const path = sandbox.write(
+    'fork.jsonl',
+    written(1000, meta('fork'), meta('original'), FIRST_TURN) + written(9000, prompt('Other way'), shell('ls')),
+  );
+  await readOn(core, codex.history!, path, new AbortController().signal);
+  const queues =
+    "SELECT DISTINCT label, queue FROM pending_messages JOIN jobs ON jobs.id = job_id WHERE pending_messages.kind <> 'tool_result'";
+  expect(Object.fromEntries(core.db.sql<[string, string]>(queues).raw().all())).toEqual({
+    'Fix it': 'local',
+    'npm test': 'local',
+    'Fixed.': 'local',
+    'Other way': 'live',
+    ls: 'live',
+  });
 });

@@ -15,11 +15,12 @@ export const EVENTS = new Map([
 
 export const hooks: Hooks = {
   read(payload, { startFolder, eventName = '' }) {
+    if (!EVENTS.has(eventName)) return undefined;
     const fields = fieldsOfPayload(payload);
     const event = eventOf(
       {
         ...fields,
-        hook_event_name: EVENTS.get(eventName) ?? eventName,
+        hook_event_name: EVENTS.get(eventName),
         // A subagent gives its own id as the session's.
         session_id: field(fields, 'parentAgentId', 'sessionId'),
         agent_id: fields.agentId,

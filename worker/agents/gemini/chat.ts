@@ -70,6 +70,8 @@ function readHeader({ sessionId, kind }: z.output<typeof headerSchema>, recorder
 }
 
 function readUser({ id: lineId, content, displayContent }: Message, recorder: Recorder): void {
+  // A call's result is written again as the user's message, perhaps with text beside it.
+  if ([content].flat().some((part) => isRecord(part) && 'functionResponse' in part)) return;
   const text = typedText(textsOf(displayContent ?? content).join('\n'));
   if (text.startsWith('<session_context>') && !recorder.context.cwd)
     recorder.locate({ cwd: WORKSPACE.exec(text)?.[1] });

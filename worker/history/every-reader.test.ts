@@ -1,0 +1,167 @@
+import Database from 'better-sqlite3';
+import fc from 'fast-check';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { filesHolding } from '../../e2e/support/files-holding.ts';
+import { SCRIPTS, type Script } from '../../e2e/support/histories.ts';
+import { manualClock } from '../../e2e/support/manual-clock.ts';
+import { createSandbox, type Sandbox } from '../../e2e/support/sandbox.ts';
+import { testCore } from '../../e2e/support/test-core.ts';
+import { importTranscript, storedMessages } from '../../e2e/support/transcript.ts';
+import { agentAskedFor } from '../agents/agents.ts';
+import { HOUR, MINUTE } from '../core/clock.ts';
+import { Core } from '../core/core.ts';
+import { captureEvent } from '../ingest/events.ts';
+import { startFollowing } from './choosing.ts';
+import { readOn } from './cursors.ts';
+import { startWatcher } from './watcher.ts';
+
+const turnPlan = fc.record({
+  prompt: fc.constantFrom('yes', 'yes', 'Fix it', '<private>hush</private>'),
+  calls: fc.nat(3),
+  oneId: fc.boolean(),
+  interrupted: fc.boolean(),
+  compacted: fc.boolean(),
+});
+const action = fc.record({
+  kind: fc.constantFrom('write', 'write', 'write', 'read', 'read', 'hook', 'hook', 'restart', 'import'),
+  amount: fc.nat(900),
+});
+type TurnPlan = typeof turnPlan extends fc.Arbitrary<infer Value> ? Value : never;
+
+/** Plays the turns, and gives what must be stored of them. */
+function play(script: Script, plans: TurnPlan[]): string[] {
+  return plans.flatMap(({ prompt, calls, oneId, interrupted, compacted }, number) => {
+    const hidden = prompt.includes('hush');
+    const commands = Array.from({ length: calls }, (_, call) => `${hidden ? 'hush' : 'run'} ${number}.${call}`);
+    script.prompt(prompt);
+    for (const command of commands) script.call(command, oneId ? 'call_0' : crypto.randomUUID());
+    if (interrupted) script.interrupt();
+    else script.reply(hidden ? 'hush' : 'Done.');
+    if (compacted) script.compact();
+    const ending = `turn_end: ${interrupted ? '' : 'Done.'}`;
+    return hidden ? [] : [`prompt: ${prompt}`, ...commands.map((command) => `tool_use: ${command}`), ending];
+  });
+}
+
+/** Gives the function that writes more of a script: so many bytes of a file, or a hundredth as many statements. */
+function writerOf(sandbox: Sandbox, script: Script): (amount?: number) => string {
+  const path = sandbox.write(script.path, '');
+  let written = 0;
+  if (!path.endsWith('.db')) {
+    return (amount) => {
+      const bytes = Buffer.from(script.writes.join(''));
+      if (amount === undefined) writeFileSync(path, bytes);
+      else appendFileSync(path, bytes.subarray(written, (written += amount)));
+      return path;
+    };
+  }
+  const theirs = new Database(path);
+  sandbox.defer(() => theirs.close());
+  theirs.pragma('journal_mode = WAL');
+  theirs.pragma('synchronous = OFF');
+  return (amount = Infinity) => {
+    const statements = script.writes.slice(written, written + Math.ceil(amount / 100));
+    for (const sql of statements) theirs.exec(sql);
+    written += statements.length;
+    return path;
+  };
+}
+
+describe.each(Object.entries(SCRIPTS))('%s', (name, scriptFrom) => {
+  const agent = agentAskedFor(name);
+  const readAll = (core: Core, path: string, signal = new AbortController().signal) =>
+    readOn(core, agent.history!, path, signal);
+
+  test(
+    'however its history is split, read, imported and interrupted, each message is stored once',
+    { timeout: 120_000 },
+    async () => {
+      await fc.assert(
+        fc.asyncProperty(
+          fc.array(turnPlan, { minLength: 1, maxLength: 5 }),
+          fc.array(action, { minLength: 10, maxLength: 50, size: 'max' }),
+          async (plans, actions) => {
+            const sandbox = await createSandbox();
+            const clock = manualClock();
+            const open = () => new Core({ env: sandbox.env, lock: false, clock });
+            let core = open();
+            try {
+              await startFollowing(core, agent);
+              const script = scriptFrom(clock.now() - 10 * MINUTE);
+              const expected = play(script, plans);
+              const write = writerOf(sandbox, script);
+              const path = write(300);
+              for (const { kind, amount } of actions) {
+                const hook = kind === 'hook' && script.hooks.shift();
+                if (hook) captureEvent(core, agent.hooks.read(hook, {})!.event);
+                else if (kind === 'write') write(amount);
+                else if (kind === 'read') await readAll(core, path);
+                else if (kind === 'import') await importTranscript(core, path);
+                else if (kind === 'restart') {
+                  await readAll(core, path, AbortSignal.timeout(0));
+                  core.close();
+                  core = open();
+                }
+              }
+              write(1e6);
+              clock.advance(2 * HOUR);
+              await readAll(core, path);
+              // Hooks are stored at the time of their arrival, so only the history alone keeps the order.
+              const inOrder = (messages: string[]) => (name === 'codex' ? messages.toSorted() : messages);
+              expect(inOrder(storedMessages(core.db))).toEqual(inOrder(expected));
+              expect(core.db.value('SELECT total(messages) FROM jobs')).toBe(expected.length);
+              expect(filesHolding(sandbox.data, 'hush')).toEqual([]);
+            } finally {
+              core.close();
+              await sandbox.close();
+            }
+          },
+        ),
+        { seed: 20_260_301, numRuns: 20 },
+      );
+    },
+  );
+
+  test('a rewind takes back its turn, and stores nothing twice', async () => {
+    const { core, sandbox } = await testCore();
+    const script = scriptFrom(Date.now() - 10 * MINUTE);
+    const write = writerOf(sandbox, script);
+    const turn = async (prompt: string) => {
+      script.prompt(prompt);
+      script.call(`run ${prompt}`, crypto.randomUUID());
+      script.reply('Done.');
+      await readAll(core, write());
+    };
+    await turn('one');
+    await turn('two');
+    script.rewind();
+    await turn('three');
+    const prompts =
+      "SELECT label, taken_back > 0 FROM pending_messages JOIN turns ON turns.id = turn_id WHERE kind = 'prompt' ORDER BY at";
+    expect(core.db.sql(prompts).raw().all()).toEqual([
+      ['one', 0],
+      ['two', 1],
+      ['three', 0],
+    ]);
+  });
+
+  test('only what is written after it was chosen is followed, and a private turn that spans that moment stays out', async () => {
+    const { core, sandbox } = await testCore();
+    const script = scriptFrom(Date.now() - 10 * MINUTE);
+    const write = writerOf(sandbox, script);
+    script.prompt('Old.');
+    script.reply('Old.');
+    script.prompt('<private>hush</private>');
+    write();
+    await startFollowing(core, agent, core);
+    const watcher = await startWatcher(core, [agent]);
+    sandbox.defer(() => watcher.close());
+    script.call('hush', crypto.randomUUID());
+    script.reply('hush');
+    script.prompt('New.');
+    script.reply('Done.');
+    write();
+    await expect.poll(() => storedMessages(core.db)).toEqual(['prompt: New.', 'turn_end: Done.']);
+  });
+});
