@@ -13,6 +13,8 @@ export const KEEP = { text: 100_000, input: 64_000, output: 32_000, read: 2000 }
 type Policy = Pick<Settings, 'redactSecrets'>;
 
 const INLINE_DATA = /data:[\w/+.-]{1,80};base64,[\w+/=]{100}[\w+/=]*/g;
+/** Too short and too plain to hold anything that is removed. */
+const PLAIN_KEY = /^[a-z_]{1,15}$/;
 const MAX_DEPTH = 16;
 
 /** Every string passes through here before it is written: tags, then secrets and length. Only what is kept is searched. */
@@ -31,6 +33,11 @@ export function cleanJson(policy: Policy, json: unknown, keep: number, source?: 
     left -= cleaned.length;
     return cleaned;
   };
+  const cleanKey = (key: string): string => {
+    if (!PLAIN_KEY.test(key)) return cleanString(key);
+    left -= key.length;
+    return key;
+  };
   const walk = (value: unknown, name: string, depth: number): unknown => {
     left -= 4;
     const isScalar = typeof value === 'string' || typeof value === 'number';
@@ -46,7 +53,7 @@ export function cleanJson(policy: Policy, json: unknown, keep: number, source?: 
         kept.push(['…', `[… ${all.length - kept.length} entries cut …]`]);
         break;
       }
-      kept.push([typeof key === 'number' ? '' : cleanString(key), walk(inner, nameOf(value, key, name), depth + 1)]);
+      kept.push([typeof key === 'number' ? '' : cleanKey(key), walk(inner, nameOf(value, key, name), depth + 1)]);
     }
     return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
   };

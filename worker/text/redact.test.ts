@@ -125,6 +125,7 @@ test.each([
   'fly secrets set MAILER=«hunter22»',
   'api_keys:\n  - «abc123def456»\n  - «jkl123mno456»\nport: 80',
   `key = [«${'0x1f, '.repeat(15)}0x1f»]`,
+  '«sk-ant-api03-abcdefghij»',
   'connect(token=load(),secret=«abc123» )',
   'psql --password «hunter» shop',
   '["--password", "«hunter2»"]',

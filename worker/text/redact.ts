@@ -9,13 +9,14 @@ import { logins } from './secrets/prose.ts';
 import type { Span } from './secrets/span.ts';
 import { cookies, syntaxes } from './secrets/syntaxes.ts';
 import { tables } from './secrets/tables.ts';
-import { tokens } from './secrets/tokens.ts';
+import { commonKeys, tokens } from './secrets/tokens.ts';
 
 export const REDACTED = '[redacted]';
 
 const findSecrets = scannerFor(
   [
     assignments,
+    commonKeys,
     keyBlocks,
     namedFiles,
     manifests,

@@ -17,6 +17,7 @@ const TAG = new RegExp(`<(/?)(${TAGS.join('|')})(?:\\s[^<>]*)?(?<!/)>`, 'gi');
  */
 export function stripTags(input: string, mark = ''): { stripped: string; counts: Partial<Record<Tag, number>> } {
   const counts: Partial<Record<Tag, number>> = {};
+  if (!input.includes('<')) return { stripped: input, counts };
   const opened: Partial<Record<Tag, number[]>> = {};
   const hidden: { tag: Tag; start: number; end: number }[] = [];
 

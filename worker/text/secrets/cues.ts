@@ -8,12 +8,14 @@ export interface Finder {
   look(text: string, start: number, end: number, found: Span[]): number;
 }
 
-/** Finds secrets in long runs of certain characters. It is called once for each, with its start. */
+/** Finds secrets in long runs of certain characters. */
 export interface RunFinder {
-  /** 1 at the code of each such character. */
-  characters: Uint8Array;
-  shortest: number;
-  look(text: string, start: number, found: Span[]): void;
+  /** For each character's code: 0 if it ends a run, and else what it adds to the run's weight. */
+  weights: Uint8Array;
+  /** A lighter run is passed over. */
+  lightest: number;
+  /** Looks at the run around `at`, and gives its end. */
+  look(text: string, at: number, found: Span[]): number;
 }
 
 interface Hit {
@@ -54,22 +56,33 @@ export function scannerFor(finders: Finder[], runs: RunFinder): (text: string, f
       else next[state * width + symbol] = fallback;
     }
   }
-  const endsCue = Uint8Array.from(hits, ({ length }) => length);
-
-  const { characters, shortest } = runs;
+  // The loop below runs for every character, so its table holds each row's offset, negated where a cue ends.
+  const steps = Int32Array.from(
+    next.subarray(0, hits.length * width),
+    (state) => (hits[state]?.length ? -state : state) * width,
+  );
+  const { weights, lightest } = runs;
 
   return (text, found) => {
+    const { length } = text;
     let readUntil: number[] | undefined;
-    for (let state = 0, run = 0, at = 0; at < text.length;) {
+    let runEnd = 0;
+    for (let row = 0, weight = 0, at = 0; at < length;) {
       const code = text.charCodeAt(at++);
-      state = next[state * width + (symbolOf[code] ?? 0)] ?? 0;
-      run = Math.imul(run + 1, characters[code] ?? 0);
-      if (run === shortest) runs.look(text, at - shortest, found);
-      if (endsCue[state] === 0) continue;
+      row = steps[row + (symbolOf[code] ?? 0)] ?? 0;
+      const added = weights[code] ?? 0;
+      // Zero where nothing is added, without a branch.
+      weight = (weight + added) & (-added >> 31);
+      if (weight >= lightest) {
+        if (at > runEnd) runEnd = runs.look(text, at, found);
+        weight = 0;
+      }
+      if (row >= 0) continue;
+      row = -row;
       readUntil ??= [];
-      for (const { finder, length } of hits[state] ?? [])
-        if (at - length >= (readUntil[finder] ?? 0))
-          readUntil[finder] = finders[finder]?.look(text, at - length, at, found) ?? 0;
+      for (const hit of hits[row / width] ?? [])
+        if (at - hit.length >= (readUntil[hit.finder] ?? 0))
+          readUntil[hit.finder] = finders[hit.finder]?.look(text, at - hit.length, at, found) ?? 0;
     }
   };
 }

@@ -54,7 +54,7 @@ function findInStretch(
   holds: (word: string) => boolean = () => true,
 ): void {
   const stretch = text.slice(from, to);
-  if (!/\d/.test(stretch)) return;
+  if (!/[A-Za-z!@#$%^&*_-]\d|\d[A-Za-z!@#$%^&]/.test(stretch)) return;
   eachMatch(CANDIDATE, stretch, ({ 0: word, index }) => {
     const [start, end] = [from + index, from + index + word.length];
     const isWhole = !/[\w./]/.test(text.charAt(start - 1)) && !/^\.?\w/.test(text.slice(end, end + 2));

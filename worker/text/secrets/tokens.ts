@@ -1,27 +1,25 @@
 // Finds secrets that need no name: a provider's keys, and whatever else looks generated and is no hash or id.
-import type { RunFinder } from './cues.ts';
+import type { Finder, RunFinder } from './cues.ts';
 import { secrecyOf, wordsOf } from './names.ts';
 import { isOpaque, looksRandom } from './randomness.ts';
 import { isKnownToSecretlint } from './secretlint.ts';
-import { eachMatch, lineAfter, lineBefore, wordSet, type Span } from './span.ts';
+import { eachMatch, lineAfter, lineBefore, matchAt, wordSet, type Span } from './span.ts';
 
 /** Without a word before it, a shorter random token is more often an id than a key. */
 const SHORTEST_RANDOM = 22;
-/** A table with 1 at the code of each ASCII character that matches. */
-function tableOf(characters: RegExp): Uint8Array {
-  const table = new Uint8Array(0x1_00_00);
-  for (let code = 0; code < 128; code++) table[code] = Number(characters.test(String.fromCharCode(code)));
-  return table;
-}
-const IN_TOKEN = tableOf(/[\w+/.~-]/);
-const DIVIDES_PARTS = tableOf(/[./_]/);
-const DIGIT = tableOf(/\d/);
-const TALL = tableOf(/[\dA-Z]/);
+/** Digits and capitals weigh most, so that a key reaches `lightest` and most paths and identifiers do not. */
+const WEIGHTS = new Uint8Array(0x1_00_00);
+for (const [characters, weight] of [
+  [/[a-z+/.~_-]/, 1],
+  [/[A-Z]/, 8],
+  [/\d/, 12],
+] as const)
+  for (let code = 0; code < 128; code++) if (characters.test(String.fromCharCode(code))) WEIGHTS[code] = weight;
+const SHORTEST = 16;
 
 /** Keys that are too short or too regular to be told by their randomness, or that secretlint wants at an exact length. */
 const PREFIXED = new RegExp(
   `(?<![A-Za-z\\d])(?:${[
-    String.raw`sk-(?:ant|proj|or)-[\w-]{8}`,
     String.raw`(?:sk-|gh[pousr]_|github_pat_|gl[a-z]{2,4}-|whsec_|npm_|gsk_|hf_|xai-|pypi-Ag|AIza|ya29\.|SG\.)(?=[\w-]{0,40}[A-Z\d])(?![a-z]+[_-][a-z]+[_-])[\w.-]{20}`,
     String.raw`(?:[sr]k|key|api|secret|token|access)_(?:live|test|prod)_(?=[a-z]{0,40}[A-Z\d])[A-Za-z\d]{12}`,
     String.raw`(?:xox[a-z]|xapp)-\d[\w-]{9}`,
@@ -53,27 +51,38 @@ const SPEAKS_OF_SECRET =
   /(?:\b|_)(?:secret|token|password|credentials?|(?:api|access|private|license|signing|encryption|the|my|this|new|your|ssh|wallet|secret)[ _-]?key|apikey|bearer)\b(?![_-])|\b(?:login|auth)\W{1,4}$|(?:accounts|wallet|signer|\bpk)\W{1,6}$/i;
 
 export const tokens: RunFinder = {
-  characters: IN_TOKEN,
-  shortest: 16,
-  look(text, start, found) {
-    // Most runs are paths and identifiers, which have short parts, and few digits or capitals in a row.
-    let end = start;
-    let partStart = start;
-    let longestPart = 0;
-    let clusters = 0;
-    for (let last = 0, code; end < text.length && IN_TOKEN[(code = text.charCodeAt(end))]; end++) {
-      const isTall = TALL[code] ?? 0;
-      clusters += (isTall & last) | (DIGIT[code] ?? 0);
-      last = isTall;
-      if (DIVIDES_PARTS[code]) partStart = end;
-      longestPart = Math.max(longestPart, end - partStart);
-    }
+  weights: WEIGHTS,
+  lightest: 64,
+  look(text, at, found) {
+    let start = at;
+    let end = at;
+    while (start > 0 && WEIGHTS[text.charCodeAt(start - 1)]) start--;
+    while (end < text.length && WEIGHTS[text.charCodeAt(end)]) end++;
     // The `n` of an escaped line break is no part of it.
-    if (clusters >= 2 && longestPart > 10 && text.charAt(end) !== '(')
-      judgeRun(text, [text.charAt(start - 1) === '\\' ? start + 1 : start, end], found);
+    if (text.charAt(start - 1) === '\\') start++;
+    if (end - start < SHORTEST || text.charAt(end) === '(') return end;
+    const run = text.slice(start, end);
+    if (HAS_CLUSTER.test(run) && HAS_LONG_PART.test(run)) judgeRun(text, [start, end], found);
+    return end;
   },
 };
 
+const COMMON_KEY =
+  /(?<![A-Za-z\d])(?:sk-(?:ant|proj|or)-[\w-]{8}|(?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat)_\w{16}|(?:glpat|xox[abeprs])-[\w-]{10})[\w-]*/y;
+
+/** The commonest keys are known by their prefix alone, however plain the rest is. */
+export const commonKeys: Finder = {
+  cues: 'sk- sk_ rk_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox'.split(' '),
+  look(text, start, _, found) {
+    if (!matchAt(COMMON_KEY, text, start)) return 0;
+    found.push([start, COMMON_KEY.lastIndex]);
+    return COMMON_KEY.lastIndex;
+  },
+};
+
+/** Paths and identifiers have short parts, and few digits or capitals in a row. */
+const HAS_CLUSTER = /[\dA-Z]{2}|\d[a-z]{1,9}\d/;
+const HAS_LONG_PART = /[^./_]{11}/;
 const SEGMENT = /[^/]{16}[^/]*/g;
 
 function judgeRun(text: string, [start, end]: Span, found: Span[]): void {

@@ -1,6 +1,6 @@
 // Weighs a name, its syntax and its value together. The surer the first two, the less is asked of the value.
 import type { Linked } from './links.ts';
-import { LONGEST_NAME, secrecyOf, wordsOf, type Secrecy } from './names.ts';
+import { LONGEST_NAME, NAME_CUES, secrecyOf, wordsOf, type Secrecy } from './names.ts';
 import type { Span } from './span.ts';
 import {
   isCode,
@@ -30,6 +30,7 @@ const ASKED: Record<Secrecy, { assigns: Look; follows: Look }> = {
 };
 
 const SHELL_VARIABLE = /^[A-Z\d_]*(?:_KEY|TOKEN|PASS|_SALT|_AUTH)(?:_?\d+)?$/;
+const HAS_CUE = new RegExp(NAME_CUES.join('|'), 'i');
 const NUMERIC_NAME = /pin$|otp$/i;
 const LINE_START = /^[\s\d→+-]*$/;
 
@@ -45,7 +46,7 @@ export function secretIn(assignment: Assignment): Span | undefined {
 
 /** Whether the value of a field in structured data is a secret. */
 export function isSecretField(name: string, value: string): boolean {
-  const secrecy = name.length <= LONGEST_NAME && secrecyOf(name);
+  const secrecy = name.length <= LONGEST_NAME && HAS_CUE.test(name) && secrecyOf(name);
   const start = value.slice(0, 200);
   if (!secrecy || isPlaceholder(start)) return false;
   return isLiteralSecret(
