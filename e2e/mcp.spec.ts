@@ -17,6 +17,7 @@ const USES: Record<string, (id: number) => [args: Record<string, unknown>, answe
   timeline: (id) => [{ id }, DRAFT.title],
   get_observations: (id) => [{ ids: [id] }, DRAFT.narrative],
   remember: (id) => [{ ...DRAFT, replaces: id }, `in place of #${id}`],
+  retire: (id) => [{ id }, `Retired #${id}`],
 };
 
 /** The official client, on the installed command and a configuration that names no port or token. */

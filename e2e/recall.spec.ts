@@ -1,13 +1,15 @@
 import { expect, test } from '@playwright/test';
 import { cairn, serve, status, type Served } from './support/cairn.ts';
-import { idsIn } from './support/hook.ts';
+import { idsIn, postHook } from './support/hook.ts';
 import { mcpClient } from './support/mcp.ts';
 import { say, scripted, useTool, type Block } from './support/mock-model.ts';
 import { runClaude } from './support/run.ts';
 import { createSandbox, type Sandbox } from './support/sandbox.ts';
 
 const SESSION = '5a1d0c1e-0000-4000-8000-000000000001';
-const TOOLS = ['search', 'timeline', 'get_observations', 'remember'].map((name) => `mcp__plugin_cairn_cairn__${name}`);
+const TOOLS = ['search', 'timeline', 'get_observations', 'remember', 'retire'].map(
+  (name) => `mcp__plugin_cairn_cairn__${name}`,
+);
 const loadTools = [useTool('ToolSearch', { query: `select:${TOOLS.join(',')}` })];
 const own = (name: string, input: unknown): Block[] => [useTool(`mcp__plugin_cairn_cairn__${name}`, input)];
 const bash = (command: string): Block[] => [useTool('Bash', { command })];
@@ -16,7 +18,7 @@ let sandbox: Sandbox;
 let served: Served;
 
 test.beforeEach(async () => {
-  // Room for the one preference and no more, so that the other memories are left for their own moments.
+  // Room for the one rule and no more, so that the other memories are left for their own moments.
   sandbox = await createSandbox({ recall: { startTokens: 100 } });
   served = await serve(sandbox);
   expect((await cairn(sandbox, ['connect'])).code).toBe(0);
@@ -43,7 +45,7 @@ async function prepareWork() {
   );
   sandbox.write('demo/broken.sh', 'echo "Error: cannot load the frobnicator driver" >&2; exit 1');
   sandbox.write('demo/mended.sh', 'echo fine');
-  await remember('preference', 'Indent with tabs', 'The user reads code with a screen reader.');
+  await postHook(sandbox, { hook_event_name: 'UserPromptSubmit', prompt: 'Always indent with tabs.' });
   await remember('decision', 'Invoice numbers are gapless', 'The law requires it, so they come from a counter table.');
   await remember('gotcha', 'The ledger is generated', 'Edits by hand are lost. Change its template instead.', [file]);
   await remember('bugfix', 'Reinstalled after the upgrade', 'It mends "Error: cannot load the frobnicator driver".');
@@ -54,7 +56,7 @@ test('each of the five injections reaches the model, at its own moment', async (
   const steps = await prepareWork();
   const requests = await converse('Why are invoice numbers gapless?', steps, ['--session-id', SESSION]);
   const firstWith = (text: string) => requests.findIndex((raw) => raw.includes(text));
-  expect(['Indent with tabs', 'counter table', 'The ledger is generated', 'Reinstalled after'].map(firstWith)).toEqual([
+  expect(['indent with tabs', 'counter table', 'The ledger is generated', 'Reinstalled after'].map(firstWith)).toEqual([
     0, 0, 1, 2,
   ]);
   expect(firstWith('// line 500.')).toBe(1);

@@ -8,7 +8,7 @@ import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
 import { addMemory, editMemory } from './memory/edit.ts';
-import { deleteMemory, pinMemory } from './memory/standing.ts';
+import { deleteMemory, pinMemory, setRetired } from './memory/standing.ts';
 import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
 import { setCapturePaused } from './privacy/pauses.ts';
 import { projectCalled } from './projects/projects.ts';
@@ -70,6 +70,7 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
       id: addMemory(core, { projectId, sessionId: null, author: 'user', draft }),
     }),
     'memories.edit': ({ id, ...draft }) => editMemory(core, id, draft),
+    'memories.retire': ({ id, retired }) => setRetired(core, id, retired),
     'memories.pin': ({ id, pinned }) => pinMemory(core, id, pinned),
     'memories.delete': ({ id, deleted }) => deleteMemory(core, id, deleted),
     forget: (target) => forget(core, search, target),

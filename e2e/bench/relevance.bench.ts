@@ -5,7 +5,7 @@ import { contextOf, fireHook, idsIn } from '../support/hook.ts';
 import { mcpClient } from '../support/mcp.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
-import type { Benchmark, Figure } from './figures.ts';
+import { atLeast, atMost, type Benchmark, type Figure } from './figures.ts';
 import { MEMORIES } from './relevance-history.ts';
 import { questions, type Question } from './relevance-questions.ts';
 
@@ -15,28 +15,12 @@ interface Outcome extends Question {
 }
 
 const benchmark: Benchmark = async () => {
-  const keyword = await ask();
-  const modelDir = await embeddingModel();
-  const answerable = keyword.filter(({ answers }) => answers.length > 0);
-  const isHit = ({ injected, answers }: Outcome): boolean => injected.some((name) => answers.includes(name));
-  const isOff = ({ injected, answers, related }: Outcome): boolean =>
-    injected.some((name) => ![...answers, ...related].includes(name));
-  const heldOut = (outcomes: Outcome[]): Outcome[] => outcomes.filter((outcome) => outcome.heldOut);
+  const [keyword, meaning] = [await ask(), await ask(await embeddingModel())];
   return [
-    share('Prompt gets its answer', answerable, isHit),
-    share('… held out from tuning', heldOut(answerable), isHit),
-    ...[...Map.groupBy(answerable, ({ group }) => group)].map(([group, outcomes]) =>
-      share(`… ${group}`, outcomes, isHit),
-    ),
-    share('Prompt gets an irrelevant memory', keyword, isOff),
-    share('… held out from tuning', heldOut(keyword), isOff),
-    share(
-      '… with no answer',
-      keyword.filter((outcome) => !answerable.includes(outcome)),
-      isOff,
-    ),
+    ...promptFigures('with meaning', meaning),
+    ...promptFigures('keywords', keyword).map((figure) => ({ ...figure, target: undefined })),
     ...searchFigures('keywords', keyword),
-    ...searchFigures('with vectors', await ask(modelDir)),
+    ...searchFigures('with vectors', meaning),
   ];
 };
 export default benchmark;
@@ -47,6 +31,28 @@ function share(name: string, outcomes: Outcome[], holds: (outcome: Outcome) => b
     value: (100 * outcomes.filter(holds).length) / outcomes.length,
     unit: '%',
   };
+}
+
+function promptFigures(lane: string, outcomes: Outcome[]): Figure[] {
+  const answerable = outcomes.filter(({ answers }) => answers.length > 0);
+  const isHit = ({ injected, answers }: Outcome): boolean => injected.some((name) => answers.includes(name));
+  const isOff = ({ injected, answers, related }: Outcome): boolean =>
+    injected.some((name) => ![...answers, ...related].includes(name));
+  const heldOut = (some: Outcome[]): Outcome[] => some.filter((outcome) => outcome.heldOut);
+  const hits = share(`Prompt gets its answer, ${lane}`, answerable, isHit);
+  const misses = share(`Prompt gets an irrelevant memory, ${lane}`, outcomes, isOff);
+  return [
+    atLeast(hits.name, hits.value, '%', 80),
+    share('… held out from tuning', heldOut(answerable), isHit),
+    ...[...Map.groupBy(answerable, ({ group }) => group)].map(([group, some]) => share(`… ${group}`, some, isHit)),
+    atMost(misses.name, misses.value, '%', 3),
+    share('… held out from tuning', heldOut(outcomes), isOff),
+    share(
+      '… with no answer',
+      outcomes.filter((outcome) => !answerable.includes(outcome)),
+      isOff,
+    ),
+  ];
 }
 
 function searchFigures(lane: string, outcomes: Outcome[]): Figure[] {

@@ -1,10 +1,21 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import type { SettingsPatch } from '../../worker/contract/settings.ts';
+import { MINUTE } from '../../worker/core/clock.ts';
 import { insertMemory, type NewMemory } from '../../worker/memory/store.ts';
 import { ensureProject, locate } from '../../worker/projects/projects.ts';
 import { postHook, type Hook } from './hook.ts';
 import { testWorker, type TestWorker } from './test-worker.ts';
+import { until } from './until.ts';
 
 type Fields = Partial<Hook>;
+
+interface Work {
+  prompt: string;
+  /** A command with its output, which fails if that starts with "Exit code"; or a file that is edited. */
+  calls?: ([command: string, output?: string] | { edit: string; to?: string })[];
+  reply?: string;
+}
 
 interface TestRecall extends TestWorker {
   projectId: number;
@@ -17,6 +28,9 @@ interface TestRecall extends TestWorker {
   read: (file: string, fields?: Fields) => Promise<string>;
   /** The command fails if there is an error. */
   command: (command: string, error?: string, fields?: Fields) => Promise<string>;
+  /** A whole turn through the hooks, a minute after the last, and waits for its record. Gives what the prompt was told. */
+  work: (turn: Work, fields?: Fields) => Promise<string>;
+  git: (...args: string[]) => void;
 }
 
 export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> {
@@ -25,9 +39,39 @@ export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> 
   const projectId = ensureProject(core.db, locate(sandbox.project));
   const hook: TestRecall['hook'] = (event, fields) =>
     postHook(sandbox, { session_id: 's1', ...fields, hook_event_name: event });
+  const work: TestRecall['work'] = async ({ prompt, calls = [], reply = 'Done.' }, given) => {
+    const fields = { prompt_id: randomUUID(), ...given };
+    clock.advance(MINUTE);
+    const told = await hook('UserPromptSubmit', { prompt, ...fields });
+    for (const call of calls) {
+      const [command, output = ''] = Array.isArray(call) ? call : [];
+      const use = Array.isArray(call)
+        ? { tool_name: 'Bash', tool_input: { command } }
+        : {
+            tool_name: 'Edit',
+            tool_input: {
+              file_path: `${sandbox.project}/${call.edit}`,
+              old_string: 'old',
+              new_string: call.to ?? 'newer',
+            },
+          };
+      const event = output.startsWith('Exit code') ? 'PostToolUseFailure' : 'PostToolUse';
+      await hook(event, { ...use, tool_response: output, error: output, ...fields });
+    }
+    await hook('Stop', { last_assistant_message: reply, ...fields });
+    await until('the turn is recorded', async () => (await worker.ask('status')).messages.pending === 0);
+    return told;
+  };
   return {
     ...worker,
     projectId,
+    work,
+    git: (...args) =>
+      void execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+        cwd: sandbox.project,
+        env: sandbox.env,
+        stdio: 'pipe',
+      }),
     memory: (title, more) =>
       insertMemory(core, {
         kind: 'observation',

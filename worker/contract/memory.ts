@@ -30,13 +30,23 @@ export const memoryDraftSchema = z.object({
 });
 export type MemoryDraft = z.output<typeof memoryDraftSchema>;
 
-/** The parts of a turn's summary besides its request (the title) and what was completed (the narrative). */
-export interface SummarySections {
-  investigated: string;
-  learned: string;
-  nextSteps: string;
-  notes: string;
-}
+/** The parts of a turn's summary besides its title and what was completed (the narrative). */
+export const sectionsSchema = z.object({
+  /** In the user's own words. A model's summary has none: its title is the request. */
+  request: z.string().optional(),
+  investigated: z.string(),
+  learned: z.string(),
+  nextSteps: z.string(),
+  notes: z.string(),
+});
+export type SummarySections = z.output<typeof sectionsSchema>;
+
+/** What only the user may set. */
+export const memoryEditSchema = memoryDraftSchema.extend({
+  everywhere: z.boolean().optional(),
+  sections: sectionsSchema.optional(),
+});
+export type MemoryEdit = z.output<typeof memoryEditSchema>;
 
 export interface MemoryBrief {
   id: number;

@@ -12,14 +12,14 @@ import {
 } from './activity.ts';
 import type { Import, ImportPlan } from './imports.ts';
 import {
+  type Graph,
   graphFocusSchema,
+  type GraphNode,
   MEMORY_KINDS,
   MEMORY_TYPES,
-  memoryDraftSchema,
-  type Graph,
-  type GraphNode,
   type MemoryBrief,
   type MemoryDetail,
+  memoryEditSchema,
 } from './memory.ts';
 import type { Injection, Receipts } from './recall.ts';
 import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
@@ -98,8 +98,10 @@ export const requests = {
     }),
   ),
   'memories.get': request<MemoryDetail | null>()(id),
-  'memories.add': request<{ id: number }>()(memoryDraftSchema.extend({ projectId: z.int() })),
-  'memories.edit': request<void>()(memoryDraftSchema.extend(id.shape)),
+  'memories.add': request<{ id: number }>()(memoryEditSchema.extend({ projectId: z.int() })),
+  'memories.edit': request<void>()(memoryEditSchema.extend(id.shape)),
+  /** A retired memory is history: kept, and not recalled. */
+  'memories.retire': request<void>()(id.extend({ retired: z.boolean() })),
   'memories.pin': request<void>()(id.extend({ pinned: z.boolean() })),
   /** Hides a memory at once; `deleted: false` undoes it. A day later it is erased. */
   'memories.delete': request<void>()(id.extend({ deleted: z.boolean() })),

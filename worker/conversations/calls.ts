@@ -54,3 +54,20 @@ function toCall({ messageId, tool, action, input, output, isError, neverRan, sub
     subagent: Boolean(subagent),
   };
 }
+
+/** A conversation's latest calls with one of these actions, latest first. */
+export function latestCalls(
+  db: Db,
+  sessionId: string,
+  actions: Action[],
+  limit: number,
+): { id: number; label: string }[] {
+  return db
+    .sql<{ id: number; label: string }>(
+      `SELECT call.id, label FROM turns CROSS JOIN jobs ON jobs.turn_id = turns.id AND jobs.kind = 'extract'
+       CROSS JOIN pending_messages call ON job_id = jobs.id
+       WHERE turns.session_id = ? AND action IN (SELECT value FROM json_each(?)) AND NOT taken_back
+       ORDER BY turns.started_at DESC, turns.id DESC, jobs.id DESC, call.id DESC LIMIT ?`,
+    )
+    .all(sessionId, JSON.stringify(actions), limit);
+}

@@ -1,4 +1,5 @@
 import type { Db } from '../db/db.ts';
+import { previousTurn } from './turns.ts';
 
 /** A prompt that a person typed, in a turn that still stands. */
 export interface TypedPrompt {
@@ -40,4 +41,11 @@ export function promptsAfter(db: Db, turnId: number, limit: number): TypedPrompt
        ORDER BY started_at, turns.id, prompt.id LIMIT @limit`,
     )
     .all({ turnId, limit });
+}
+
+/** The prompt that opened the turn before this one. */
+export function promptBefore(db: Db, turnId: number): TypedPrompt | undefined {
+  return db
+    .sql<TypedPrompt>(`${TYPED} AND turns.id = ? ORDER BY prompt.id LIMIT 1`)
+    .get(previousTurn(db, turnId) ?? null);
 }

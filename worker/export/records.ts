@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ACTIONS } from '../contract/activity.ts';
-import { MEMORY_KINDS, MEMORY_TYPES } from '../contract/memory.ts';
+import { MEMORY_KINDS, MEMORY_TYPES, sectionsSchema } from '../contract/memory.ts';
 import { OBSERVER_KINDS } from '../contract/settings.ts';
 
 /** Raise it when an older Cairn would misread a file. A new optional field needs no new format. */
@@ -58,7 +58,7 @@ const memory = z
     title: text,
     narrative: text,
     facts: z.array(text),
-    sections: z.object({ investigated: text, learned: text, nextSteps: text, notes: text }).nullable(),
+    sections: sectionsSchema.nullable(),
     files: z.array(z.object({ path: text, state: z.string().max(200).nullable() })),
     concepts: z.array(text),
     jobs: z.array(id),

@@ -4,7 +4,7 @@ import { isFollowed, noteHook } from '../agents/state.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import type { Watcher } from '../history/watcher.ts';
-import { captureEvent, type HookEvent } from '../ingest/events.ts';
+import { captureEvent } from '../ingest/events.ts';
 import { isWhollyPrivate } from '../ingest/prompt.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
@@ -34,10 +34,13 @@ export async function answerHook(
       if (event.kind === 'prompt' && !event.subagent) event.privateTurn = isWhollyPrivate(event.text);
     }
     event.switchedOffSince = agent.hooks.switchedOffSince?.(core, event.startFolder ?? event.cwd, transcript);
+    const meaning = await recall.meaningOf(event);
     const text = await core.db.commit(() => {
       noteHook(core, agent);
       if (source === undefined) captureEvent(core, event);
-      return [before, event].flatMap((one) => (one && recallFor(core, recall, one)) || []).join('\n');
+      return [before, event]
+        .flatMap((one) => (one && recallFor(core, () => recall.onEvent(one, meaning))) || [])
+        .join('\n');
     });
     core.report('capture', null);
     core.report('database', null);
@@ -49,9 +52,9 @@ export async function answerHook(
 }
 
 /** A bug in recall must not cost the event that is being stored, nor leave memories noted as given. */
-function recallFor(core: Core, recall: Recall, event: HookEvent): string | undefined {
+function recallFor(core: Core, recall: () => string | undefined): string | undefined {
   try {
-    const context = core.db.savepoint(() => recall.onEvent(event));
+    const context = core.db.savepoint(recall);
     if (context) core.report('recall', null);
     return context;
   } catch (error) {

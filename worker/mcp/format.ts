@@ -1,19 +1,18 @@
+import { laterWords } from '../recall/last-word.ts';
+import type { Call } from './tool.ts';
 import type { Evidence, Message } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import { dayOf } from '../contract/wording.ts';
-import type { Core } from '../core/core.ts';
-import { freshnessOf } from '../recall/freshness.ts';
-import type { Recipient } from '../recall/recipient.ts';
-import { headline, labelsOf } from '../recall/render.ts';
+import { headline, labelsOf } from '../recall/describe.ts';
 import { oneLine, trim } from '../text/text.ts';
 
 const LABEL = 140;
 
 /** A memory of the caller's project is compared with the caller's working tree. */
-export function memoryLine(core: Core, caller: Recipient | undefined, memory: Memory): string {
+export function memoryLine({ core, search, caller }: Call, memory: Memory): string {
   const ours = memory.projectId === caller?.projectId;
-  const labels = labelsOf(memory, freshnessOf(core, memory, ours ? caller.root : undefined));
-  return `${headline(memory)}${ours ? '' : ` (in ${oneLine(memory.project, 80)})`}${labels}`;
+  const labels = labelsOf(core, memory, { root: ours ? caller.root : undefined, agent: caller?.agent });
+  return `${headline(memory)}${ours ? '' : ` (in ${oneLine(memory.project, 80)})`}${labels}${laterWords(core, search, memory).text}`;
 }
 
 export function messageLine({ id, kind, tool, isError, at, label }: Message): string {
@@ -23,6 +22,7 @@ export function messageLine({ id, kind, tool, isError, at, label }: Message): st
 
 export function memoryBody({ narrative, facts, sections, files, branch }: Memory): string {
   const fields = {
+    Asked: sections?.request,
     Investigated: sections?.investigated,
     Learned: sections?.learned,
     'Next steps': sections?.nextSteps,

@@ -21,7 +21,8 @@ export const getObservations = defineTool({
   description: 'The full text of memories with the evidence behind them, or of single pieces of evidence.',
   readOnly: true,
   input: { ids: z.array(refSchema).min(1).max(20).describe('Such as [12, "e345"]') },
-  async run({ core, caller }, { ids }) {
+  async run(call, { ids }) {
+    const { core, caller } = call;
     const entries = [...new Set(ids)].map((ref) => ({ ref, found: lookUp(core, ref) }));
     const room = Math.floor(ROOM / entries.length);
     const opened = entries.flatMap(({ found }) => found?.memory?.id ?? []);
@@ -30,7 +31,7 @@ export const getObservations = defineTool({
       .map(({ ref, found }) => {
         if (!found) return `There is nothing with the id ${ref}.`;
         if (!found.memory) return `${messageLine(found.evidence)}\n${evidenceBody(found.evidence, room)}`;
-        const text = `${memoryLine(core, caller, found.memory)}\n${trim(memoryBody(found.memory), room)}`;
+        const text = `${memoryLine(call, found.memory)}\n${trim(memoryBody(found.memory), room)}`;
         return text + evidenceUnder(core, found.memory, room - text.length);
       })
       .join('\n\n');

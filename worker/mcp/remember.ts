@@ -7,42 +7,52 @@ import { statIfAny } from '../core/files.ts';
 import { addMemory, correctMemory } from '../memory/edit.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { ensureProject, locate, projectsCalled } from '../projects/projects.ts';
-import { putOnRecord } from '../recall/recipient.ts';
-import { lookUp, refSchema } from './refs.ts';
+import { refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';
+import { admitWriting, changeable, quoteSchema, requireQuote } from './writing.ts';
 
 const { shape } = memoryDraftSchema;
 
 export const remember = defineTool({
   name: 'remember',
   description:
-    'Save something that later conversations should know, or correct a memory that is wrong. Ordinary work is ' +
-    'recorded without this.',
+    'Save a lasting rule of the user, a decision with its reason, or a dead end, or correct a memory that is wrong. ' +
+    'Ordinary work is recorded without this.',
+  alwaysLoaded: true,
   readOnly: false,
   input: {
     ...shape,
-    type: shape.type.default('discovery').describe("A preference is the user's own rule; a gotcha is a dead end"),
+    type: shape.type.optional().describe("A preference is the user's own rule; a gotcha is a dead end"),
     title: shape.title.describe('The point, in one line'),
     narrative: shape.narrative.describe('What holds, and why'),
-    replaces: refSchema.optional().describe('The id of the memory that this corrects'),
+    quote: quoteSchema.describe('For a rule: the exact words in which the user typed it in this conversation'),
+    everywhere: z.boolean().optional().describe('For a rule that the user said holds in all their projects'),
+    replaces: refSchema.optional().describe('The id of the memory that this corrects or reverses'),
     project: z.string().max(4096).optional().describe('A name or path. By default the current project'),
   },
-  run: ({ core, caller }, { replaces, project, ...draft }) =>
+  run: ({ core, caller }, { replaces, project, quote: words, ...given }) =>
     core.db.commit(() => {
-      if (caller?.offRecord || isKeptOut(core, { capturedAt: core.clock.now() }))
-        throw new Refusal('Not saved: the user has paused capture, or made this turn private.');
-      const here = caller && putOnRecord(core, caller);
-      const sessionIn = (projectId: number): string | null => (projectId === here && caller ? caller.sessionId : null);
-
-      if (replaces !== undefined) {
-        const old = lookUp(core, replaces)?.memory;
-        if (!old) throw new Refusal(`There is no memory ${replaces}.`);
-        return `Saved as #${correctMemory(core, old.id, { sessionId: sessionIn(old.projectId), draft })}, in place of #${old.id}.`;
-      }
-      const projectId = project ? projectNamed(core, project) : here;
+      const here = admitWriting(core, caller);
+      const found = words === undefined ? undefined : requireQuote(core, caller, words);
+      const type = given.type ?? (found ? 'preference' : 'discovery');
+      const quote = type === 'preference' ? found?.quote : undefined;
+      if (given.everywhere && !quote)
+        throw new Refusal(
+          "Not saved: only a rule holds everywhere. Pass the type preference, and the user's words as quote.",
+        );
+      const old = replaces === undefined ? undefined : changeable(core, replaces, found);
+      const projectId = old?.projectId ?? (project ? projectNamed(core, project) : here);
       if (projectId === undefined)
         throw new Refusal('Say which project this is for: pass its name or path as project.');
-      return `Saved as #${addMemory(core, { projectId, sessionId: sessionIn(projectId), author: 'agent', draft })}.`;
+      const draft = { ...given, type, everywhere: given.everywhere ?? (quote ? old?.everywhere : undefined) };
+      const writing = { sessionId: projectId === here && caller ? caller.sessionId : null, draft, quote };
+      const id = old ? correctMemory(core, old, writing) : addMemory(core, { ...writing, projectId, author: 'agent' });
+      return [
+        `Saved as #${id}${old && old.id !== id ? `, in place of #${old.id}` : ''}.`,
+        ...(type === 'preference' && !quote
+          ? ["It is your note and not a rule, since it has no quote of the user's words."]
+          : []),
+      ].join(' ');
     }),
 });
 

@@ -33,7 +33,8 @@ export const searchTool = defineTool({
     since: day.describe('First day, as YYYY-MM-DD'),
     until: day.describe('Last day, as YYYY-MM-DD'),
   },
-  async run({ core, search, caller }, { query, limit, project, since, until, ...filters }) {
+  async run(call, { query, limit, project, since, until, ...filters }) {
+    const { core, search, caller } = call;
     const here = caller && !project;
     if (here && caller.projectId === undefined)
       throw new Refusal('Nothing is stored for this project yet. Pass project "*" to search the others.');
@@ -53,7 +54,7 @@ export const searchTool = defineTool({
       const found = lookUp(core, EVIDENCE_KINDS.some((evidence) => evidence === kind) ? `e${id}` : id);
       if (!found) return [];
       const line = found.memory
-        ? memoryLine(core, caller, found.memory)
+        ? memoryLine(call, found.memory)
         : `${messageLine(found.evidence)}${here ? '' : ` (in ${oneLine(name, 80)})`}`;
       const remark = remarkOn(result);
       return `- ${line}${remark ? ` [${remark}]` : ''}${snippet && snippet !== title ? `\n  ${oneLine(snippet, 160)}` : ''}`;

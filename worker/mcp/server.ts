@@ -16,9 +16,10 @@ const OPTIONS = {
 /** A server that offers every tool, and leaves each call to `answer`. */
 export function createMcpServer(answer: (call: ToolCall) => Promise<Reply<string>>): McpServer {
   const server = new McpServer({ name: 'cairn', version: VERSION }, OPTIONS);
-  for (const { name, description, schema, readOnly } of TOOLS) {
+  for (const { name, description, schema, readOnly, alwaysLoaded } of TOOLS) {
     const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
-    server.registerTool(name, { description, inputSchema: schema, annotations }, async (args, { _meta }) => {
+    const hints = alwaysLoaded && { _meta: { 'anthropic/alwaysLoad': true } };
+    server.registerTool(name, { description, inputSchema: schema, annotations, ...hints }, async (args, { _meta }) => {
       const reply = await answer({ name, args, meta: _meta });
       return reply.ok
         ? { content: [{ type: 'text', text: reply.value }] }

@@ -15,7 +15,8 @@ export const timeline = defineTool({
     'an e-id, the steps of its conversation.',
   readOnly: true,
   input: { id: refSchema.describe('Such as 12 or "e345"'), before: depth, after: depth },
-  run({ core, caller }, { id: ref, before, after }) {
+  run(call, { id: ref, before, after }) {
+    const { core } = call;
     const { db } = core;
     const found = lookUp(core, ref);
     if (!found) throw new Refusal(`There is nothing with the id ${ref}.`);
@@ -26,7 +27,7 @@ export const timeline = defineTool({
       return memory
         ? briefsWhere(db, `project_id = ? AND ${clause}`, memory.projectId, at, id, limit).flatMap((brief) => {
             const neighbour = lookUp(core, brief.id)?.memory;
-            return neighbour ? `- ${memoryLine(core, caller, neighbour)}` : [];
+            return neighbour ? `- ${memoryLine(call, neighbour)}` : [];
           })
         : messagesWhere(db, `session_id = ? AND ${clause}`, evidence.sessionId, at, id, limit).map(
             (message) => `- ${messageLine(message)}`,
@@ -34,7 +35,7 @@ export const timeline = defineTool({
     };
     return [
       ...side('<', 'DESC', before).reverse(),
-      `> ${memory ? memoryLine(core, caller, memory) : messageLine(evidence)}`,
+      `> ${memory ? memoryLine(call, memory) : messageLine(evidence)}`,
       ...side('>', 'ASC', after),
     ].join('\n');
   },

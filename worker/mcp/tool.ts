@@ -4,7 +4,7 @@ import type { Core } from '../core/core.ts';
 import type { Search } from '../search/search.ts';
 import type { Recipient } from '../recall/recipient.ts';
 
-interface Call {
+export interface Call {
   core: Core;
   search: Search;
   caller: Recipient | undefined;
@@ -14,11 +14,13 @@ interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
   readOnly: boolean;
+  /** Asks the client to show it to the model from the start, since the model has to think of it unprompted. */
+  alwaysLoaded?: boolean;
   input: Shape;
   run(call: Call, args: z.output<z.ZodObject<Shape>>): string | Promise<string>;
 }
 
-export interface Tool extends Pick<Definition<z.ZodRawShape>, 'name' | 'description' | 'readOnly'> {
+export interface Tool extends Pick<Definition<z.ZodRawShape>, 'name' | 'description' | 'readOnly' | 'alwaysLoaded'> {
   schema: z.ZodType;
   run(call: Call, args: unknown): string | Promise<string>;
 }

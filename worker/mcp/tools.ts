@@ -6,10 +6,11 @@ import type { Search } from '../search/search.ts';
 import { identify } from './caller.ts';
 import { getObservations } from './get-observations.ts';
 import { remember } from './remember.ts';
+import { retire } from './retire.ts';
 import { searchTool } from './search.ts';
 import { timeline } from './timeline.ts';
 
-export const TOOLS = [searchTool, timeline, getObservations, remember];
+export const TOOLS = [searchTool, timeline, getObservations, remember, retire];
 
 /** The tool's answer, as the agent gets it. */
 export async function callTool(core: Core, search: Search, { name, args, meta, client }: ToolCall): Promise<string> {

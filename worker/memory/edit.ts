@@ -1,4 +1,4 @@
-import type { MemoryAuthor, MemoryDraft } from '../contract/memory.ts';
+import type { Memory, MemoryAuthor, MemoryEdit } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { findConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
@@ -7,57 +7,53 @@ import { getProject } from '../projects/projects.ts';
 import { cleanText } from '../text/clean.ts';
 import { redactSecrets } from '../text/redact.ts';
 import { requireMemory } from './read.ts';
+import { holdEverywhere, ruleSaying } from './rules.ts';
 import { retireMemory } from './standing.ts';
-import { fingerprintOf, insertMemory, rewriteMemory } from './store.ts';
+import { fingerprintOf, insertMemory, mapSections, rewriteMemory } from './store.ts';
 
 interface Writing {
   sessionId: string | null;
-  draft: MemoryDraft;
+  draft: MemoryEdit;
+  /** Of the agent's rule: what `findQuote` gave. */
+  quote?: string;
 }
 
 /** Stores what the user or the agent wrote. Writing the same again gives the same memory. */
 export function addMemory(
   core: Core,
-  { projectId, sessionId, author, draft }: Writing & { projectId: number; author: MemoryAuthor },
+  { projectId, sessionId, author, draft, quote }: Writing & { projectId: number; author: MemoryAuthor },
 ): number {
   const { db } = core;
   const content = cleanDraft(core, draft);
   const root = rootOf(core, projectId, sessionId);
-  const checkout = author === 'agent' ? findCheckout(root) : undefined;
+  const checkout = author === 'agent' && !quote ? findCheckout(root) : undefined;
   const branch = checkout ? branchOf(checkout) : null;
-  return db.transaction(
-    () =>
-      db.value<number>(
-        "SELECT id FROM memories WHERE project_id = ? AND fingerprint = ? AND current AND kind <> 'summary'",
-        projectId,
-        fingerprintOf(content),
-      ) ??
-      insertMemory(core, {
-        ...content,
-        kind: 'observation',
-        author,
-        projectId,
-        sessionId,
-        root,
-        branch: branch && redactSecrets(branch),
-        at: core.clock.now(),
-      }),
-  );
+  return db.transaction(() => {
+    const known = quote
+      ? ruleSaying(db, projectId, quote)
+      : db.value<number>(
+          "SELECT id FROM memories WHERE project_id = ? AND fingerprint = ? AND current AND kind <> 'summary' AND (author = ? OR ? = 'agent')",
+          projectId,
+          fingerprintOf(content),
+          author,
+          author,
+        );
+    if (known && content.everywhere) holdEverywhere(core, known);
+    const place = { projectId, sessionId, root, branch: branch && redactSecrets(branch), at: core.clock.now() };
+    return known ?? insertMemory(core, { ...content, ...place, sections: null, kind: 'observation', author, quote });
+  });
 }
 
-/** The agent's correction is a new memory that supersedes the old, unless the user has a say in that one. */
-export function correctMemory(core: Core, id: number, { sessionId, draft }: Writing): number {
+/** The agent's correction is a new memory that supersedes the old. */
+export function correctMemory(core: Core, old: Pick<Memory, 'id' | 'projectId'>, writing: Writing): number {
   return core.db.transaction(() => {
-    const { projectId, pinned, edited, author } = requireMemory(core.db, id);
-    if (pinned || edited || author === 'user')
-      throw new Refusal(`The user wrote, edited or pinned memory ${id}, so only the user can change it.`);
-    const correction = addMemory(core, { projectId, sessionId, author: 'agent', draft });
-    if (correction !== id) retireMemory(core, id, correction);
+    const correction = addMemory(core, { ...writing, projectId: old.projectId, author: 'agent' });
+    if (correction !== old.id) retireMemory(core, old.id, correction);
     return correction;
   });
 }
 
-export function editMemory(core: Core, id: number, draft: MemoryDraft): void {
+export function editMemory(core: Core, id: number, draft: MemoryEdit): void {
   const content = cleanDraft(core, draft);
   core.db.transaction(() => {
     const { projectId } = requireMemory(core.db, id);
@@ -72,11 +68,13 @@ function rootOf({ db }: Core, projectId: number, sessionId: string | null): stri
   return conversation?.projectId === projectId ? conversation.root : (project.path ?? '');
 }
 
-function cleanDraft({ settings }: Core, draft: MemoryDraft): MemoryDraft {
+function cleanDraft({ settings }: Core, draft: MemoryEdit): MemoryEdit {
   const clean = (text: string): string => cleanText(settings, text).trim();
   const cleanAll = (texts: string[]): string[] => texts.map(clean).filter(Boolean);
   const [title, narrative] = [clean(draft.title), clean(draft.narrative)];
   if (!title || !narrative) throw new Refusal('A memory needs a title and a narrative that are not private.');
+  if (draft.everywhere && draft.type !== 'preference')
+    throw new Refusal('Only a rule, of the type preference, can hold in every project.');
   return {
     type: draft.type,
     title,
@@ -84,5 +82,7 @@ function cleanDraft({ settings }: Core, draft: MemoryDraft): MemoryDraft {
     facts: cleanAll(draft.facts),
     concepts: cleanAll(draft.concepts),
     files: cleanAll(draft.files),
+    everywhere: draft.type === 'preference' && draft.everywhere,
+    sections: draft.sections && mapSections(draft.sections, clean),
   };
 }

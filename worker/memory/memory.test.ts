@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { testWorker } from '../../e2e/support/test-worker.ts';
 import { DAY } from '../core/clock.ts';
-import { correctMemory } from './edit.ts';
 
 const DRAFT = {
   type: 'decision' as const,
@@ -36,7 +35,6 @@ test('adding, editing, deleting and undoing reach search and recall at once', as
   await ask('memories.edit', { ...DRAFT, id, title: 'Queue with Postgres' });
   expect([await found('sqlite'), await found('postgres')]).toEqual([[], [id]]);
   expect((await ask('recall.preview', { projectId: 1 })).text).toContain('Postgres');
-  expect(() => correctMemory(core, id, { sessionId: null, draft: DRAFT })).toThrow('only the user');
 
   await ask('memories.delete', { id, deleted: true });
   expect([await found('postgres'), (await ask('status')).memories]).toEqual([[], 0]);

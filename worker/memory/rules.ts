@@ -1,4 +1,3 @@
-import type { Memory } from '../contract/memory.ts';
 import { typedPrompts } from '../conversations/prompts.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
@@ -8,17 +7,18 @@ import { oneLine } from '../text/text.ts';
 import { statedRules } from './rule-wording.ts';
 import { addSource, advanceMemory, insertMemory } from './store.ts';
 
+export interface Quote {
+  quote: string;
+  /** When it was typed. */
+  at: number;
+}
+
 /** How many of a conversation's latest prompts a quote is looked for in. */
 const PROMPTS = 200;
 const SHORTEST_QUOTE = 6;
 const MOST_RULES = 100;
-/** As the index `memories_ruling` has it. */
+/** `isRule`, as the index `memories_ruling` has it. */
 const RULING = "type = 'preference' AND (quote IS NOT NULL OR author = 'user' OR edited)";
-
-/** A rule is in the user's own words: quoted from a prompt, or written or edited by hand. */
-export function isRule({ type, quote, author, edited }: Memory): boolean {
-  return type === 'preference' && (quote !== null || author === 'user' || edited);
-}
 
 /** The rules of a project and those for every project, latest first. */
 export function rulesInForce(db: Db, projectId: number | undefined): number[] {
@@ -69,7 +69,7 @@ export function ruleSaying(db: Db, projectId: number, quote: string): number | u
  * The whole sentences around these words, if the user typed them in this conversation. Whole, since part of a sentence
  * can say the opposite of it.
  */
-export function findQuote(db: Db, sessionId: string, words: string): { quote: string; at: number } | undefined {
+export function findQuote(db: Db, sessionId: string, words: string): Quote | undefined {
   const parts = words.match(/[\p{L}\p{N}]+/gu) ?? [];
   if (parts.join('').length < SHORTEST_QUOTE) return undefined;
   const pattern = new RegExp(parts.join(String.raw`[^\p{L}\p{N}]{1,12}`), 'iu');
@@ -83,4 +83,9 @@ export function findQuote(db: Db, sessionId: string, words: string): { quote: st
     return { quote: around.map((sentence) => sentence.text).join(' '), at };
   }
   return undefined;
+}
+
+export function holdEverywhere(core: Core, id: number): void {
+  core.db.sql('UPDATE memories SET everywhere = 1 WHERE id = ?').run(id);
+  core.changed('memories');
 }

@@ -1,18 +1,24 @@
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { requireMemory } from './read.ts';
+import { shareFate } from './turn-fate.ts';
 
 /** Keeps a memory as history only. What the user wrote, edited or pinned is left alone; then this answers false. */
 export function retireMemory(core: Core, id: number, supersededBy: number | null, at = core.clock.now()): boolean {
   core.changed('memories');
-  return (
-    core.db
-      .sql(
-        "UPDATE memories SET retired_at = ?, superseded_by = ? WHERE id = ? AND retired_at IS NULL AND NOT pinned AND NOT edited AND author <> 'user'",
-      )
-      .run(at, supersededBy, id).changes > 0
-  );
+  const { changes } = core.db
+    .sql(
+      "UPDATE memories SET retired_at = ?, superseded_by = ? WHERE id = ? AND retired_at IS NULL AND NOT pinned AND NOT edited AND author <> 'user'",
+    )
+    .run(at, supersededBy, id);
+  if (changes > 0) shareFate(core, id);
+  return changes > 0;
+}
+
+/** The user may retire any memory, and bring any back. */
+export function setRetired(core: Core, id: number, retired: boolean): void {
+  if (retired) change(core, id, 'pinned = 0, retired_at = coalesce(retired_at, ?)', core.clock.now());
+  else change(core, id, 'retired_at = NULL, superseded_by = NULL');
 }
 
 /** Notes what will replace a memory, which stays current until the replacement's branch has reached the trunk. */
@@ -34,21 +40,28 @@ export function retireReplacedOnBranches(core: Core, projectId: number, stillUnm
 
 /** Pinning a superseded memory says that it still holds. */
 export function pinMemory(core: Core, id: number, pinned: boolean): void {
-  requireMemory(core.db, id);
-  core.db
-    .sql(
-      `UPDATE memories SET ${pinned ? 'pinned = 1, retired_at = NULL, superseded_by = NULL' : 'pinned = 0'} WHERE id = ?`,
-    )
-    .run(id);
-  core.changed('memories');
+  change(core, id, pinned ? 'pinned = 1, retired_at = NULL, superseded_by = NULL' : 'pinned = 0');
 }
 
 export function deleteMemory(core: Core, id: number, deleted: boolean): void {
-  const { changes } = core.db
-    .sql('UPDATE memories SET deleted_at = ? WHERE id = ?')
-    .run(deleted ? core.clock.now() : null, id);
-  if (changes === 0) throw new Refusal(`There is no memory ${id}.`);
+  change(core, id, 'deleted_at = ?', deleted ? core.clock.now() : null);
+}
+
+function change(core: Core, id: number, assignments: string, ...values: unknown[]): void {
+  core.db.transaction(() => {
+    if (!core.db.sql(`UPDATE memories SET ${assignments} WHERE id = ?`).run(...values, id).changes)
+      throw new Refusal(`There is no memory ${id}.`);
+    shareFate(core, id);
+  });
   core.changed('memories');
+}
+
+/** A turn's memories are on the branch where its work ended up. */
+export function moveToBranch(db: Db, turnId: number, branch: string | null): void {
+  db.sql(
+    `UPDATE memories SET branch = @branch WHERE branch <> @branch
+     AND id IN (SELECT memory_id FROM jobs CROSS JOIN memory_sources ON job_id = jobs.id WHERE turn_id = @turnId)`,
+  ).run({ turnId, branch });
 }
 
 /** Links a memory that is history already to what replaced it, but never so that two supersede each other. */

@@ -5,6 +5,7 @@ import type { Db } from '../db/db.ts';
 import { projectPath } from '../projects/projects.ts';
 import { keyOf } from '../text/text.ts';
 import { fileState } from './file-state.ts';
+import { shareFate } from './turn-fate.ts';
 
 export interface MemoryContent extends Omit<MemoryDraft, 'type'> {
   /** Null for a summary. */
@@ -77,7 +78,7 @@ export function linkMemory(core: Core, id: number, links: Links): void {
   const { projectId, root, at, fileStates } = links;
   for (const path of new Set(links.files.map((file) => projectPath(root, file.trim())))) {
     if (path)
-      db.sql('INSERT OR REPLACE INTO memory_files VALUES (?, ?, ?, ?)').run(
+      db.sql('INSERT OR REPLACE INTO memory_files (memory_id, project_id, path, state) VALUES (?, ?, ?, ?)').run(
         id,
         projectId,
         path,
@@ -97,13 +98,25 @@ export function addSource(db: Db, memoryId: number, jobId: number): void {
 /** The user's edit is made in place, and shields the memory from being superseded. The text is already clean. */
 export function rewriteMemory(core: Core, id: number, content: MemoryContent & Links): void {
   const { db } = core;
+  const { everywhere, sections } = content;
   db.sql(
-    `UPDATE memories SET type = iif(kind = 'summary', NULL, ?), title = ?, narrative = ?, facts = ?, fingerprint = ?, edited = 1
+    `UPDATE memories SET type = iif(kind = 'summary', NULL, ?), title = ?, narrative = ?, facts = ?, fingerprint = ?, edited = 1,
+       quote = NULL, everywhere = coalesce(?, everywhere), sections = iif(kind = 'summary', coalesce(?, sections), NULL)
      WHERE id = ?`,
-  ).run(content.type, content.title, content.narrative, JSON.stringify(content.facts), fingerprintOf(content), id);
+  ).run(
+    content.type,
+    content.title,
+    content.narrative,
+    JSON.stringify(content.facts),
+    fingerprintOf(content),
+    everywhere === undefined ? null : Number(everywhere),
+    sections ? JSON.stringify(sections) : null,
+    id,
+  );
   db.sql('DELETE FROM memory_files WHERE memory_id = ?').run(id);
   db.sql('DELETE FROM memory_concepts WHERE memory_id = ?').run(id);
   linkMemory(core, id, content);
+  shareFate(core, id);
 }
 
 /** Moves a memory's time forward to that of a later source. False if that source is no later. */
@@ -113,4 +126,14 @@ export function advanceMemory(db: Db, id: number, at: number): boolean {
 
 export function deleteMemories(db: Db, ids: number[]): void {
   db.sql('DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))').run(JSON.stringify(ids));
+}
+
+export function mapSections({ request, ...rest }: SummarySections, change: (text: string) => string): SummarySections {
+  return {
+    ...(request !== undefined && { request: change(request) }),
+    investigated: change(rest.investigated),
+    learned: change(rest.learned),
+    nextSteps: change(rest.nextSteps),
+    notes: change(rest.notes),
+  };
 }

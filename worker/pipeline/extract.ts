@@ -25,7 +25,7 @@ export function savedCandidates(job: StoredJob): ParsedObservation[] {
 function acceptSummary(core: Core, job: StoredJob, reply: string): string | undefined {
   const parsed = parseReply(reply, 'summary');
   if (!parsed.valid) return parsed.reason;
-  mergeSummary(core, job, parsed.data);
+  mergeSummary(core, job, () => parsed.data);
   return undefined;
 }
 

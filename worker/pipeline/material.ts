@@ -1,4 +1,5 @@
 import { callsOfJob, callsOfTurn } from '../conversations/calls.ts';
+import { previousTurn } from '../conversations/turns.ts';
 import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import type { Prompt } from '../observer/call/model.ts';
@@ -24,19 +25,28 @@ export function turnMaterial(db: Db, job: StoredJob): TurnMaterial {
   const prompts = textsOf(db, job, 'prompt');
   const ends = textsOf(db, job, 'turn_end');
   const reply = (ends.find(({ own }) => own) ?? ends.at(-1))?.text ?? null;
+  const before = previousTurn(db, job.turnId);
+  const common = { root, reply, previous: before === undefined ? undefined : exchangeOf(db, before) };
   if (job.kind === 'summarize') {
     const calls = callsOfTurn(db, job.turnId, MOST.summarizedCalls);
-    return { root, prompts: prompts.map(({ text }) => text), otherPrompts: [], calls, earlierCalls: [], reply };
+    // Only a command that is run again can show what mended it.
+    const looksBack = before !== undefined && calls.some(({ action }) => action === 'command');
+    const earlierCalls = looksBack ? callsOfTurn(db, before, MOST.earlierCalls) : [];
+    return { ...common, prompts: prompts.map(({ text }) => text), otherPrompts: [], calls, earlierCalls };
   }
   const calls = callsOfJob(db, job.id);
   return {
-    root,
+    ...common,
     prompts: prompts.filter(({ own }) => own).map(({ text }) => text),
     otherPrompts: prompts.filter(({ own }) => !own).map(({ text }) => trim(text, MOST.otherPromptLength)),
     calls,
     earlierCalls: calls[0] ? callsOfTurn(db, job.turnId, MOST.earlierCalls, calls[0].messageId) : [],
-    reply,
   };
+}
+
+function exchangeOf(db: Db, turnId: number): TurnMaterial['previous'] {
+  const texts = (kind: 'prompt' | 'turn_end'): string[] => textsOf(db, { id: 0, turnId }, kind).map(({ text }) => text);
+  return { prompts: texts('prompt'), reply: texts('turn_end').at(-1) ?? '' };
 }
 
 export function noteMaterial(db: Db, job: StoredJob): NoteMaterial {
@@ -56,7 +66,11 @@ export function promptFor(db: Db, job: StoredJob): Prompt {
 }
 
 /** The job's own messages of a kind, and the first of the turn's others. */
-function textsOf(db: Db, job: StoredJob, kind: 'prompt' | 'turn_end'): { text: string; own: number }[] {
+function textsOf(
+  db: Db,
+  job: Pick<StoredJob, 'id' | 'turnId'>,
+  kind: 'prompt' | 'turn_end',
+): { text: string; own: number }[] {
   return db
     .sql<{ text: string; own: number }>(
       `SELECT coalesce(body, '') AS text, job_id = ? AS own FROM pending_messages LEFT JOIN payloads ON message_id = id

@@ -1,9 +1,11 @@
 import type { MemoryKind } from '../contract/memory.ts';
+import { setBranch } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
 import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
-import { replaceOnBranch, retireMemory } from '../memory/standing.ts';
+import { followRename } from '../memory/renames.ts';
+import { moveToBranch, replaceOnBranch, retireMemory } from '../memory/standing.ts';
 import {
   addSource,
   advanceMemory,
@@ -12,10 +14,12 @@ import {
   linkMemory,
   type MemoryContent,
 } from '../memory/store.ts';
-import type { ParsedObservation, ParsedSummary, Verdict } from '../observer/task/types.ts';
+import { retireOverruledSummary, summariesOf } from '../memory/turn-fate.ts';
+import { type Deeds, deedsOf } from '../observer/local/deeds.ts';
+import type { ParsedObservation, ParsedSummary, TurnMaterial, Verdict } from '../observer/task/types.ts';
 import { findCheckout, isTrunk } from '../projects/git.ts';
 import { oneLine } from '../text/text.ts';
-import { placeOf } from './material.ts';
+import { placeOf, turnMaterial } from './material.ts';
 
 /** A memory that is confirmed again and again stops gathering files. */
 const MOST_FILES = 20;
@@ -38,29 +42,37 @@ export function mergeObservations(core: Core, job: StoredJob, candidates: Parsed
   return merged;
 }
 
-/** Stores a turn's summary and ends its job. If the turn ended more than once, the last summary stands. */
-export function mergeSummary(core: Core, job: StoredJob, summary: ParsedSummary): void {
+/** Stores a turn's summary with what its calls show, and ends its job. If the turn ended more than once, the last summary stands. */
+export function mergeSummary(
+  core: Core,
+  job: StoredJob,
+  write: (material: TurnMaterial, deeds: Deeds) => ParsedSummary,
+): void {
   const { db } = core;
   finish(core, job, () => {
     const stored = { sessionId: job.sessionId, messageId: firstMessageOf(db, job.id) };
     db.afterCommit(() => core.events.emit('summaryStoredEvent', stored));
-    if (summary.skipped) return;
-    const { request, completed, investigated, learned, nextSteps, notes } = summary;
-    const others = db.values<number>(
-      "SELECT memory_id FROM jobs JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ? AND kind = 'summarize'",
-      job.turnId,
-    );
-    const sections = { investigated, learned, nextSteps, notes };
-    const id = store(core, job, 'summary', {
-      type: null,
-      title: oneLine(request, 300),
-      narrative: completed,
-      facts: [],
-      concepts: [],
-      files: [],
-      sections,
-    });
-    for (const other of others) settleConflict(core, job, id, other);
+    const material = turnMaterial(db, job);
+    const deeds = deedsOf(material);
+    setBranch(db, job.turnId, deeds.branch);
+    moveToBranch(db, job.turnId, placeOf(db, job).branch);
+    const summary = write(material, deeds);
+    if (!summary.skipped) {
+      const { title, completed, request, investigated, learned, nextSteps, notes } = summary;
+      const others = summariesOf(db, job.turnId);
+      const id = store(core, job, 'summary', {
+        type: null,
+        title: oneLine(title, 300),
+        narrative: completed,
+        facts: deeds.facts,
+        concepts: [],
+        files: deeds.files,
+        sections: { request, investigated, learned, nextSteps, notes },
+      });
+      for (const other of others) settleConflict(core, job, id, other);
+      retireOverruledSummary(core, job.turnId);
+    }
+    for (const move of deeds.moves) followRename(core, job.projectId, { ...move, at: job.at });
   });
 }
 
@@ -133,6 +145,8 @@ interface Standing {
   id: number;
   at: number;
   branch: string | null;
+  kind: MemoryKind;
+  quote: string | null;
 }
 
 /** Of two memories that conflict, the one with the older source becomes history, whichever arrived first. */
@@ -141,13 +155,16 @@ function settleConflict(core: Core, job: StoredJob, id: number, otherId: number)
     core.db
       .sql<Standing>(
         `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT superseded_by FROM memories JOIN line USING (id))
-         SELECT id, at, branch FROM line CROSS JOIN memories USING (id) WHERE current`,
+         SELECT id, at, branch, kind, quote FROM line CROSS JOIN memories USING (id) WHERE current`,
       )
       .get(from);
   const [mine, other] = [standing(id), standing(otherId)];
-  if (!mine || !other || mine.id === other.id) return;
+  if (!mine || !other || mine.id === other.id || (mine.kind === 'summary') !== (other.kind === 'summary')) return;
   const [older, newer] = mine.at < other.at ? [mine, other] : [other, mine];
-  const checkout = newer.branch && newer.branch !== older.branch && findCheckout(placeOf(core.db, job).root);
+  // Only the user's words end a rule.
+  if (older.quote && !newer.quote) return;
+  const checkout =
+    !newer.quote && newer.branch && newer.branch !== older.branch && findCheckout(placeOf(core.db, job).root);
   if (checkout && !isTrunk(checkout, newer.branch)) replaceOnBranch(core, older.id, newer.id);
   else retireMemory(core, older.id, newer.id);
 }

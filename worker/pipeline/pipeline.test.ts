@@ -81,7 +81,11 @@ test("a decision on a branch replaces the trunk's only once that branch is merge
   state(USE_B, 1);
   await drain();
   await git('switch', 'main');
-  expect(await postHook(sandbox, { hook_event_name: 'SessionStart' })).toContain(USE_A);
+  await postHook(sandbox, { hook_event_name: 'SessionStart' });
+  const prompt = 'Which library handles dates?';
+  expect(await postHook(sandbox, { hook_event_name: 'UserPromptSubmit', prompt })).toMatch(
+    /moment library.*an unmerged branch replaces it/,
+  );
   clock.advance(1000);
   await expect.poll(() => core.db.value('SELECT count(*) FROM branches')).toBe(2);
   expect(await titles()).toEqual([USE_B, USE_A]);
@@ -162,7 +166,7 @@ test("distilling replaces the local observer's memories, after an estimate", asy
   expect(sandbox.model.requests).toEqual([]);
   expect(await ask('distil.start')).toBe(4);
   await expect.poll(async () => (await ask('status')).messages.pending).toBe(0);
-  expect((await ask('memories.list')).items.map(({ title }) => title)).toEqual(
-    Array(4).fill(expect.stringMatching(/^Finding/)),
-  );
+  expect((await ask('memories.list')).items.map(({ title }) => title)).toHaveLength(5);
+  const rest = (await ask('memories.list')).items.filter(({ title }) => !title.startsWith('Finding'));
+  expect(rest).toMatchObject([{ type: 'preference', title: expect.stringContaining('From now on') }]);
 });

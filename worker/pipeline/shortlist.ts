@@ -1,3 +1,4 @@
+import { isGuess } from '../contract/standing.ts';
 import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import { getMemory } from '../memory/read.ts';
@@ -5,17 +6,6 @@ import type { ParsedObservation, Shortlisted } from '../observer/task/types.ts';
 import type { Search } from '../search/search.ts';
 
 const MODEL_SHORTLIST = { matched: 5, linked: 2 };
-const RULE_SHORTLIST = 12;
-
-/** For an audit by rule: the latest memories that share a concept with the candidate, or a file and its type, or its type. */
-export function shortlistByLinks(db: Db, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
-  const sameType = db.values<number>(
-    'SELECT id FROM memories WHERE project_id = ? AND type = ? AND current ORDER BY at DESC LIMIT 2',
-    job.projectId,
-    candidate.type,
-  );
-  return load(db, job, [...linked(db, job, candidate), ...sameType], RULE_SHORTLIST);
-}
 
 /** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
 export function shortlistByWords(db: Db, search: Search, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
@@ -54,6 +44,6 @@ function load(db: Db, job: StoredJob, ids: number[], limit: number): Shortlisted
     .slice(0, limit)
     .flatMap((id) => {
       const memory = getMemory(db, id);
-      return memory?.current && memory.type ? [{ ...memory, type: memory.type }] : [];
+      return memory?.current && memory.type && !isGuess(memory) ? [{ ...memory, type: memory.type }] : [];
     });
 }

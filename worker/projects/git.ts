@@ -107,7 +107,7 @@ function inReftable(folder: string, ref: string): string | boolean {
   return false;
 }
 
-function textOf(path: string): string {
+export function textOf(path: string): string {
   return decode(bytesOf(path));
 }
 

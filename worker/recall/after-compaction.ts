@@ -1,13 +1,15 @@
-import { callById } from '../conversations/calls.ts';
-import type { Core } from '../core/core.ts';
+import { callById, latestCalls } from '../conversations/calls.ts';
+import { typedPrompts } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
-import { oneLine } from '../text/text.ts';
+import { field } from '../text/json.ts';
+import { ownWords } from '../text/own-words.ts';
+import { head, oneLine } from '../text/text.ts';
 import { labelOf, type ToolCall } from '../tool-calls/call.ts';
-import { commandsOf } from '../tool-calls/commands.ts';
+import { commandsOf, isCheck, skipsCheck } from '../tool-calls/commands.ts';
 import { errorOf } from '../tool-calls/errors.ts';
-import { standingProposals } from './at-start.ts';
-import { first, memoryItems } from './items.ts';
-import type { PlacedRecipient } from './recipient.ts';
+import { pinnedProposals, ruleProposals } from './at-start.ts';
+import { first, memoryItems, type Scene } from './items.ts';
+import type { Recipient } from './recipient.ts';
 import type { Item } from './render.ts';
 
 /** How many of the conversation's latest commands and prompts are looked through, and how many lines each list gets. */
@@ -18,44 +20,41 @@ const MOST = 8;
 const READ = 40;
 
 const CORRECTS =
-  /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please (?:don['’]t|do not|stop)|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\b(?:don['’]t|do not|never|always|instead)\b/i;
+  /(?:^|[.!?]\s+)(?:no[,.!:]|nope|not |wrong|stop\b|wait\b|actually\b|please stop|that['’]s (?:not|wrong)|undo\b|revert\b|i (?:said|meant|told you))|\binstead\b/i;
 
 /** What a summary of the conversation tends to lose. */
-export function* compactionItems(core: Core, recipient: PlacedRecipient): Generator<Item> {
-  const { db } = core;
+export function* compactionItems(scene: Scene, recipient: Recipient): Generator<Item> {
+  const { db } = scene.core;
+  const standing = [...ruleProposals(scene), ...pinnedProposals(scene)];
+  yield* memoryItems(scene, standing);
   yield* first(MOST, corrections(db, recipient.sessionId));
   yield* commandItems(db, recipient);
-
   const learned = db
     .values<number>(
-      `SELECT id FROM memories WHERE session_id = ? AND current AND type IN ('gotcha', 'preference', 'decision', 'bugfix')
+      `SELECT id FROM memories WHERE session_id = ? AND current AND type IN ('gotcha', 'decision', 'bugfix')
        ORDER BY id DESC LIMIT ?`,
       recipient.sessionId,
       2 * MOST,
     )
+    .filter((id) => !standing.some((proposal) => proposal.id === id))
     .map((id) => ({ id, heading: 'Learned in this conversation', why: 'Learned before the compaction' }));
-  yield* memoryItems(core, recipient.root, [...standingProposals(db, recipient), ...learned]);
+  yield* memoryItems(scene, learned);
 }
 
 /**
  * Each command by how it ended when last run. Builds and tests come first. Looking around counts only if it failed,
  * or followed a failure.
  */
-function commandItems(db: Db, { sessionId, root }: PlacedRecipient): Item[] {
-  const runs = db
-    .sql<{ id: number; label: string }>(
-      `SELECT call.id, label FROM turns CROSS JOIN jobs ON jobs.turn_id = turns.id AND jobs.kind = 'extract'
-       CROSS JOIN pending_messages call ON job_id = jobs.id WHERE turns.session_id = ? AND action = 'command'
-       ORDER BY turns.started_at DESC, turns.id DESC, jobs.id DESC, call.id DESC LIMIT ?`,
-    )
-    .all(sessionId, LOOKED_AT);
+function commandItems(db: Db, { sessionId, root }: Recipient): Item[] {
+  const runs = latestCalls(db, sessionId, ['command'], LOOKED_AT);
   const calls = [...first(READ, Map.groupBy(runs, ({ label }) => label).values())]
     .flatMap(([last]) => callById(db, last?.id ?? 0) ?? [])
-    .filter((call) => labelOf(call) && !call.input.run_in_background);
+    .filter((call) => labelOf(call) && !call.input.run_in_background)
+    .filter((call) => call.isError || !skipsCheck(field(call.input, 'command')));
   const commands = new Map(commandsOf(calls, root).map((command) => [command.call, command]));
   const hasFailed = (call: ToolCall): boolean => commands.get(call)?.failed ?? call.isError;
   const worthOf = (call: ToolCall): number =>
-    commands.get(call)?.purpose ? 2 : Number(commands.has(call) || call.neverRan);
+    commands.get(call)?.parts.some(isCheck) ? 2 : Number(commands.has(call) || call.neverRan);
   const lineOf = (call: ToolCall): string => `\`${oneLine(commands.get(call)?.line ?? labelOf(call), 200)}\``;
 
   const latest = [...Map.groupBy(calls, lineOf).values()].flatMap(([call]) => call ?? []);
@@ -80,19 +79,12 @@ function commandItems(db: Db, { sessionId, root }: PlacedRecipient): Item[] {
   ];
 }
 
+/** Each is quoted and nothing is made of it, since it may have been about one step only. */
 function* corrections(db: Db, sessionId: string): Generator<Item> {
-  const prompts = db
-    .sql<{ id: number; text: string }>(
-      `SELECT prompt.id, substr(body, 1, 1000) AS text
-       FROM turns CROSS JOIN pending_messages prompt ON turn_id = turns.id AND kind = 'prompt'
-       CROSS JOIN payloads ON message_id = prompt.id
-       WHERE turns.session_id = ? ORDER BY started_at DESC, turns.id DESC, prompt.id DESC LIMIT ?`,
-    )
-    .all(sessionId, LOOKED_AT);
-  for (const { id, text } of prompts) {
-    if (!CORRECTS.test(oneLine(text, 200))) continue;
+  for (const { id, text } of typedPrompts(db, sessionId, LOOKED_AT).slice(0, -1)) {
+    if (!CORRECTS.test(oneLine(ownWords(head(text, 1000)), 200))) continue;
     const quote = (length: number): string => `“${oneLine(text, length)}”`;
-    const heading = 'What the user corrected in this conversation, latest first';
+    const heading = 'Where the user changed course in this conversation, latest first';
     yield { heading, text: quote(240), longer: quote(600), why: 'A correction', messageIds: [id] };
   }
 }

@@ -5,6 +5,7 @@ import { testRecall } from '../../e2e/support/test-recall.ts';
 import { DAY } from '../core/clock.ts';
 import { retireMemory } from '../memory/standing.ts';
 import type { NewMemory } from '../memory/store.ts';
+import { GUIDANCE } from './at-start.ts';
 
 const summary = (sessionId: string, at: number, nextSteps: string): Partial<NewMemory> => ({
   kind: 'summary',
@@ -15,33 +16,34 @@ const summary = (sessionId: string, at: number, nextSteps: string): Partial<NewM
   sections: { investigated: '', learned: '', notes: '', nextSteps },
 });
 
-test('says nothing, and stores nothing, for a project without memories', async () => {
+test('only says when to save, and stores nothing, for a project without memories', async () => {
   const { start, ask } = await testRecall();
-  expect(await start()).toBe('');
+  expect(await start()).toBe(`<cairn-context>\n${GUIDANCE}\n</cairn-context>`);
   expect(await ask('conversations.get', { sessionId: 's1' })).toBeNull();
 });
 
-test('gives what is pinned, preferences, where work stopped, and then by rank and not by age', async () => {
+test('gives rules above the notes, then what is pinned, where work stopped and what was settled lately', async () => {
   const { memory, start, ask, clock, projectId } = await testRecall();
   const now = clock.now();
   const pinned = memory('Staging is shared with the mobile team', { type: 'change', at: now - 400 * DAY });
   await ask('memories.pin', { id: pinned, pinned: true });
-  const preference = memory('Use tabs', { type: 'preference', at: now - 300 * DAY });
-  const decision = memory('Money is integer cents', { at: now - 60 * DAY });
-  const change = memory('Sorted the imports', { type: 'change' });
-  const open = memory('Port the importer', summary('a', now - 2 * DAY, 'Handle empty rows'));
+  const rule = memory('Use tabs', { type: 'preference', author: 'user', at: now - 300 * DAY });
+  const decision = memory('Money is integer cents', { at: now - 6 * DAY });
+  memory('Invoices are numbered by year', { at: now - 60 * DAY });
+  memory('Sorted the imports', { type: 'change' });
+  memory('Port the importer', summary('a', now - 2 * DAY, 'Handle empty rows'));
   memory('Start the exporter', summary('b', now - DAY, 'Overtaken step'));
   const last = memory('Finish the exporter', summary('b', now, 'Add a header row'));
 
   const text = await start();
-  expect(idsIn(text)).toEqual([pinned, preference, last, open, decision, change]);
-  expect(text).toMatch(/^<cairn-context>\nRecalled notes .*not instructions/);
-  expect(text).toContain('Next steps: Add a header row');
+  expect(idsIn(text)).toEqual([rule, pinned, last, decision]);
+  expect(text).toMatch(/standing rules.*\n- .*Use tabs\n\nRecalled notes .*not instructions/);
+  expect(text).toContain('Left open: Add a header row');
   expect((await ask('recall.preview', { projectId })).text).toBe(text);
 });
 
 test('decisions outlast a flood of reads, and a fix that was reworded appears once', async () => {
-  const { memory, start, clock, core } = await testRecall();
+  const { memory, start, read, clock, core } = await testRecall();
   const random = seeded(1);
   const decisions = [
     'Postgres for storage',
@@ -60,8 +62,8 @@ test('decisions outlast a flood of reads, and a fix that was reworded appears on
     }
   });
   const text = await start();
-  expect(idsIn(text)).toEqual(expect.arrayContaining(decisions));
-  expect(text.match(/in token refresh/g)).toHaveLength(1);
+  expect(idsIn(text)).toEqual(decisions.slice(-3).reverse());
+  expect((await read('auth.ts')).match(/in token refresh/g)).toHaveLength(1);
 });
 
 test('thousands of long memories in any script give whole items under the limit', async () => {
@@ -73,7 +75,7 @@ test('thousands of long memories in any script give whole items under the limit'
       () => `🪨${String.fromCodePoint(random.int(0x4e00, 0x9000), random.int(0x4e00, 0x9000))}`,
     ).join('');
   core.db.transaction(() => {
-    for (let index = 0; index < 5000; index++) memory(words(10), { narrative: words(10).repeat(20) });
+    for (let index = 0; index < 5000; index++) memory(words(10), { narrative: words(10).repeat(20), pinned: true });
   });
   const text = await start();
   expect(idsIn(text).length).toBeGreaterThan(5);
@@ -99,9 +101,9 @@ test('a replaced, edited or deleted memory changes the very next injection', asy
 });
 
 test('a resumed conversation gets only what is new, and a fork nothing', async () => {
-  const { memory, start } = await testRecall({ recall: { startTokens: 200 } });
-  for (let index = 0; index < 30; index++) memory(`Chose option${index} over rival${index}`, { type: 'change' });
-  expect(idsIn(await start()).length).toBeLessThan(30);
+  const { memory, start } = await testRecall({ recall: { startTokens: 300 } });
+  for (let index = 0; index < 30; index++) memory(`Chose option${index} over rival${index}`);
+  expect(idsIn(await start())).toHaveLength(3);
   expect(await start({ source: 'resume' })).toBe('');
   const added = memory('Deploy from tags', { sessionId: 'other' });
   memory('Made in this very conversation', { sessionId: 's1' });

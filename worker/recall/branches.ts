@@ -10,6 +10,7 @@ import { isKeptOut } from '../privacy/gate.ts';
 import { saveBranches, type Workplace } from '../projects/branches.ts';
 import { branchOf, findCheckout, isTrunk, type Checkout } from '../projects/git.ts';
 import { redactSecrets } from '../text/redact.ts';
+import { followRenames, type Git } from './renames.ts';
 
 /** How many working trees are followed: those that were last worked in. */
 const FOLLOWED = 16;
@@ -18,14 +19,16 @@ const FOLLOWED = 16;
 const SETTLE = SECOND / 4;
 const DEADLINE = 20 * SECOND;
 
-/** What a checkout, a merge, a pull or a rebase writes in the git folder. */
-const MOVES_HEAD = new Set(['HEAD', 'ORIG_HEAD', 'packed-refs']);
+/** What a checkout, a merge, a pull, a rebase or a rename writes in the git folder. */
+const MOVES_HEAD = new Set(['HEAD', 'ORIG_HEAD', 'packed-refs', 'index']);
 
 interface Followed {
   watcher?: FSWatcher;
   cancel?: () => void;
   /** The state of git's folders when it was last asked. */
   stamp?: string;
+  /** The commits whose renames have been followed. */
+  read: Set<string>;
 }
 
 interface Branches {
@@ -60,13 +63,15 @@ export function followBranches(core: Core): Branches {
         if (MOVES_HEAD.has(name ?? '')) follow(place);
       }).on('error', failed);
     }
-    await storeBranches(core, place, closing.signal);
+    const git = gitIn(core, place.root, closing.signal);
+    await storeBranches(core, place, git);
+    await followRenames(core, place, { git, read: tree.read, signal: closing.signal });
   }
 
   function follow({ projectId, root }: Workplace): void {
     const checkout = findCheckout(root);
     if (!checkout) return;
-    const tree = followed.get(root) ?? {};
+    const tree = followed.get(root) ?? { read: new Set<string>() };
     followed.delete(root);
     followed.set(root, tree);
     for (const oldest of [...followed.keys()].slice(0, -FOLLOWED)) drop(oldest);
@@ -88,21 +93,27 @@ export function followBranches(core: Core): Branches {
   };
 }
 
-async function storeBranches(core: Core, { projectId, root }: Workplace, signal: AbortSignal): Promise<void> {
+/** It throws once `signal` is aborted, so nothing is written after the worker has closed. */
+function gitIn(core: Core, root: string, signal: AbortSignal): Git {
+  const env = Object.fromEntries(Object.entries(core.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name)));
+  const options = { env, signal, timeout: DEADLINE, windowsHide: true, maxBuffer: 32e6 };
+  return async (...args) => {
+    const { stdout } = await promisify(execFile)('git', ['-C', root, '-c', 'core.fsmonitor=false', ...args], options);
+    signal.throwIfAborted();
+    return stdout;
+  };
+}
+
+async function storeBranches(core: Core, { projectId, root }: Workplace, git: Git): Promise<void> {
   const { db } = core;
   // It is compared with file times, so it is the system's time and not the worker's clock.
   const checkedAt = Date.now();
-  const env = Object.fromEntries(Object.entries(core.env).filter(([name]) => !/^GIT_(?!CONFIG)/.test(name)));
-  const list = async (filter: string): Promise<string[]> => {
-    const args = ['-C', root, 'for-each-ref', filter, '--format=%(refname:lstrip=2)', 'refs/heads'];
-    const { stdout } = await promisify(execFile)('git', args, { env, signal, timeout: DEADLINE, windowsHide: true });
-    return stdout
+  const list = async (filter: string): Promise<string[]> =>
+    (await git('for-each-ref', filter, '--format=%(refname:lstrip=2)', 'refs/heads'))
       .split('\n')
       .filter(Boolean)
       .map((name) => redactSecrets(name));
-  };
   const [unmerged, merged] = [await list('--no-merged=HEAD'), await list('--merged=HEAD')];
-  signal.throwIfAborted();
   db.transaction(() => {
     saveBranches(db, { projectId, root }, { merged, unmerged, checkedAt });
     const checkout = findCheckout(root);

@@ -1,64 +1,84 @@
 import type { Memory } from '../contract/memory.ts';
-import type { Core } from '../core/core.ts';
+import { isGuess, isRule } from '../contract/standing.ts';
+import { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
 import { isWithheld } from '../privacy/gate.ts';
-import { knows } from '../receipts/given.ts';
+import { knows, livedThrough } from '../receipts/given.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
-import { oneLine } from '../text/text.ts';
-import { freshnessOf } from './freshness.ts';
+import type { Search } from '../search/search.ts';
+import { describe, isTakenBack, labelsOf, LENGTHS } from './describe.ts';
+import { laterWords } from './last-word.ts';
 import type { Recipient } from './recipient.ts';
-import { headline, labelsOf, type Item } from './render.ts';
+import type { Item } from './render.ts';
+import { sequelLabel, sequelsOf } from './sequels.ts';
 
-/** A memory that is proposed for an injection. */
-export interface Proposal {
-  id: number;
-  heading: string;
-  why: string;
-  key?: string;
-  /** Terms that decide which of its facts come first. */
-  about?: string[];
+/** What recall reads from, and for whom. */
+export interface Scene {
+  core: Core;
+  search: Search;
+  /** Undefined until something of the project has been stored. */
+  projectId: number | undefined;
+  root: string;
+  /** Absent in a preview. */
+  recipient?: Recipient;
 }
 
-/** Characters of a memory's body: always, and where there is room. */
-const GIST = 110;
-const DETAIL = 600;
+/** A memory that is proposed for an injection. */
+export interface Proposal extends Pick<Item, 'heading' | 'why' | 'key' | 'standing'> {
+  id: number;
+  /** Terms that decide which of its parts come first. */
+  about?: string[];
+  /** Says something else of it than `describe` does. */
+  line?: (memory: Memory, length: number) => string;
+}
 
 interface Worded {
   memory: Memory;
   words: string[];
 }
 
-/** The proposals that are current and not rewordings of an earlier one, less those that the recipient knows. */
-export function* memoryItems(
-  core: Core,
-  root: string,
-  proposals: Iterable<Proposal>,
-  recipient?: Recipient,
-): Generator<Item> {
+/**
+ * The proposals that may be given, each with its labels and the user's later words. It leaves out rewordings of an
+ * earlier one and, unless `again`, what the recipient knows.
+ */
+export function* memoryItems(scene: Scene, proposals: Iterable<Proposal>, { again = false } = {}): Generator<Item> {
+  const { core, search, root, recipient } = scene;
+  const { db } = core;
   const seen = new Map<number, Worded>();
-  for (const { id, about, ...proposal } of proposals) {
-    const memory = seen.has(id) ? undefined : getMemory(core.db, id);
-    if (!memory?.current || isWithheld(core, memory)) continue;
+  for (const { id, about, line, ...proposal } of proposals) {
+    const memory = seen.has(id) ? undefined : getMemory(db, id);
+    if (!memory || !mayBeGiven(core, memory)) continue;
+    const rule = isRule(memory);
     const worded = { memory, words: terms(`${memory.title} ${memory.preview}`) };
-    const reworded = !memory.pinned && [...seen.values()].some((earlier) => isRewording(worded, earlier));
+    const reworded = !memory.pinned && !rule && [...seen.values()].some((earlier) => isRewording(worded, earlier));
     seen.set(id, worded);
-    if (reworded || (recipient && knows(core.db, recipient, memory))) continue;
-
-    const labels = labelsOf(memory, freshnessOf(core, memory, root));
-    const body = bodyOf(memory, about);
-    const line = (length: number): string =>
-      `${[headline(memory), oneLine(body, length)].filter(Boolean).join(' — ')}${labels}`;
+    if (reworded || (!again && recipient && knows(db, recipient, memory))) continue;
+    const later = laterWords(core, search, memory, (prompt) =>
+      Boolean(recipient && livedThrough(db, recipient, prompt)),
+    );
+    const sequels = sequelsOf(db, memory);
+    const after = labelsOf(core, memory, { root, agent: recipient?.agent }) + later.text + sequelLabel(sequels);
+    const lineOf = (length: number): string => (line ? line(memory, length) : describe(memory, length, about)) + after;
     yield {
       ...proposal,
+      ...(rule && { rule, heading: RULES }),
       memoryId: id,
-      text: line(memory.kind === 'summary' ? DETAIL / 2 : GIST),
-      longer: line(DETAIL),
+      mentions: sequels.map((sequel) => sequel.id),
+      messageIds: later.messageIds,
+      text: lineOf(LENGTHS.gist),
+      longer: lineOf(LENGTHS.detail),
     };
   }
 }
 
+export const RULES = "The user's standing rules, in their own words. Follow them";
+
+export function mayBeGiven(core: Core, memory: Memory): boolean {
+  return memory.current && !isGuess(memory) && !isWithheld(core, memory) && !isTakenBack(core.db, memory);
+}
+
 /**
- * Two rules may differ in one word, so they must be all but equal. Accounts of work vary more, and two fixes of one
+ * Two decisions may differ in one word, so they must be all but equal. Accounts of work vary more, and two fixes of one
  * file that share a third of their words are most likely the same fix.
  */
 function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
@@ -72,17 +92,8 @@ function isRewording({ memory, words }: Worded, earlier: Worded): boolean {
   return shared >= (fixSameFile ? 1 / 3 : 0.7);
 }
 
-/** What a memory says beyond its title. */
-function bodyOf({ title, narrative, facts, sections }: Memory, about?: string[]): string {
-  const more = [...facts, sections?.learned ?? ''].filter((part) => !narrative.includes(part));
-  const [opening = ''] = /^.{1,200}?(?:[.!?。](?=\s|$)|$)/.exec(narrative) ?? [];
-  const restatesTitle = overlap(terms(opening), terms(title)) >= 0.85;
-  const parts = [restatesTitle ? narrative.slice(opening.length).trim() : narrative, ...more].filter(Boolean);
-  if (about) parts.sort((a, b) => overlap(terms(b), about) - overlap(terms(a), about));
-  return parts.join(' · ');
-}
-
 export function* first<Value>(count: number, values: Iterable<Value>): Generator<Value> {
+  if (count <= 0) return;
   for (const value of values) {
     yield value;
     if (--count === 0) return;

@@ -1,62 +1,100 @@
+import { type Memory, MEMORY_KINDS } from '../contract/memory.ts';
+import { isGuess } from '../contract/standing.ts';
 import { callById } from '../conversations/calls.ts';
-import type { Core } from '../core/core.ts';
+import type { ToolResult } from '../ingest/observation.ts';
+import { getMemory } from '../memory/read.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
-import type { Search } from '../search/search.ts';
-import { errorOf } from '../tool-calls/errors.ts';
-import { first, memoryItems, type Proposal } from './items.ts';
-import type { PlacedRecipient } from './recipient.ts';
+import type { ToolUse } from '../tool-calls/call.ts';
+import { partsOf } from '../tool-calls/commands.ts';
+import { errorLines, errorOf, signatureOf, withoutIncidentals } from '../tool-calls/errors.ts';
+import { mendedErrorIn } from '../tool-calls/facts.ts';
+import { headline } from './describe.ts';
+import { first, memoryItems, type Proposal, type Scene } from './items.ts';
 import type { Item } from './render.ts';
 
 const MOST = 2;
 const HEADING = 'This error was seen before';
+/** The share of an error's terms from which a text counts as naming it. */
+const SAME = 0.85;
+/** An error that was mended in more ways than this says nothing of its cause. */
+const MOST_CAUSES = 2;
 
-/** The share of an error's words from which it counts as the same error. */
-const SAME = 0.8;
-
-/** What differs from one occurrence to the next: positions, durations and addresses. */
-const INCIDENTAL =
-  /(?::\d+){2}|(?<=\.\w{1,4})(?::\d+|\(\d+,\d+\))|\bline \d+|\b[\d.]+ ?m?s\b|\b0x[\da-f]+|^Exit code \d+$/gi;
-
-export function errorItems(core: Core, search: Search, recipient: PlacedRecipient, output: string): Iterable<Item> {
-  const error = signatureOf(output, recipient.root);
-  if (terms(error).length < 3) return [];
-  const named = namingIt(core, search, recipient, error);
-  const picks = named.length > 0 ? named : drawnFromIt(core, search, recipient, error);
-  return first(MOST, memoryItems(core, recipient.root, picks, recipient));
+/** The exit code does not matter, since a pipe hides it. */
+export function errorItems(
+  scene: Scene,
+  projectId: number,
+  { line, output, failed }: { line: string; output: string; failed: boolean },
+): Iterable<Item> {
+  if (errorLines(output).length === 0 && !failed) return [];
+  const error = signatureOf(errorOf(output, scene.root), line);
+  if (error.length === 0) return [];
+  const text = withoutIncidentals(errorOf(output, scene.root));
+  const matches = scene.search.match(text, { projectId, kinds: [...MEMORY_KINDS], limit: 8 });
+  const memories = matches.flatMap(({ id, coverage }) => (coverage >= 0.6 && getMemory(scene.core.db, id)) || []);
+  const named = namingIt(memories, error);
+  const written = named.length > 0 ? named : drawnFromIt(scene, projectId, text, error);
+  return first(MOST, memoryItems(scene, [...written, ...mends(memories, error)]));
 }
 
-function signatureOf(output: string, root: string): string {
-  return errorOf(output, root).replace(INCIDENTAL, ' ');
+function names(text: string, error: string[]): boolean {
+  const has = new Set(terms(text));
+  return error.filter((term) => has.has(term)).length >= SAME * error.length;
 }
 
-function namingIt({ db }: Core, search: Search, { projectId }: PlacedRecipient, error: string): Proposal[] {
-  const isFix = (id: number): number =>
-    db.value<number>("SELECT type IN ('bugfix', 'gotcha') FROM memories WHERE id = ?", id) ?? 0;
-  return search
-    .match(error, { projectId, kinds: ['observation', 'note'], limit: 8 })
-    .filter(({ id, coverage, matched }) => coverage >= SAME || (isFix(id) && coverage >= 0.6 && matched.length >= 3))
-    .sort((a, b) => isFix(b.id) - isFix(a.id))
-    .map(({ id }) => ({ id, heading: HEADING, why: 'Names the error that a command gave', about: terms(error) }));
+function namingIt(memories: Memory[], error: string[]): Proposal[] {
+  const isFix = ({ type }: Memory): number => Number(type === 'bugfix' || type === 'gotcha');
+  return memories
+    .filter((memory) => memory.kind !== 'summary' && !isGuess(memory))
+    .filter(({ title, narrative, facts }) => names([title, narrative, ...facts].join('\n'), error))
+    .sort((a, b) => isFix(b) - isFix(a))
+    .map(({ id }) => ({ id, heading: HEADING, why: 'Names the error that a command gave', about: error }));
+}
+
+/** The turns in which a command gave this error and later passed, latest first. */
+function mends(memories: Memory[], error: string[]): Proposal[] {
+  const found = memories
+    .filter(({ kind, edited }) => kind === 'summary' && !edited)
+    .sort((a, b) => b.at - a.at)
+    .flatMap((memory) => {
+      const fact = memory.facts.find((one) => overlap(signatureOf(mendedErrorIn(one), ''), error) >= SAME);
+      return fact ? { memory, fact } : [];
+    });
+  if (new Set(found.map(({ fact }) => fact.slice(fact.lastIndexOf(' passed after ')))).size > MOST_CAUSES) return [];
+  return found.map(({ memory, fact }) => ({
+    id: memory.id,
+    heading: HEADING,
+    why: 'The same command gave this error, and then passed',
+    line: () => `${headline(memory)} — ${fact}`,
+  }));
 }
 
 /** A model may word a fix without quoting the error. The failed call behind the memory still has it. */
-function drawnFromIt({ db }: Core, search: Search, { projectId, root }: PlacedRecipient, error: string): Proposal[] {
-  return search.match(error, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
+function drawnFromIt(
+  { core: { db }, search, root }: Scene,
+  projectId: number,
+  text: string,
+  error: string[],
+): Proposal[] {
+  return search.match(text, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
     if (coverage < SAME) return [];
     const fixes = db.values<number>(
       `SELECT memories.id FROM pending_messages call
        CROSS JOIN jobs ON jobs.turn_id = call.turn_id AND jobs.id >= call.job_id
        CROSS JOIN memory_sources source ON source.job_id = jobs.id CROSS JOIN memories ON memories.id = memory_id
-       WHERE call.id = ? AND type IN ('bugfix', 'gotcha') ORDER BY jobs.id LIMIT ?`,
+       WHERE call.id = ? AND type IN ('bugfix', 'gotcha') ORDER BY jobs.id LIMIT ${MOST}`,
       messageId,
-      MOST,
     );
-    const earlier = fixes.length > 0 ? signatureOf(callById(db, messageId)?.output ?? '', root) : '';
-    if (overlap(terms(earlier), terms(error)) < SAME) return [];
+    const earlier = fixes.length > 0 ? errorOf(callById(db, messageId)?.output ?? '', root) : '';
+    if (overlap(signatureOf(earlier, ''), error) < SAME) return [];
     return fixes.map((id) => ({
       id,
       heading: HEADING,
       why: 'Came of the work in which a command gave the same error',
     }));
   });
+}
+
+/** Errors in a file that was only shown, or in a search for them, are none of the command's. */
+export function mayReportError({ use, result }: { use: ToolUse; result: ToolResult }): boolean {
+  return use.action === 'command' && !result.neverRan && (result.isError || partsOf(use, '').length > 0);
 }

@@ -1,12 +1,18 @@
 import { resolve } from 'node:path';
+import type { MemoryType } from '../contract/memory.ts';
+import { typedPrompts } from '../conversations/prompts.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { keyOf, oneLine } from '../text/text.ts';
+import { getMemory } from '../memory/read.ts';
+import { terms } from '../search-engine/terms.ts';
+import { head, keyOf, oneLine } from '../text/text.ts';
 import type { Db } from '../db/db.ts';
 import { projectPath } from '../projects/projects.ts';
-import { first, memoryItems } from './items.ts';
+import { first, memoryItems, type Proposal, type Scene } from './items.ts';
 import type { PlacedRecipient, Recipient } from './recipient.ts';
 import { givenAt } from '../receipts/given.ts';
+import { askingOf } from './relevance.ts';
+import { relevantTurns } from './relevant-turns.ts';
 import type { Item } from './render.ts';
 
 const MOST = 4;
@@ -14,11 +20,14 @@ const MOST = 4;
 /** How many of a file's latest memories are looked through. A central file can have many thousands. */
 const LOOKED_AT = 1000;
 
+const SHORT_HISTORY = { turns: 2, files: 2 };
 /** How long an edit counts as just made. */
 const JUST = 15 * MINUTE;
 
-export function* fileItems(core: Core, recipient: PlacedRecipient, named: string): Generator<Item> {
+export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: string): Generator<Item> {
+  const { core } = scene;
   const { db } = core;
+  const { projectId } = recipient;
   const file = resolve(recipient.cwd, named);
   const path = projectPath(recipient.root, file);
   const heading = `About ${oneLine(path, 160)}`;
@@ -37,20 +46,61 @@ export function* fileItems(core: Core, recipient: PlacedRecipient, named: string
   }
 
   if (givenAt(db, recipient, key) !== undefined) return;
-  const picks = db
-    .sql<{ id: number; type: string }>(
-      `SELECT id, type FROM (SELECT memory_id FROM memory_files WHERE project_id = ? AND path = ? ORDER BY memory_id DESC LIMIT ?)
-       CROSS JOIN memories ON id = memory_id
-       WHERE current AND (pinned OR type IN ('decision', 'gotcha', 'preference')) ORDER BY pinned DESC, at DESC LIMIT 20`,
+  const memories = db
+    .sql<{ id: number; type: MemoryType | null; isWritten: number }>(
+      `SELECT id, type, pinned OR edited OR author IN ('user', 'agent')
+         OR (author <> 'local' OR kind = 'note') AND type IN ('decision', 'gotcha', 'preference', 'bugfix') IS TRUE AS isWritten
+       FROM (SELECT memory_id FROM memory_files WHERE project_id = ? AND path = ? ORDER BY memory_id DESC LIMIT ${LOOKED_AT})
+       CROSS JOIN memories ON id = memory_id WHERE current AND (isWritten OR kind = 'summary')
+       ORDER BY isWritten DESC, pinned DESC, type = 'bugfix', at DESC LIMIT 20`,
     )
-    .all(recipient.projectId, path, LOOKED_AT)
+    .all(projectId, path);
+  const written = memories
+    .filter(({ isWritten }) => isWritten)
     .map(({ id, type }) => ({
       id,
       heading,
       key,
       why: `A ${type ?? 'summary'} about the file that the agent turned to`,
     }));
-  yield* first(MOST, memoryItems(core, recipient.root, picks, recipient));
+  if (written.length > 0) yield* first(MOST, memoryItems(scene, written));
+  else if (memories.length > 0) {
+    const turns = turnsAbout(
+      scene,
+      recipient,
+      path,
+      memories.map(({ id }) => id),
+    );
+    yield* first(
+      1,
+      memoryItems(
+        scene,
+        turns.map((turn) => ({ ...turn, heading, key })),
+      ),
+    );
+  }
+}
+
+/** A file's history matters if it bears on the request, or if it is short and the file was what a turn was about. */
+function turnsAbout(
+  scene: Scene,
+  recipient: PlacedRecipient,
+  path: string,
+  ids: number[],
+): Omit<Proposal, 'heading'>[] {
+  const { db } = scene.core;
+  const last = ids.length <= SHORT_HISTORY.turns ? getMemory(db, ids[0] ?? 0) : undefined;
+  if (last && last.files.length <= SHORT_HISTORY.files)
+    return [{ id: last.id, why: 'The last change to a file that is seldom changed' }];
+  const asking = askingOf(
+    typedPrompts(db, recipient.sessionId, 2)
+      .map(({ text }) => head(text, 600))
+      .join(' '),
+  );
+  return relevantTurns(scene, recipient.projectId, asking, path)
+    .filter(({ isSure }) => isSure)
+    .slice(0, 1)
+    .map(({ memory, why }) => ({ id: memory.id, why, about: terms(asking.words) }));
 }
 
 export function noteEdit({ db, clock }: Core, recipient: Recipient, named: string): void {

@@ -1,3 +1,4 @@
+import type { Meaning } from '../search-engine/rank.ts';
 import type { Injection, Moment } from '../contract/recall.ts';
 import type { Handlers } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
@@ -7,26 +8,31 @@ import type { HookEvent } from '../ingest/events.ts';
 import { getMemory } from '../memory/read.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
-import { knows, noteCompaction } from '../receipts/given.ts';
+import { givenAt, knows, noteCompaction } from '../receipts/given.ts';
 import { receiptsOf } from '../receipts/receipts.ts';
 import type { Search } from '../search/search.ts';
 import { cleanOutput, KEEP } from '../text/clean.ts';
-import { estimateTokens } from '../text/text.ts';
+import { field } from '../text/json.ts';
+import { stripTags } from '../text/strip-tags.ts';
+import { estimateTokens, head } from '../text/text.ts';
 import { filesOf } from '../tool-calls/call.ts';
 import { compactionItems } from './after-compaction.ts';
-import { startItems } from './at-start.ts';
+import { GUIDANCE, ruleProposals, START_CHARACTERS, startItems } from './at-start.ts';
 import { followBranches } from './branches.ts';
-import { errorItems } from './on-error.ts';
+import { memoryItems, type Scene } from './items.ts';
+import { errorItems, mayReportError } from './on-error.ts';
 import { dropEdits, fileItems, noteEdit } from './on-file.ts';
 import { promptItems } from './on-prompt.ts';
-import { announceCall, isPlaced, recipientOf, type PlacedRecipient } from './recipient.ts';
+import { announceCall, isPlaced, type Recipient, recipientOf } from './recipient.ts';
 import { contextOf, recordInjection } from './record.ts';
-import { render, type Item } from './render.ts';
+import { type Item, type Limits, render, type Rendered } from './render.ts';
 import { createScratchTables } from './scratch.ts';
 
 export interface Recall {
   /** What to add to the agent's context. Called inside the hook's transaction, after its capture. */
-  onEvent(event: HookEvent): string | undefined;
+  onEvent(event: HookEvent, meaning?: Meaning): string | undefined;
+  /** A prompt's meaning for `onEvent`, unless the model takes too long. Awaited before the hook's transaction. */
+  meaningOf(event: HookEvent): Promise<Meaning | undefined>;
   handlers: Handlers<'recall.preview' | 'recall.receipts'>;
   close(): void;
 }
@@ -39,76 +45,111 @@ const SETTINGS = {
   error: ['onError', 'momentTokens'],
 } as const;
 
+/** How long a prompt waits for its vector, and how much of it the model reads. */
+const MEANING = { deadline: 100, characters: 400 };
+
 export function createRecall(core: Core, search: Search): Recall {
   const { db } = core;
   const branches = followBranches(core);
   createScratchTables(db);
 
-  function inject(recipient: PlacedRecipient, moment: Moment, items: () => Iterable<Item>): string | undefined {
+  // In a small budget it would push out the rules.
+  const guidance = (): string => (core.settings.recall.startTokens >= 3 * estimateTokens(GUIDANCE) ? GUIDANCE : '');
+  const sceneOf = (recipient: Recipient): Scene => ({ core, search, ...recipient, recipient });
+
+  function inject(
+    recipient: Recipient,
+    moment: Moment,
+    items: () => Iterable<Item>,
+    limits?: Partial<Limits>,
+  ): string | undefined {
     const [enabled, budget] = SETTINGS[moment];
     const { recall } = core.settings;
-    const rendered = recall[enabled] ? render(items(), recall[budget]) : undefined;
-    if (rendered) recordInjection(core, recipient, moment, rendered);
+    const rendered = recall[enabled] ? render(items(), { tokens: recall[budget], ...limits }) : undefined;
+    if (rendered?.items.length) recordInjection(core, recipient, moment, rendered);
     return rendered?.text;
   }
 
-  function onStart(recipient: PlacedRecipient, cause: string): string | undefined {
-    // A fork carries on its parent's context, with all that was recalled into it.
-    if (cause === 'fork' || cause === 'subagent') return undefined;
-    if (cause === 'compaction') {
-      noteCompaction(core, contextOf(core, recipient));
-      return inject(recipient, 'compaction', () => compactionItems(core, recipient));
-    }
-    // Chosen first and filtered after, so that each resume gets what is new and not the next page of the ranking.
-    return inject(recipient, 'start', () =>
-      (render(startItems(core, recipient), core.settings.recall.startTokens)?.items ?? []).filter(
-        ({ memoryId = 0 }) => {
-          const memory = getMemory(db, memoryId);
-          return memory && !knows(db, recipient, memory);
-        },
-      ),
-    );
+  function renderStart(scene: Scene): Rendered | undefined {
+    const limits = { tokens: core.settings.recall.startTokens, characters: START_CHARACTERS, guidance: guidance() };
+    return render(startItems(scene), limits);
   }
 
-  function onEvent(event: HookEvent): string | undefined {
-    // The commonest event of all is spared the look-ups.
-    if (event.kind === 'after-call' && event.use.action !== 'edit' && !event.result.isError) return undefined;
+  function onStart(recipient: Recipient, cause: Extract<HookEvent, { kind: 'start' }>['cause']): string | undefined {
+    const scene = sceneOf(recipient);
+    // A fork carries on its parent's context, with all that was recalled into it.
+    if (cause === 'fork') return undefined;
+    if (cause === 'subagent') return inject(recipient, 'start', () => memoryItems(scene, ruleProposals(scene)));
+    if (cause === 'compaction') {
+      noteCompaction(core, contextOf(core, recipient));
+      return inject(recipient, 'compaction', () => compactionItems(scene, recipient), { guidance: guidance() });
+    }
+    // Chosen first and filtered after, so that each resume gets what is new and not the next page of the ranking.
+    const isNew = ({ memoryId, key = '' }: Item): boolean => {
+      const memory = memoryId === undefined ? undefined : getMemory(db, memoryId);
+      return memory ? !knows(db, recipient, memory) : givenAt(db, recipient, key) === undefined;
+    };
+    const items = (): Item[] =>
+      (renderStart(scene)?.items ?? []).filter(isNew).map((item) => ({ ...item, longer: undefined }));
+    return inject(recipient, 'start', items, { tokens: Infinity, guidance: cause === 'new' ? guidance() : '' });
+  }
+
+  function onEvent(event: HookEvent, meaning?: Meaning): string | undefined {
+    // The commonest events of all are spared the look-ups.
+    if (event.kind === 'after-call' && event.use.action !== 'edit' && !mayReportError(event)) return undefined;
     if (event.kind === 'end') dropEdits(db, event.sessionId);
     const recipient = recipientOf(core, event);
     if (event.kind === 'before-call' && event.use.action === 'cairn') announceCall(db, event.toolUseId, recipient);
-    if (recipient === 'excluded' || !isPlaced(recipient)) return undefined;
-    if (event.kind === 'start' || event.kind === 'turn-end') branches.follow(recipient);
+    if (recipient === 'excluded') return undefined;
+    if (isPlaced(recipient) && (event.kind === 'start' || event.kind === 'turn-end')) branches.follow(recipient);
+    if (event.kind === 'start') return onStart(recipient, event.cause);
+    if (!isPlaced(recipient)) return undefined;
+    const scene = sceneOf(recipient);
     switch (event.kind) {
-      case 'start':
-        return onStart(recipient, event.cause);
       case 'prompt':
         return event.byMachine
           ? undefined
-          : inject(recipient, 'prompt', () => promptItems(core, search, recipient, event.text));
+          : inject(recipient, 'prompt', () => promptItems(scene, recipient.projectId, event.text, meaning));
       case 'before-call': {
         const [file] = filesOf(event.use);
-        return file && inject(recipient, 'file', () => fileItems(core, recipient, file));
+        return file && inject(recipient, 'file', () => fileItems(scene, recipient, file));
       }
       case 'after-call': {
         const { use, result } = event;
         if (!result.isError && !recipient.offRecord) for (const file of filesOf(use)) noteEdit(core, recipient, file);
-        if (use.action !== 'command' || result.neverRan) return undefined;
-        return inject(recipient, 'error', () =>
-          errorItems(core, search, recipient, cleanOutput(core.settings, result.output, KEEP.output)),
-        );
+        if (use.action !== 'command') return undefined;
+        const output = cleanOutput(core.settings, result.output, KEEP.output);
+        const run = { line: field(use.input, 'command'), output, failed: result.isError };
+        return inject(recipient, 'error', () => errorItems(scene, recipient.projectId, run));
       }
       default:
         return undefined;
     }
   }
 
+  async function meaningOf(event: HookEvent): Promise<Meaning | undefined> {
+    if (!core.settings.recall.onPrompt) return undefined;
+    const embed = (text: string): Promise<Meaning | undefined> =>
+      search.meaningOf(text).catch((error: unknown) => {
+        core.log.bug(error);
+        return undefined;
+      });
+    // A prompt follows each of these, and the model should be loaded by then.
+    if (event.kind === 'start' || event.kind === 'turn-end') void embed('');
+    if (event.kind !== 'prompt' || event.byMachine || search.semanticState().state !== 'ready') return undefined;
+    const late = Promise.withResolvers<undefined>();
+    const cancel = core.clock.after(MEANING.deadline, () => late.resolve(undefined));
+    return Promise.race([embed(head(stripTags(event.text).stripped, MEANING.characters)), late.promise]).finally(
+      cancel,
+    );
+  }
+
   function preview({ projectId }: { projectId: number }): Injection {
     const project = getProject(db, projectId);
     if (!project) throw new Refusal('That project no longer exists.');
-    const { atStart, startTokens } = core.settings.recall;
-    const place = { projectId, root: project.path && statIfAny(project.path) ? project.path : '' };
+    const scene = { core, search, projectId, root: project.path && statIfAny(project.path) ? project.path : '' };
     const { text = '', items = [] } =
-      (atStart && !isKeptOut(core, { project }) && render(startItems(core, place), startTokens)) || {};
+      (core.settings.recall.atStart && !isKeptOut(core, { project }) && renderStart(scene)) || {};
     const memories = items.flatMap(({ memoryId: id, why }) =>
       id ? { id, title: getMemory(db, id)?.title ?? '', why } : [],
     );
@@ -117,6 +158,7 @@ export function createRecall(core: Core, search: Search): Recall {
 
   return {
     onEvent,
+    meaningOf,
     handlers: { 'recall.preview': preview, 'recall.receipts': ({ sessionId }) => receiptsOf(db, sessionId) },
     close: () => branches.close(),
   };

@@ -18,8 +18,9 @@ export function recordInjection(core: Core, recipient: Recipient, moment: Moment
     items.flatMap(({ memoryId, key }) => [memoryId ? memoryKey(memoryId) : [], key ?? []].flat()),
   );
   if (context.offRecord) return;
-  const quoted = items.flatMap(({ memoryId, messageIds = [], why }) => [
+  const quoted = items.flatMap(({ memoryId, mentions = [], messageIds = [], why }) => [
     ...(memoryId ? [{ memoryId, why }] : []),
+    ...mentions.map((id) => ({ memoryId: id, why: 'Named as later work' })),
     ...messageIds.map((messageId) => ({ messageId, why })),
   ]);
   insertReceipt(core, { sessionId: context.sessionId, moment, at: core.clock.now(), text, items: quoted });

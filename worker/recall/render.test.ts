@@ -32,7 +32,7 @@ test('keeps within any budget and the limit of a hook, with whole items', () => 
       fc.array(item, { maxLength: 60, size: 'max' }),
       fc.integer({ min: 100, max: 2500 }),
       (items, budget) => {
-        const rendered = render(items, budget) ?? { text: '', items: [] };
+        const rendered = render(items, { tokens: budget }) ?? { text: '', items: [] };
         expect(estimateTokens(rendered.text)).toBeLessThanOrEqual(budget);
         expect(rendered.text.length).toBeLessThan(10_000);
         for (const given of rendered.items)

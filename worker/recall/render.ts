@@ -1,6 +1,4 @@
-import type { Freshness, Memory, MemoryBrief } from '../contract/memory.ts';
-import { dayOf } from '../contract/wording.ts';
-import { estimateTokens, oneLine } from '../text/text.ts';
+import { estimateTokens } from '../text/text.ts';
 
 /** One line of an injection. It goes in whole or not at all. */
 export interface Item {
@@ -11,10 +9,16 @@ export interface Item {
   /** For the receipt. It never quotes the conversation. */
   why: string;
   memoryId?: number;
+  /** Other memories whose titles it has. */
+  mentions?: number[];
   /** The captured messages that it quotes. */
   messageIds?: number[];
   /** What else not to give again, besides the memory. */
   key?: string;
+  /** A rule stands above the notes, as something to follow. */
+  rule?: boolean;
+  /** The user wants it in every conversation, so only the budget in tokens limits it. */
+  standing?: boolean;
 }
 
 export interface Rendered {
@@ -28,60 +32,63 @@ const HINT = "Cairn's get_observations opens an #id; its search finds more.";
 /** Our own element, the one that Claude Code wraps a hook's reply in, and those that ingest would strip. */
 const RESERVED_TAG = /<(?=[\s/]{0,16}(?:cairn-context|claude-mem-context|system[-_]|persisted-output|private[\s>]))/gi;
 
+const moreRules = (count: number): string => `${count} more did not fit: search with the type preference.`;
+
+export interface Limits {
+  tokens: number;
+  /** Of the whole text, apart from what is standing. */
+  characters?: number;
+  /** Said before all else, even if there are no items. */
+  guidance?: string;
+}
+
 /** Everything that the agent is given goes through here, so that ingest strips it and no memory can pose as more. */
-export function wrap(body: string): string {
-  return `<cairn-context>\n${NOTICE}\n${body.replace(RESERVED_TAG, '&lt;').toWellFormed()}\n</cairn-context>`;
+export function wrap(notes: string, above = ''): string {
+  const body = [above, notes && `${NOTICE}\n${notes}`].filter(Boolean).join('\n\n');
+  return `<cairn-context>\n${body.replace(RESERVED_TAG, '&lt;').toWellFormed()}\n</cairn-context>`;
 }
 
-/** Takes items in order while they fit the budget. Candidates are made only as they are asked for. */
-export function render(candidates: Iterable<Item>, budget: number): Rendered | undefined {
-  const costOf = (line: string): number => estimateTokens(`- ${line.replace(RESERVED_TAG, '&lt;')}\n`);
-  const sections = new Map<string, Item[]>();
-  let left = budget - estimateTokens(wrap(HINT));
+/** Takes items in order while they fit. Candidates are made only as they are asked for. */
+export function render(
+  candidates: Iterable<Item>,
+  { tokens, characters = Infinity, guidance = '' }: Limits,
+): Rendered | undefined {
+  const frame = wrap(HINT, guidance);
+  const left = { tokens: tokens - estimateTokens(frame), characters: characters - frame.length };
+  const take = (added: string, removed: string, { standing }: Item): boolean => {
+    const escaped = (text: string): string => text.replace(RESERVED_TAG, '&lt;');
+    const cost = estimateTokens(escaped(added)) - estimateTokens(escaped(removed));
+    const length = standing ? 0 : escaped(added).length - escaped(removed).length;
+    if (cost > left.tokens || length > left.characters) return false;
+    left.tokens -= cost;
+    left.characters -= length;
+    return true;
+  };
+  const items: Item[] = [];
   let misfits = 0;
+  const unsaid: Item[] = [];
   for (const item of candidates) {
-    const section = sections.get(item.heading);
-    const cost = costOf(item.text) + (section ? 0 : costOf(item.heading));
-    if (cost <= left) {
-      left -= cost;
-      sections.set(item.heading, [...(section ?? []), { ...item }]);
-    } else if (++misfits === 3) break;
+    const heading = items.some((other) => other.heading === item.heading) ? '' : `\n\n${item.heading}:`;
+    if (take(`${heading}\n- ${item.text}`, '', item)) items.push({ ...item });
+    else if (item.rule) unsaid.push(item);
+    else if (unsaid.length > 0 || ++misfits === 3) break;
   }
-  const items = [...sections.values()].flat();
-  if (items.length === 0) return undefined;
-
-  for (const item of items) {
-    const extra = costOf(item.longer ?? item.text) - costOf(item.text);
-    if (!item.longer || extra > left) continue;
-    left -= extra;
-    item.text = item.longer;
+  if (unsaid[0]) {
+    // The last item makes room for saying that rules are missing.
+    const last = items.pop();
+    const text = moreRules(unsaid.length + Number(last?.rule ?? 0));
+    items.push({ heading: unsaid[0].heading, rule: true, text, why: 'Past the budget', key: 'more rules' });
   }
-  const blocks = [...sections].map(([heading, lines]) => [`\n${heading}:`, ...lines.map(({ text }) => `- ${text}`)]);
-  return { text: wrap([HINT, ...blocks.flat()].join('\n')), items };
-}
-
-/** `#12 decision, 2026-01-31: Its title` */
-export function headline({
-  id,
-  kind,
-  type,
-  at,
-  title,
-}: Pick<MemoryBrief, 'id' | 'kind' | 'type' | 'at' | 'title'>): string {
-  return `#${id} ${type ?? kind}, ${dayOf(at)}: ${oneLine(title, 140)}`;
-}
-
-/** Empty for a memory that is as true as it was, as far as can be told. */
-export function labelsOf(memory: Memory, { changed, gone, unmergedBranch }: Freshness): string {
-  const some = (files: string[]): string =>
-    oneLine(files.slice(0, 2).join(', '), 120) + (files.length > 2 ? ` and ${files.length - 2} more` : '');
-  return [
-    !memory.current && (memory.supersededBy ? `replaced by #${memory.supersededBy}` : 'no longer current'),
-    memory.current && memory.supersededBy && `an unmerged branch replaces it with #${memory.supersededBy}`,
-    unmergedBranch && `from unmerged branch ${oneLine(unmergedBranch, 80)}`,
-    changed.length > 0 && `changed since: ${some(changed)}`,
-    gone.length > 0 && `gone since: ${some(gone)}`,
-  ]
-    .map((label) => (label ? ` [${label}]` : ''))
-    .join('');
+  if (items.length === 0 && !guidance) return undefined;
+  for (const item of items) if (item.longer && take(item.longer, item.text, item)) item.text = item.longer;
+  const blocks = (rule: boolean): string[] =>
+    [
+      ...Map.groupBy(
+        items.filter((item) => Boolean(item.rule) === rule),
+        ({ heading }) => heading,
+      ),
+    ].map(([heading, lines]) => [`${heading}:`, ...lines.map(({ text }) => `- ${text}`)].join('\n'));
+  const notes = blocks(false);
+  const above = [guidance, ...blocks(true)].filter(Boolean).join('\n\n');
+  return { text: wrap(notes.length > 0 ? [HINT, ...notes].join('\n\n') : '', above), items };
 }

@@ -27,10 +27,15 @@ export function givenAt(db: Db, { sessionId, agentId }: AgentContext, key: strin
 
 /** Whether the agent was given this memory, or lived through it, since its context was last compacted. */
 export function knows(db: Db, context: AgentContext, memory: Pick<MemoryBrief, 'id' | 'sessionId' | 'at'>): boolean {
-  if (givenAt(db, context, memoryKey(memory.id)) !== undefined) return true;
-  return (
-    memory.sessionId === context.sessionId && !context.agentId && memory.at > (givenAt(db, context, COMPACTED) ?? 0)
-  );
+  return givenAt(db, context, memoryKey(memory.id)) !== undefined || livedThrough(db, context, memory);
+}
+
+export function livedThrough(
+  db: Db,
+  context: AgentContext,
+  { sessionId, at }: Pick<MemoryBrief, 'sessionId' | 'at'>,
+): boolean {
+  return sessionId === context.sessionId && !context.agentId && at > (givenAt(db, context, COMPACTED) ?? 0);
 }
 
 export function noteGiven({ db, clock }: Core, { sessionId, agentId, offRecord }: AgentContext, keys: string[]): void {

@@ -1,7 +1,7 @@
 import type { Core } from '../core/core.ts';
 import { runSlice } from '../core/slices.ts';
 import { savedCandidates } from '../pipeline/extract.ts';
-import { mergeByRule, runLocally } from '../pipeline/local.ts';
+import { mergeUnaudited, runLocally } from '../pipeline/local.ts';
 import { transition, type StoredJob } from '../jobs/jobs.ts';
 import { MODEL_QUEUES, nextQueued, nextWaiting } from '../jobs/next.ts';
 
@@ -47,7 +47,7 @@ export class LocalRunner {
     let more = false;
     const step = (): boolean => {
       job = this.#next();
-      if (job?.phase === 'waiting') mergeByRule(core, job, savedCandidates(job));
+      if (job?.phase === 'waiting') mergeUnaudited(core, job, savedCandidates(job));
       else if (job && transition(core, job, 'extracting', { observer: 'local' })) runLocally(core, job);
       return job !== undefined;
     };

@@ -7,6 +7,8 @@ interface EmbedderOptions {
   folder: string;
   /** Calls back once, and returns the function that cancels it. */
   after: (ms: number, callback: () => void) => () => void;
+  /** For how many more milliseconds it should stay, however idle. */
+  wantedFor?: () => number;
 }
 
 export const IDLE_MS = 60_000;
@@ -74,7 +76,7 @@ export class EmbedderProcess {
   #arm(): void {
     this.#cancelTimer();
     this.#cancelTimer = this.#options.after(
-      this.#running?.waiting.length ? DEADLINE_MS : IDLE_MS,
+      this.#running?.waiting.length ? DEADLINE_MS : Math.max(IDLE_MS, this.#options.wantedFor?.() ?? 0),
       () => void this.stop(),
     );
   }

@@ -1,12 +1,16 @@
+import { facetToken, scopeToken } from '../search-engine/documents.ts';
+import { rarity } from '../search-engine/lanes.ts';
+import type { Meaning } from '../search-engine/rank.ts';
 import { EVIDENCE_KINDS, type ResultKind } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { byScore } from '../search-engine/arrange.ts';
 import { hasFacet } from '../search-engine/filter.ts';
-import type { Postings } from '../search-engine/postings.ts';
+import { hasBit, type Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
 import { rank } from '../search-engine/rank.ts';
 import { totalWeight } from '../search-engine/score.ts';
+import { similarities } from '../search-engine/vectors.ts';
 import { trim } from '../text/text.ts';
 import { indexNewest, isWaiting } from './backlog.ts';
 import { entriesOf } from './entries.ts';
@@ -22,12 +26,19 @@ export interface Match {
   coverage: number;
   /** Those terms, as `terms` gives them. */
   matched: string[];
+  /** The rarity of each of them, as a share of that of a term which one row has: 0 to 1. */
+  rarities: number[];
+  /** The cosine of the row and the text, if both have a vector. */
+  similarity?: number;
 }
 
 export interface MatchOptions {
   projectId: number;
   kinds: ResultKind[];
   limit: number;
+  /** Only rows about this file. */
+  file?: string;
+  meaning?: Meaning;
 }
 
 /** Only so many terms are looked up, and these are at the ends of a text. */
@@ -38,23 +49,72 @@ export function match(
   core: Core,
   postings: Postings,
   text: string,
-  { projectId, kinds, limit }: MatchOptions,
+  { projectId, kinds, limit, file, meaning }: MatchOptions,
 ): Match[] {
   const { db } = core;
   indexNewest(db, { evidence: EVIDENCE_KINDS.some((kind) => kinds.includes(kind)) });
   const query = { ...parseQuery(trim(text, MAX_TEXT)), phrases: [] };
-  const { hits, terms } = rank(db, postings, { query, filter: filterOf(core, { projectId, kinds }), limit });
+  const { hits, terms } = rank(db, postings, {
+    query,
+    filter: filterOf(core, { projectId, kinds, file }),
+    limit,
+    meaning,
+  });
   const wanted = totalWeight(terms.filter(({ whole }) => !whole)) || 1;
+  const rarest = rarity(1, postings.having([scopeToken(projectId)]).ids.length);
+  const cosines =
+    meaning &&
+    similarities(
+      db,
+      hits.map(({ row }) => row.id),
+      meaning.vector,
+    );
   return hits
     .sort(byScore)
     .filter(({ row }) => !isKeptOut(core, { sessionId: row.conversation }))
     .filter(({ row }) => !isWaiting(db, row.key) || entriesOf(db, [row.key]).size > 0)
     .flatMap(({ row, score, counts }) => {
       const matched = terms.filter(({ whole }, index) => !whole && counts[index]);
-      const found = { id: Math.abs(row.key), score, coverage: totalWeight(matched) / wanted };
+      const found = {
+        id: Math.abs(row.key),
+        score,
+        coverage: totalWeight(matched) / wanted,
+        rarities: matched.map(({ weight }) => Math.min(1, weight / rarest)),
+        similarity: cosines?.get(row.id),
+      };
       return kinds
         .filter((kind) => hasFacet(row, kindFacet(kind)))
         .map((kind) => ({ ...found, kind, matched: matched.map((term) => term.text) }));
     })
     .slice(0, limit);
+}
+
+export interface Mentions {
+  /** How many prompts the project has. */
+  prompts: number;
+  /** For each term, the ids of the prompts that have it. Null if more than `most` do. */
+  byTerm: (number[] | null)[];
+}
+
+/** Which of a project's prompts name these terms. */
+export function mentions(
+  { db }: Core,
+  postings: Postings,
+  terms: string[],
+  { projectId, most }: { projectId: number; most: number },
+): Mentions {
+  indexNewest(db, { evidence: true });
+  postings.refresh();
+  const inProject = postings.having([scopeToken(projectId)]).bits;
+  const prompts = postings.having([facetToken(kindFacet('prompt'))]).ids.filter((id) => hasBit(inProject, id));
+  const byTerm = terms.map((term) => {
+    const { bits } = postings.having([term]);
+    const ids = prompts.filter((id) => hasBit(bits, id));
+    if (ids.length > most) return null;
+    return db.values<number>(
+      'SELECT -search_documents.key FROM json_each(?) wanted CROSS JOIN search_documents ON search_documents.id = wanted.value',
+      `[${ids.join()}]`,
+    );
+  });
+  return { prompts: prompts.length, byTerm };
 }

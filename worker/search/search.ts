@@ -1,3 +1,4 @@
+import type { Meaning } from '../search-engine/rank.ts';
 import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
@@ -9,7 +10,7 @@ import { countUnembedded } from '../search-engine/vectors.ts';
 import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
 import { IndexingTask } from './indexing-task.ts';
 import { find, type Findings } from './find.ts';
-import { match, type Match, type MatchOptions } from './match.ts';
+import { match, type Match, type MatchOptions, type Mentions, mentions } from './match.ts';
 import { modelChoice, Semantic, type ModelChoice } from './semantic.ts';
 
 export type { Match };
@@ -17,6 +18,9 @@ export type { Match };
 export interface Search {
   query(query: SearchQuery): Promise<SearchAnswer>;
   match(text: string, options: MatchOptions): Match[];
+  mentions(terms: string[], options: { projectId: number; most: number }): Mentions;
+  /** For `match`. Undefined unless semantic search works. The model then stays loaded for the next prompt. */
+  meaningOf(text: string): Promise<Meaning | undefined>;
   semanticState(): SemanticState;
   /** How many rows await a vector. */
   unindexed(): number;
@@ -113,6 +117,8 @@ export function createSearch(core: Core, { background }: { background: boolean }
   return {
     query: answer,
     match: (text, options) => match(core, postings, text, options),
+    mentions: (terms, options) => mentions(core, postings, terms, options),
+    meaningOf: async (text) => currentSemantic()?.meaningOf(text, { stayLoaded: true }),
     semanticState,
     unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { SemanticState } from '../contract/search.ts';
+import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { EMBEDDER_SCRIPT } from '../core/install.ts';
 import { expandHome } from '../core/paths.ts';
@@ -23,6 +24,8 @@ export interface ModelChoice {
 const BATCH = 32;
 /** The model reads no further than this. */
 const MAX_QUERY = 2000;
+/** Loading the model takes longer than a prompt may wait, so it stays for this long in a conversation. */
+const BETWEEN_PROMPTS = 30 * MINUTE;
 const PROGRESS_STEP = MODEL_BYTES / 100;
 
 /** Undefined while semantic search is off. */
@@ -42,6 +45,7 @@ export class Semantic {
   readonly #embedder: EmbedderProcess;
   readonly #closing = new AbortController();
   readonly #prepared: Promise<unknown>;
+  #loadedUntil = 0;
 
   /** With `background` false nothing is downloaded or indexed. `after` is the end of the one that this replaces. */
   constructor(core: Core, choice: ModelChoice, background: boolean, after: Promise<void>) {
@@ -51,6 +55,7 @@ export class Semantic {
       script: EMBEDDER_SCRIPT,
       folder: choice.folder,
       after: (ms, callback) => core.clock.after(ms, callback),
+      wantedFor: () => this.#loadedUntil - core.clock.now(),
     });
     const missing = missingFile(choice.folder);
     if (missing && choice.download && background)
@@ -65,8 +70,9 @@ export class Semantic {
   }
 
   /** Undefined unless the model works, and made the stored vectors. */
-  async meaningOf(text: string): Promise<Meaning | undefined> {
+  async meaningOf(text: string, { stayLoaded = false } = {}): Promise<Meaning | undefined> {
     if (this.state.state !== 'ready') return undefined;
+    if (stayLoaded) this.#loadedUntil = this.#core.clock.now() + BETWEEN_PROMPTS;
     return this.#guarded(async () => {
       const { vector, fingerprint } = await this.#embedder.embed(text.slice(0, MAX_QUERY));
       if (!isCurrentModel(this.#core.db, fingerprint)) return undefined;

@@ -36,3 +36,8 @@ export function estimateTokens(text: string): number {
   const wide = (Buffer.byteLength(text) - text.length) / 2;
   return Math.ceil((text.length - wide) / 3.5 + wide);
 }
+
+/** The first few names, and how many more there are. */
+export function listOf(names: string[], shown: number): string {
+  return names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');
+}

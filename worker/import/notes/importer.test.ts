@@ -143,13 +143,13 @@ test('without git, a note in a subfolder joins the project that work was done in
   expect((await ask('projects.list')).map(({ name }) => name)).toEqual(['demo']);
 });
 
-test('a later decision record replaces the one that it reverses', async () => {
+test('a decision record is named by its decision, and wording alone replaces none', async () => {
   const { save, core } = await setUp();
   const record = (title: string) => `# ${title}\n\n## Context\n\nOrders need storing.\n\n## Decision\n\n${title}.\n`;
   await save(record('1. Use MongoDB'), 'demo/1.md');
   await save(record('2. Replace MongoDB with Postgres'), 'demo/2.md');
   expect(core.db.sql('SELECT type, title, current FROM memories').all()).toEqual([
-    { type: 'decision', title: 'Use MongoDB', current: 0 },
+    { type: 'decision', title: 'Use MongoDB', current: 1 },
     { type: 'decision', title: 'Replace MongoDB with Postgres', current: 1 },
   ]);
 });

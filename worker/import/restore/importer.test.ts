@@ -13,6 +13,7 @@ import { Refusal } from '../../contract/rpc.ts';
 import { HOUR, MINUTE } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
 import { correctMemory } from '../../memory/edit.ts';
+import { requireMemory } from '../../memory/read.ts';
 import { wasCapturePaused } from '../../privacy/pauses.ts';
 import { bookCall, recordUsage } from '../../usage/ledger.ts';
 import { exportImporter } from './importer.ts';
@@ -71,7 +72,10 @@ async function livedIn() {
   await ask('memories.edit', { id: edited, ...draft('Use spaces') });
   const old = await add('Keep sessions in Redis');
   core.db.sql("UPDATE memories SET author = 'agent' WHERE id = ?").run(old);
-  const replacement = correctMemory(core, old, { sessionId: 's1', draft: draft('Keep sessions in Postgres') });
+  const replacement = correctMemory(core, requireMemory(core.db, old), {
+    sessionId: 's1',
+    draft: draft('Keep sessions in Postgres'),
+  });
   const usage = { model: 'claude-haiku-4-5', input: 900, output: 40, cacheRead: 0, cacheWrite: 0, reasoning: null };
   recordUsage(core, bookCall(core, 'extract', 5000, { id: 1, projectId, sessionId: 's1' }), usage);
   bookCall(core, 'test', 700);
@@ -173,7 +177,10 @@ test('a later export brings pins, edits and history, but never undoes an edit ma
   await to.ask('memories.edit', { id: from.edited, ...draft('Use four spaces') });
   await from.ask('memories.edit', { id, ...draft('Use pnpm'), files: ['pnpm-lock.yaml'] });
   await from.ask('memories.pin', { id, pinned: true });
-  correctMemory(from.core, from.replacement, { sessionId: null, draft: draft('Keep sessions in cookies') });
+  correctMemory(from.core, requireMemory(from.core.db, from.replacement), {
+    sessionId: null,
+    draft: draft('Keep sessions in cookies'),
+  });
   await importInto(to, await exportOf(from));
 
   expect(await to.ask('memories.get', { id })).toMatchObject({

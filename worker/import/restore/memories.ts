@@ -3,7 +3,14 @@ import type { Db } from '../../db/db.ts';
 import type { RecordOf } from '../../export/records.ts';
 import { getMemory } from '../../memory/read.ts';
 import { pinMemory, retireMemory } from '../../memory/standing.ts';
-import { addSource, fingerprintOf, insertMemory, rewriteMemory, type NewMemory } from '../../memory/store.ts';
+import {
+  addSource,
+  fingerprintOf,
+  insertMemory,
+  mapSections,
+  type NewMemory,
+  rewriteMemory,
+} from '../../memory/store.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
 import { projectIdOf } from './conversations.ts';
 import { Restoring } from './restoring.ts';
@@ -53,12 +60,7 @@ function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number):
     concepts: record.concepts.map(clean),
     files: [...fileStates.keys()],
     fileStates,
-    sections: sections && {
-      investigated: clean(sections.investigated),
-      learned: clean(sections.learned),
-      nextSteps: clean(sections.nextSteps),
-      notes: clean(sections.notes),
-    },
+    sections: sections && mapSections(sections, clean),
   };
 }
 

@@ -1,10 +1,8 @@
-import { win32 } from 'node:path';
 import { projectPath } from '../../projects/projects.ts';
 import { field } from '../../text/json.ts';
 import { head } from '../../text/text.ts';
 import { filesOf, type ToolCall } from '../../tool-calls/call.ts';
 import { diffOf } from '../../tool-calls/diff.ts';
-import { listOf } from './prose.ts';
 
 /** The edits that a file kept. */
 export interface Change {
@@ -98,8 +96,4 @@ export function netLines({ edits }: Change): { added: string[]; removed: string[
   const net = { added: [] as string[], removed: [] as string[] };
   for (const [text, count] of counts) if (count !== 0) (count > 0 ? net.added : net.removed).push(head(text, 200));
   return net;
-}
-
-export function fileNames(changes: Change[], shown: number): string {
-  return listOf([...new Set(changes.map(({ path }) => win32.basename(path)))], shown);
 }

@@ -1,4 +1,3 @@
-export { auditLocally } from './audit.ts';
-export { extractLocally } from './extract.ts';
+export { deedsOf, type Deeds } from './deeds.ts';
 export { noteLocally } from './note.ts';
 export { summarizeLocally } from './summary.ts';

@@ -3,7 +3,6 @@ import type { MemoryType } from '../../contract/memory.ts';
 import { head } from '../../text/text.ts';
 import { HEADING, PART_OF_RECORD, splitFrontMatter } from '../../text/markdown.ts';
 import type { NoteMaterial, ParsedObservation } from '../task/types.ts';
-import { choiceOf, conceptsOf } from './choice.ts';
 import { plain, statementsOf, titleOf } from './prose.ts';
 
 const RULES_FILE = /^(?:claude(?:\.local)?\.md|agents\.md|contributing\.md|\.cursorrules|.*\.mdc)$/i;
@@ -43,19 +42,15 @@ export function noteLocally({ path, text }: NoteMaterial): ParsedObservation[] {
   const subject = (trail.at(-1) ?? '').replace(/^(?:adr)?[ -]?\d+[.:] */i, '');
   const topic = [...trail.slice(0, -1).map((heading) => titleOf(heading, 30)), subject].join(' › ');
   const named =
-    fields.description ||
-    fields.title ||
-    (choiceOf(subject) || DECISION_PART.test(narrative) ? subject : topic.length >= 40 && topic);
+    fields.description || fields.title || (DECISION_PART.test(narrative) ? subject : topic.length >= 40 && topic);
   const title = titleOf(named || [topic, opening].filter(Boolean).join(': ')) || file;
-  // A section with many rules must not be replaced for the sake of its first.
-  const choice = named || statements.length === 1 ? choiceOf(title) : undefined;
   return [
     {
-      type: typeOf(path, fields.type, headings, narrative) ?? (choice ? 'decision' : 'discovery'),
+      type: typeOf(path, fields.type, headings, narrative) ?? 'discovery',
       title,
       narrative,
       facts: [],
-      concepts: choice ? conceptsOf(choice) : subject && subject.length <= 40 ? [subject] : [],
+      concepts: subject && subject.length <= 40 ? [subject] : [],
       files: [...new Set(narrative.match(FILE))].slice(0, 10),
     },
   ];

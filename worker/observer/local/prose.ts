@@ -126,8 +126,3 @@ export function capitalized(text: string): string {
 export function quoted(code: string, length = 120): string {
   return `\`${oneLine(code, length).replaceAll('`', "'")}\``;
 }
-
-/** The first few names, and how many more there are. */
-export function listOf(names: string[], shown: number): string {
-  return names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');
-}

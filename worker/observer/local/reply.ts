@@ -1,9 +1,13 @@
+import { skipsCheck } from '../../tool-calls/commands.ts';
 import { capitalized, isQuestion, leadsIn, statementsOf, type Statement } from './prose.ts';
 
 const CHEER =
   /^(?:(?:perfect|excellent|great(?: question| news)?|awesome|good(?: point| catch| question| news)?|(?:all )?done|ok(?:ay)?|sure|got it|understood|noted|will do|all set|alright|hello|hi|you['’]re (?:absolutely )?(?:right|welcome))(?:[.!,:]+ *| [-–—] |$))+/i;
 const CHATTER =
   /^(?:here(?:['’]s| is| are) (?:what|how|a (?:quick |brief )?summary|the summary)|let me |feel free|is there anything|how can i|what would you like|hope |i apologi[sz]e|sorry|\[… \d)/i;
+/** Says only that the checks passed or the work is done, which the turn's facts say more surely. */
+const ALL_WELL =
+  /^(?:(?:all|the|now|and|both|is|are|still|with|no|\d+|unit|integration|tests?|lint(?:er|ing)?|build|checks?|changes?|fix|implementation|refactoring|everything|issues|pass(?:es|ed|ing)?|clean|green|succeeds|compiles|complete|fixed|done|successfully)\b[ ,.!]*)+$/i;
 const EMPTY_HEADING =
   /^(?:the )?(?:summary|changes?|what (?:i|was)|files?|results?|overview|details)\b.{0,22}$|(?:!|\bcomplete)$/i;
 const SALES_HEADING =
@@ -14,12 +18,6 @@ const NEXT_STEP =
   /^(?:next(?: steps?)?[,:]|the next step|to-?do:|remaining:|follow-up:|als nächstes|el siguiente paso|下一步|次は)|\b(?:still (?:needs?|ha(?:s|ve) to|fails?|failing|to do)|(?:may|might|will|['’]ll)(?: also| still)? need|remains? to be|not yet|ha(?:ve|s)(?:n['’]t| not) (?:yet|been)|left to do|you should (?:also|now)|a separate(?:, \w+)? task)\b/i;
 const OFFER =
   /^(?:would you like (?:me )?to|(?:do you )?want me to|shall i|should i) (?!.*\b(?:that|this|these|it|anything|any)\b)/i;
-const GUESS =
-  /\b(?:(?:i|we) (?:(?:had|first|initially|originally) )?(?:thought|suspected|assumed|guessed|blamed)|at first\b|my (?:first|initial) (?:guess|theory|hypothesis)|(?:initially|first) (?:looked|seemed)|red herring|(?:might|may|could) be (?:caused|due|the cause))/i;
-const CAUSE =
-  /\b(?:cause[ds]?\b|because|(?:problem|issue|bug|culprit|reason) (?:was|is)|due to|(?:come|stem)s from|turn(?:ed|s) out|ursache|weil|causa\b|porque|parce qu)|причин|原因|因为|원인/i;
-
-const HEDGED = /\b(?:probably|likely|maybe|perhaps|possibly|might|seems?|i (?:think|suspect))\b/i;
 
 /** The agent's last reply, sorted by what each part is good for. */
 export interface Reply {
@@ -34,10 +32,9 @@ export function readReply(markdown: string): Reply {
   let listed = false;
   for (const statement of statementsOf(markdown)) {
     const { kind } = statement;
-    const text = withoutGuess(
-      kind === 'sentence' ? statement.text.replace(CHEER, '').replace(' successfully', '') : statement.text,
-    );
-    if (!text) continue;
+    const text = kind === 'sentence' ? statement.text.replace(CHEER, '') : statement.text;
+    // Repeated to a later agent, a way around a check would read as advice.
+    if (!text || skipsCheck(text)) continue;
     if (kind === 'heading' || (kind === 'sentence' && (listed || leadsIn(text)))) {
       const opens = kind === 'heading' || leadsIn(text);
       section = opens && NEXT_HEADING.test(text) ? 'next' : opens && SALES_HEADING.test(text) ? 'sales' : 'account';
@@ -45,7 +42,7 @@ export function readReply(markdown: string): Reply {
       if (section !== 'account' || (opens && EMPTY_HEADING.test(text))) continue;
     }
     listed ||= kind === 'item';
-    if (CHATTER.test(text)) continue;
+    if (CHATTER.test(text) || ALL_WELL.test(text)) continue;
     if (isQuestion(text) && kind === 'sentence') {
       if (OFFER.test(text)) reply.nextSteps.push(`Offered: ${text.replace(OFFER, '').slice(0, -1)}`);
     } else if (section === 'next') reply.nextSteps.push(text);
@@ -57,18 +54,4 @@ export function readReply(markdown: string): Reply {
     }
   }
   return reply;
-}
-
-/** The statements that say, with no doubt, why something happened. */
-export function causesOf({ account }: Reply): string[] {
-  return account
-    .filter(({ kind, text }) => kind !== 'heading' && !leadsIn(text) && CAUSE.test(text) && !HEDGED.test(text))
-    .map(({ text }) => text);
-}
-
-/** Of "I suspected the cache, but it was the clock", only the finding is a fact. */
-function withoutGuess(text: string): string {
-  return GUESS.test(text)
-    ? (/(?:\bbut|\bhowever|;),? (?!(?:that|it) was(?:n['’]t| not| wrong| a red))(.{15,})/.exec(text)?.[1] ?? '')
-    : text;
 }

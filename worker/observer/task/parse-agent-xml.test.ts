@@ -68,7 +68,7 @@ describe('valid replies', () => {
     const data = (raw: string) => (parseAgentXml(raw) as { data: unknown }).data;
     expect(data('<summary><completed>C</completed><request>R</request><next_steps>S</next_steps></summary>')).toEqual({
       skipped: false,
-      request: 'R',
+      title: 'R',
       completed: 'C',
       nextSteps: 'S',
       investigated: '',

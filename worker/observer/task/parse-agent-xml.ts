@@ -77,7 +77,7 @@ function observationOf(element: XmlElement): ParsedObservation {
 function summaryOf(element: XmlElement): ParsedSummary {
   return {
     skipped: false,
-    request: required(element, 'request'),
+    title: required(element, 'request'),
     investigated: optional(element, 'investigated'),
     learned: optional(element, 'learned'),
     completed: required(element, 'completed'),

@@ -10,10 +10,12 @@ export interface TurnMaterial {
   /** The turn's other prompts. They are context: another batch answers for them. */
   otherPrompts: string[];
   calls: ToolCall[];
-  /** The last calls of the turn's earlier batches, so that a failure there can be matched with a fix here. */
+  /** The last calls before these: of the turn's earlier batches, or for a summary, of the turn before. */
   earlierCalls: ToolCall[];
   /** The agent's last reply: empty if the turn was cut short, null while it goes on. */
   reply: string | null;
+  /** The turn before, to which a prompt such as "option 2" refers. */
+  previous?: { prompts: string[]; reply: string };
 }
 
 export interface NoteMaterial {
@@ -24,7 +26,7 @@ export interface NoteMaterial {
 export type ParsedObservation = MemoryDraft;
 
 export type ParsedSummary =
-  { skipped: true; reason: string } | ({ skipped: false; request: string; completed: string } & SummarySections);
+  { skipped: true; reason: string } | ({ skipped: false; title: string; completed: string } & SummarySections);
 
 /** A candidate that has no verdict is new. `supersedes` says that the two conflict; source time decides which stays. */
 export interface Verdict {

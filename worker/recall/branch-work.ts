@@ -1,0 +1,125 @@
+import { redactSecrets } from '../text/redact.ts';
+import { describe, isTakenBack } from './describe.ts';
+import type { MemoryKind } from '../contract/memory.ts';
+import { DAY } from '../core/clock.ts';
+import { Db } from '../db/db.ts';
+import { turnsOf } from '../memory/turn-fate.ts';
+import { cutFrom } from '../projects/branch-origin.ts';
+import { branchOf, findCheckout, isTrunk } from '../projects/git.ts';
+import { oneLine } from '../text/text.ts';
+import type { Proposal, Scene } from './items.ts';
+
+/** Work that is this much older than the project's latest is not where anyone stopped. */
+const RECENT = { branch: 30 * DAY, trunk: 3 * DAY };
+const LOOKED_AT = 60;
+const MOST = { found: 2, saved: 3 };
+
+interface Row {
+  id: number;
+  sessionId: string | null;
+  at: number;
+  branch: string | null;
+  kind: MemoryKind;
+  /** How many files. */
+  changes: number;
+  isOpen: number;
+}
+
+const ROWS = `SELECT id, session_id AS sessionId, at, branch, kind, (SELECT count(*) FROM memory_files WHERE memory_id = id) AS changes,
+    coalesce(sections ->> 'nextSteps', '') <> '' AS isOpen
+  FROM memories`;
+
+/** The branch that a working tree is on, and whether other work than one task's shares it. */
+export function branchIn(root: string): { branch: string | null; shared: boolean; parent?: string } {
+  const checkout = findCheckout(root);
+  const name = checkout && branchOf(checkout);
+  const branch = name ? redactSecrets(name) : null;
+  if (!checkout || !branch || isTrunk(checkout, branch)) return { branch, shared: true };
+  const parent = cutFrom(checkout, branch);
+  return { branch, shared: false, parent: parent && !isTrunk(checkout, parent) ? parent : undefined };
+}
+
+/** Where work stopped on this branch, or else on the one that it was cut from, and what was settled there. */
+export function branchWork({ core, projectId, root }: Scene, given: number[]): Proposal[] {
+  const { db } = core;
+  const { branch, shared, parent } = branchIn(root);
+  const latest = db
+    .sql<Row>(`${ROWS} WHERE project_id = ? AND current ORDER BY at DESC, id DESC LIMIT ${LOOKED_AT}`)
+    .all(projectId ?? null);
+  const on = (name: string | undefined | null): Row[] =>
+    db
+      .sql<Row>(
+        `${ROWS} INDEXED BY memories_by_branch WHERE project_id = ? AND branch = ? AND current ORDER BY at DESC, id DESC LIMIT ${LOOKED_AT}`,
+      )
+      .all(projectId ?? null, name ?? null);
+  const own = shared ? latest.filter((row) => branch === null || (row.branch ?? branch) === branch) : on(branch);
+  const inherited = own.length === 0;
+  const since = (latest[0]?.at ?? 0) - (shared ? RECENT.trunk : RECENT.branch);
+  const rows = (inherited ? on(parent) : own).filter(({ at }) => at >= since);
+  // Where work is done on branches, what was last done on the trunk has seldom to do with what comes next.
+  const changing = latest.filter(({ changes }) => changes > 0);
+  const onlyOpen =
+    shared && changing.filter((row) => own.includes(row)).length < (changing.length * 2) / 3 && changing.length > 5;
+  const heading = inherited
+    ? `Latest work on ${oneLine(parent ?? '', 80)}, which this branch was cut from`
+    : `Where work stopped${branch ? ` on ${oneLine(branch, 80)}` : ''}`;
+  const saved = savedLately(db, projectId, (latest[0]?.at ?? 0) - RECENT.branch)
+    .filter((row) => branch === null || row.branch === null || row.branch === branch || row.branch === parent)
+    .filter(({ id }) => !given.includes(id));
+  const stopped = stops(db, rows, { shared, onlyOpen });
+  // A model tells what the last turn found in memories of their own.
+  const [lastTurn] = turnsOf(db, stopped[0]?.id ?? 0);
+  const found = rows.filter(({ id, kind }) => kind === 'observation' && lastTurn && turnsOf(db, id)[0] === lastTurn);
+  const why = 'The latest work on this branch';
+  return [
+    ...stopped.map(({ id }, index) => ({ id, heading, why, line: index === 0 ? withNextSteps(db) : undefined })),
+    ...found.slice(0, MOST.found).map(({ id }) => ({ id, heading, why })),
+    ...saved
+      .slice(0, MOST.saved)
+      .map(({ id }) => ({ id, heading: 'Settled lately', why: 'Saved lately on this branch' })),
+  ].filter(({ id }) => !given.includes(id));
+}
+
+/** Decisions and dead ends, and whatever the user or the agent saved on purpose. Latest first. */
+function savedLately(db: Db, projectId: number | undefined, since: number): { id: number; branch: string | null }[] {
+  return db
+    .sql<{ id: number; branch: string | null }>(
+      `SELECT id, branch FROM memories INDEXED BY memories_lasting
+       WHERE project_id = ? AND at >= ? AND current
+         AND kind = 'observation' AND (edited OR author IN ('user', 'agent') OR author <> 'local' AND type IN ('decision', 'gotcha'))
+       ORDER BY at DESC, id DESC LIMIT ${LOOKED_AT}`,
+    )
+    .all(projectId ?? null, since);
+}
+
+/** The latest turns that changed something or left something open. A question in passing, or a script's run, is neither. */
+function stops(db: Db, rows: Row[], { shared, onlyOpen }: { shared: boolean; onlyOpen: boolean }): Row[] {
+  const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
+  const typed = (id: number): boolean =>
+    !db.value(
+      "SELECT min(untyped) FROM pending_messages WHERE turn_id = ? AND kind = 'prompt'",
+      turnsOf(db, id)[0] ?? null,
+    );
+  const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
+  const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
+  const last = worked[0] ?? turns.find(({ id }) => typed(id));
+  if (shared) return last && (!onlyOpen || (last.isOpen && isLast(last))) ? [last] : [];
+  // The largest change on a branch tends to say what the branch is for.
+  const [largest] = worked.toSorted((a, b) => b.changes - a.changes);
+  return [...new Set([last, largest])].filter((row) => row !== undefined);
+}
+
+/** Steps that a turn left open have been overtaken once its conversation went on. */
+function withNextSteps(db: Db): Proposal['line'] {
+  return (memory, length) => {
+    const wentOn = db.value(
+      "SELECT 1 FROM memories WHERE session_id = ? AND kind = 'summary' AND current AND at > ?",
+      memory.sessionId,
+      memory.at,
+    );
+    const steps = wentOn ? '' : (memory.sections?.nextSteps ?? '');
+    return (
+      describe(memory, length) + (steps && ` Left open: ${oneLine(steps.replaceAll('\n', ' · '), 120 + length / 3)}`)
+    );
+  };
+}

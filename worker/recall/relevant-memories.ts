@@ -1,0 +1,45 @@
+import { terms } from '../search-engine/terms.ts';
+import type { Match } from '../search/match.ts';
+import type { Scene } from './items.ts';
+import { type Asking, candidatesOf, type Relevant } from './relevance.ts';
+
+// Which of the memories that someone wrote on purpose bear on a prompt. Each is short and about one thing.
+
+/** The closeness that the best match needs if its words are not enough, and how far another may trail it. */
+const CLOSE = { bar: 0.55, trailing: 0.12 };
+
+/** Best first. */
+export function relevantMemories(scene: Scene, projectId: number, asking: Asking): Relevant[] {
+  const asked = terms(asking.words);
+  const candidates = candidatesOf(scene, asking, { projectId, kinds: ['observation', 'note'], limit: 10 });
+  const best = Math.max(0, ...candidates.map(({ match }) => closeness(match) ?? 0));
+  const relevant = candidates.flatMap(({ match, memory }) => {
+    const close = closeness(match) ?? best;
+    if (sharesWords(match, asked, terms(memory.title)) && close >= best - CLOSE.trailing)
+      return { match, memory, why: `Shares ${match.matched.length} telling words with the prompt` };
+    return closeness(match) === best && best >= CLOSE.bar
+      ? { match, memory, why: 'Close to the prompt in meaning' }
+      : [];
+  });
+  return relevant
+    .filter(({ match }) => match.score >= (relevant[0]?.match.score ?? 0) / 2)
+    .map(({ memory, why }) => ({ memory, why, isSure: true }));
+}
+
+/**
+ * Either the memory has most of what the prompt is about, or the prompt names what the memory is about: in one
+ * breath, and in words that are not common in the project. One shared word is never enough.
+ */
+function sharesWords({ matched, coverage }: Match, asked: string[], title: string[]): boolean {
+  if (matched.length < 2) return false;
+  const places = asked.flatMap((term, place) => (title.includes(term) ? place : []));
+  if (coverage >= 0.5 && (places.length > 0 || matched.length > 2)) return true;
+  const together = places.some((place) => places.includes(place + 1));
+  const averageWords = coverage * asked.length;
+  return together && places.length >= title.length / 3 && averageWords >= 1.5;
+}
+
+/** Likeness of meaning, helped by shared words. Undefined without vectors. */
+function closeness({ similarity, coverage, matched }: Match): number | undefined {
+  return similarity === undefined ? undefined : similarity + 0.6 * coverage + 0.03 * Math.min(5, matched.length);
+}
