@@ -60,7 +60,7 @@ test('a pause names its cause and has a way out, for the budget and for the prov
   await ui.hook('UserPromptSubmit', { prompt: 'Speed up the build' });
   await ui.hook('SessionEnd');
 
-  await button('Raise cap to 500K').click();
+  await button(/^Raise cap to [\d.]+K$/).click();
   await expect(button('Try now')).toBeVisible(SLOW);
   await expect(banner).toContainText((await ask(window, 'status', {})).paused!.reason);
   await ui.expectAccessible();

@@ -123,17 +123,20 @@ test('every setting is checked, saved and in force at once', async ({ ui, sandbo
     await expect.poll(() => readdirSync(sandbox.home, { recursive: true }).join()).toContain('autostart/');
   }
   await enter('Port', '70000');
-  await expect(window.getByRole('alert')).toContainText('65535');
+  await expect(window.getByRole('alert')).toHaveText('Must be at most 65535.');
   await ui.expectAccessible();
 
   await radio('Observer').click();
   await radio(/^OpenAI-compatible/).click();
   await enter('Base URL', 'not a url');
-  await expect(window.getByRole('alert')).toContainText('baseUrl');
+  await button('Use OpenAI-compatible').click();
+  await expect(window.getByRole('alert')).toContainText('The base URL must be an address');
   await radio(/^Claude/).click();
   await window.getByLabel('API key', { exact: true }).fill('not a key');
-  await button('Save key').click();
+  await button('Use Claude').click();
   await expect(window.getByRole('alert')).toContainText('A key has no spaces');
+  await window.getByLabel('API key', { exact: true }).clear();
+  await button('Use Claude').click();
   await window.getByLabel('Sign-in').selectOption('Whatever Claude Code uses');
   await expect(window.getByText('subject to Anthropic’s terms')).toBeVisible();
   await window.getByLabel('Sign-in').selectOption('An API key');

@@ -42,6 +42,11 @@ export function useWorker<Part>(select: (known: Known) => Part): Part {
   });
 }
 
+/** Shows settings that were just saved, without waiting for word of the change. */
+export function keepSettings(settings: Settings): void {
+  useKnown.setState({ settings });
+}
+
 export function changeSettings(patch: SettingsPatch): Promise<void> {
-  return act('settings.update', { patch }, (settings) => useKnown.setState({ settings }));
+  return act('settings.update', { patch }, keepSettings);
 }

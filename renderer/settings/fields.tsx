@@ -1,8 +1,9 @@
 import './fields.css';
 import { Switch } from 'radix-ui';
-import { useId, useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useId, useState, type ReactNode } from 'react';
 import type { SettingsPatch } from '../../worker/contract/settings.ts';
 import { ask } from '../bridge/request.ts';
+import { toast } from '../bridge/toast-store.ts';
 import { changeSettings } from '../bridge/worker.ts';
 import { Ticked } from '../ui/text.tsx';
 
@@ -59,21 +60,39 @@ interface InputProps extends FieldProps {
   patch: (text: string) => SettingsPatch | string;
 }
 
-/** Saves on Enter or on leaving. A refused value stays in the field, with the reason. */
+/** A refusal names the key in settings.json. Beside its field, that says nothing. */
+export function withoutKey(reason: string): string {
+  return reason.replace(/^[\w.]+: (Must [^;]*).*/, '$1.');
+}
+
+/** Saves on Enter, and on leaving it in any way. A refused value stays in the field, with the reason. */
 function InputField({ value, placeholder, numeric, patch, ...field }: InputProps): ReactNode {
   const id = useId();
   const [draft, setDraft] = useState<{ text: string; over: string }>();
   const [error, setError] = useState<string>();
   if (draft && draft.over !== value) setDraft(undefined);
 
-  async function save(): Promise<void> {
+  async function save(onRefusal: (reason: string) => void = setError): Promise<void> {
     setError(undefined);
     if (!draft || draft.text === value) return;
     const change = patch(draft.text.trim());
-    if (typeof change === 'string') return setError(change);
+    if (typeof change === 'string') return onRefusal(change);
     const reply = await ask('settings.update', { patch: change });
-    if (!reply.ok) setError(reply.reason);
+    if (!reply.ok) onRefusal(withoutKey(reply.reason));
   }
+
+  // A field gets no blur when a shortcut changes the view, or when the window closes.
+  const leave = useEffectEvent(() => {
+    void save((reason) => toast({ text: `${field.label} was not saved. ${reason}`, failed: true }));
+  });
+  useEffect(() => {
+    const onClose = (): void => leave();
+    window.addEventListener('beforeunload', onClose);
+    return () => {
+      window.removeEventListener('beforeunload', onClose);
+      leave();
+    };
+  }, []);
 
   return (
     <Field id={id} error={draft && error} {...field}>

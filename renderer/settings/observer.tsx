@@ -1,17 +1,25 @@
 import { RadioGroup } from 'radix-ui';
-import { useId, useState, type ReactNode } from 'react';
-import type { KeyProvider } from '../../worker/contract/host.ts';
-import type { Reply } from '../../worker/contract/rpc.ts';
-import type { ObserverKind, Settings } from '../../worker/contract/settings.ts';
-import { count } from '../../worker/contract/wording.ts';
+import { useId, type ReactNode } from 'react';
+import type { ObserverKind } from '../../worker/contract/settings.ts';
+import { plural } from '../../worker/contract/wording.ts';
 import { useHost } from '../bridge/host.ts';
-import { ask, type Result } from '../bridge/request.ts';
+import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
-import { changeSettings, useWorker } from '../bridge/worker.ts';
+import { useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/choice.tsx';
 import { compact, dollars } from '../ui/format.ts';
-import { Field, Group, NumberField, TextField } from './fields.tsx';
+import { Notice } from '../ui/states.tsx';
+import { Field, Group, NumberField } from './fields.tsx';
+import {
+  confirmDraft,
+  editDraft,
+  leaveDraft,
+  type ObserverDraft,
+  showObserver,
+  useObserverDraft,
+} from './observer-draft.ts';
+import { ObserverTest } from './observer-test.tsx';
 import { OBSERVER_NAMES } from './observer-names.ts';
 
 const TERMS: Record<ObserverKind, string> = {
@@ -20,68 +28,146 @@ const TERMS: Record<ObserverKind, string> = {
   openai: 'Sends the same to an endpoint you name, such as Ollama. Billed by its provider, if at all.',
 };
 
-/** The choice of observer, and what the chosen one needs. */
+const KEY_SOURCES = {
+  saved: 'Saved, and encrypted by the system’s keychain.',
+  environment: 'Taken from the environment.',
+  none: 'None yet. A key saved here is encrypted by the system’s keychain.',
+};
+
+/** The choice of observer, and what it needs. Choosing a card only opens its form: nothing is sent until it is confirmed. */
 export function ObserverChoice(): ReactNode {
-  const observer = useWorker(({ settings }) => settings.observer);
-  // A model's name means nothing to another provider.
-  const choose = (kind: string): void => void changeSettings({ observer: { kind: kind as ObserverKind, model: null } });
+  const draft = useObserverDraft();
   return (
     <>
-      <RadioGroup.Root className="choices" aria-label="Observer" value={observer.kind} onValueChange={choose}>
+      <RadioGroup.Root className="choices" aria-label="Observer" value={draft.kind} onValueChange={showObserver}>
         {(Object.keys(TERMS) as ObserverKind[]).map((kind) => (
           <RadioGroup.Item key={kind} value={kind} className="card">
             <strong>{OBSERVER_NAMES[kind]}</strong>
-            <span className="muted small">{TERMS[kind]}</span>
+            <span className="muted small grow">{TERMS[kind]}</span>
+            {kind === draft.saved.kind && <span className="good small">In use</span>}
           </RadioGroup.Item>
         ))}
       </RadioGroup.Root>
-      {observer.kind !== 'local' && <ModelFields key={observer.kind} observer={observer} />}
+      {draft.kind !== 'local' && <ModelFields key={draft.kind} draft={draft} />}
+      {draft.isChanged && <Confirmation draft={draft} />}
+      {draft.kind !== 'local' && (
+        <Group>
+          <BudgetField />
+        </Group>
+      )}
     </>
   );
 }
 
-function ModelFields({ observer }: { observer: Settings['observer'] }): ReactNode {
-  const claude = observer.kind === 'claude';
+function ModelFields({ draft }: { draft: ObserverDraft }): ReactNode {
+  const { kind, auth, provider } = draft;
+  const source = useHost((host) => provider && host?.keys[provider]);
   return (
     <Group>
-      {claude ? (
+      {kind === 'claude' ? (
         <Field
           label="Sign-in"
-          hint={observer.auth === 'claude-code' && 'Use of a subscription is subject to Anthropic’s terms.'}
+          hint={auth === 'claude-code' && 'Use of a subscription is subject to Anthropic’s terms.'}
         >
           <Select
             label="Sign-in"
-            value={observer.auth}
+            value={auth}
             options={{ 'api-key': 'An API key', 'claude-code': 'Whatever Claude Code uses' }}
-            onChange={(auth) => changeSettings({ observer: { auth } })}
+            onChange={(chosen) => editDraft(kind, { auth: chosen })}
           />
         </Field>
       ) : (
-        <TextField
+        <DraftField
+          draft={draft}
+          name="baseUrl"
           label="Base URL"
           hint="For Ollama: http://localhost:11434/v1"
           placeholder="Required"
-          value={observer.baseUrl}
-          patch={(baseUrl) => ({ observer: { baseUrl } })}
         />
       )}
-      {(!claude || observer.auth === 'api-key') && <KeyField provider={claude ? 'anthropic' : 'openai'} />}
-      <TextField
-        label="Model"
-        placeholder={claude ? 'haiku' : 'Required'}
-        value={observer.model}
-        patch={(model) => ({ observer: { model } })}
-      />
-      <BudgetField />
-      <TestField />
+      {provider && (
+        <DraftField
+          draft={draft}
+          name="key"
+          label="API key"
+          hint={KEY_SOURCES[source ?? 'none']}
+          placeholder={source ? 'Paste another key' : 'Paste a key'}
+        >
+          {source === 'saved' && <Button onClick={() => act('host.saveKey', { provider, key: '' })}>Remove key</Button>}
+        </DraftField>
+      )}
+      <DraftField draft={draft} name="model" label="Model" placeholder={kind === 'claude' ? 'haiku' : 'Required'} />
+      {/* A result, or a running test, belongs to the values that it was made with. */}
+      <ObserverTest key={JSON.stringify([auth, draft.baseUrl, draft.model, draft.key])} draft={draft} />
     </Group>
   );
 }
 
+interface DraftFieldProps {
+  draft: ObserverDraft;
+  name: 'baseUrl' | 'model' | 'key';
+  label: string;
+  hint?: string;
+  placeholder: string;
+  children?: ReactNode;
+}
+
+function DraftField({ draft, name, placeholder, children, ...field }: DraftFieldProps): ReactNode {
+  const id = useId();
+  return (
+    <Field id={id} {...field}>
+      {children}
+      <input
+        id={id}
+        className="input"
+        type={name === 'key' ? 'password' : 'text'}
+        autoComplete="off"
+        spellCheck={false}
+        placeholder={placeholder}
+        value={draft[name]}
+        onChange={(event) => editDraft(draft.kind, { [name]: event.target.value })}
+        // Another observer takes its button, so that a habit cannot switch to it.
+        onKeyDown={({ key }) => key === 'Enter' && draft.kind === draft.saved.kind && void confirmDraft(draft)}
+      />
+    </Field>
+  );
+}
+
+/** Says where text would go, and how much of it is waiting. */
+function Confirmation({ draft }: { draft: ObserverDraft }): ReactNode {
+  const { kind, saved, refusal } = draft;
+  const pending = useWorker(({ status }) => status.messages.pending);
+  const work = pending > 0 ? `New work, and up to ${plural(pending, 'waiting message')},` : 'New work';
+  const recipient = kind === 'claude' ? 'Anthropic' : URL.parse(draft.baseUrl)?.host || 'the endpoint';
+  const fate = kind === 'local' ? 'summarized on this computer' : `sent to ${recipient}`;
+  const switches = kind !== saved.kind;
+  return (
+    <Notice
+      tone={refusal ? 'bad' : 'info'}
+      title={switches ? `${OBSERVER_NAMES[saved.kind]} is still in use.` : 'Not saved yet.'}
+      text={refusal ?? `${work} will be ${fate}.`}
+    >
+      <Button onClick={() => leaveDraft(draft)}>{switches ? `Keep ${OBSERVER_NAMES[saved.kind]}` : 'Discard'}</Button>
+      <Button look="primary" onClick={() => confirmDraft(draft)}>
+        {confirmationOf(draft)}
+      </Button>
+    </Notice>
+  );
+}
+
+/** The words on a button that puts the form into force. */
+export function confirmationOf({ kind, saved }: ObserverDraft): string {
+  return kind === saved.kind ? 'Save' : `Use ${OBSERVER_NAMES[kind]}`;
+}
+
+/** The cap's price is that of the observer whose card is open. */
 export function BudgetField(): ReactNode {
-  const { budget, observer } = useWorker(({ settings }) => settings);
-  const cost = useRequest('usage.report', observer.kind === 'local' ? null : { days: 1 }).value?.budget.estimatedCost;
-  const price = cost === undefined ? '' : cost === null ? ', at an unknown price' : `, about ${dollars(cost)}`;
+  const budget = useWorker(({ settings }) => settings.budget);
+  const { kind, model } = useObserverDraft();
+  const observer = { kind, model: model.trim() || undefined };
+  const cost = useRequest('usage.capCost', kind === 'local' ? null : { observer }).value;
+  const price =
+    cost === undefined ? '' : cost === null ? ', at an unknown price' : `, about ${dollars(cost)} if all are used`;
   return (
     <NumberField
       label="Daily token cap"
@@ -89,73 +175,5 @@ export function BudgetField(): ReactNode {
       value={budget.dailyTokens}
       patch={(dailyTokens) => ({ budget: { dailyTokens } })}
     />
-  );
-}
-
-const KEY_SOURCES = {
-  saved: 'Saved, and encrypted by the system’s keychain.',
-  environment: 'Taken from the environment.',
-  none: 'None yet. A key saved here is encrypted by the system’s keychain.',
-};
-
-function KeyField({ provider }: { provider: KeyProvider }): ReactNode {
-  const id = useId();
-  const source = useHost((host) => host?.keys[provider]);
-  const [key, setKey] = useState('');
-  const [error, setError] = useState<string>();
-
-  async function save(): Promise<void> {
-    const reply = await ask('host.saveKey', { provider, key: key.trim() });
-    setError(reply.ok ? undefined : reply.reason);
-    if (reply.ok) setKey('');
-  }
-
-  return (
-    <Field id={id} label="API key" hint={KEY_SOURCES[source ?? 'none']} error={error}>
-      {source === 'saved' ? (
-        <Button id={id} aria-label="Remove key" onClick={save}>
-          Remove key
-        </Button>
-      ) : (
-        <>
-          {key.trim() && <Button onClick={save}>Save key</Button>}
-          <input
-            id={id}
-            className="input"
-            type="password"
-            autoComplete="off"
-            placeholder="Paste a key"
-            value={key}
-            onChange={(event) => setKey(event.target.value)}
-            onKeyDown={(event) => event.key === 'Enter' && key.trim() && void save()}
-          />
-        </>
-      )}
-    </Field>
-  );
-}
-
-function TestField(): ReactNode {
-  const [reply, setReply] = useState<Reply<Result<'observer.test'>>>();
-  async function test(): Promise<void> {
-    setReply(undefined);
-    setReply(await ask('observer.test', {}));
-  }
-  return (
-    <Field
-      label="Check that it works"
-      error={reply?.ok === false ? reply.reason : undefined}
-      hint={
-        reply?.ok ? (
-          <output className="good">
-            {reply.value.model} answered in {count(Math.round(reply.value.ms))} ms.
-          </output>
-        ) : (
-          'Makes one small call.'
-        )
-      }
-    >
-      <Button onClick={test}>Test</Button>
-    </Field>
   );
 }

@@ -8,7 +8,12 @@ import { Button } from '../ui/button.tsx';
 import { briefTime, compact } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
 
-const LEAST_RAISED_CAP = 500_000;
+/** Twice the cap, or more if the next call needs it, rounded up to two digits. */
+function raisedCap(cap: number, neededCap = 0): number {
+  const least = Math.max(cap * 2, neededCap, 100);
+  const step = 10 ** (Math.floor(Math.log10(least)) - 1);
+  return Math.ceil(least / step) * step;
+}
 
 /** What is holding Cairn up, above every view. */
 export function Banners(): ReactNode {
@@ -32,10 +37,11 @@ export function Banners(): ReactNode {
   );
 }
 
-function Paused({ pause: { cause, reason, retryAt } }: { pause: Pause }): ReactNode {
-  const raised = useWorker(({ settings }) => Math.max(settings.budget.dailyTokens * 2, LEAST_RAISED_CAP));
+function Paused({ pause: { cause, reason, retryAt, neededCap } }: { pause: Pause }): ReactNode {
+  const raised = useWorker(({ settings }) => raisedCap(settings.budget.dailyTokens, neededCap));
+  const text = cause === 'budget' ? `${reason} It resets at midnight.` : reason;
   return (
-    <Notice tone="warn" title="The queue is paused." text={reason}>
+    <Notice tone="warn" title="The queue is paused." text={text}>
       {cause === 'budget' ? (
         <Button onClick={() => changeSettings({ budget: { dailyTokens: raised } })}>
           Raise cap to {compact(raised)}

@@ -2,8 +2,9 @@ import { Dialog as Radix } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { Button } from './button.tsx';
+import { Notice } from './states.tsx';
 
-/** The one dialog that is open. A `sticky` one holds typed text, so no stray click or command closes it. */
+/** The one dialog that is open. A `sticky` one holds typed text, so no stray click or command closes it, and Esc asks. */
 export const useDialog = create<{ dialog: ReactNode; sticky: boolean }>(() => ({ dialog: null, sticky: false }));
 
 export function openDialog(dialog: ReactNode, { sticky = false } = {}): void {
@@ -26,6 +27,8 @@ interface Props {
 export function Dialog({ title, text, bare, children }: Props): ReactNode {
   const { sticky } = useDialog();
   const [opener] = useState(document.activeElement);
+  const [typed, setTyped] = useState(false);
+  const [asking, setAsking] = useState(false);
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
@@ -34,12 +37,26 @@ export function Dialog({ title, text, bare, children }: Props): ReactNode {
             className={bare ? 'dialog bare' : 'dialog'}
             {...(!text && { 'aria-describedby': undefined })}
             onInteractOutside={(event) => sticky && event.preventDefault()}
+            onInput={() => setTyped(true)}
+            onEscapeKeyDown={(event) => {
+              if (!sticky || !typed) return;
+              event.preventDefault();
+              setAsking(!asking);
+            }}
             onCloseAutoFocus={() => {
               if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
             }}
           >
             <Radix.Title className={bare ? 'unseen' : 'wrap'}>{title}</Radix.Title>
             {text && <Radix.Description className="muted wrap">{text}</Radix.Description>}
+            {asking && (
+              <Notice tone="warn" text="What you typed is not saved.">
+                <Button onClick={() => setAsking(false)}>Keep editing</Button>
+                <Button look="danger" onClick={closeDialog}>
+                  Discard
+                </Button>
+              </Notice>
+            )}
             {children}
           </Radix.Content>
         </div>

@@ -1,4 +1,6 @@
+import { useWorker } from '../bridge/worker.ts';
 import './usage.css';
+import { format } from 'date-fns';
 import { ChartColumn } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Budget, Spend, Stage, Tokens, UsageReport } from '../../worker/contract/usage.ts';
@@ -120,7 +122,17 @@ function Figure({ name, value, note }: { name: string; value: string; note: stri
   );
 }
 
-function Today({ budget: { used, dailyTokens, estimatedCost } }: { budget: Budget }): ReactNode {
+function Today({
+  budget: { used, reserved, unknown, dailyTokens, estimatedCost, resetsAt },
+}: {
+  budget: Budget;
+}): ReactNode {
+  const isFull = useWorker(({ status }) => status.paused?.cause === 'budget');
+  const parts = [
+    `${compact(used - reserved - unknown)} used`,
+    `${compact(reserved)} reserved for running calls`,
+    `${compact(unknown)} unknown`,
+  ];
   return (
     <div className="card figure">
       <div className="inline">
@@ -131,14 +143,21 @@ function Today({ budget: { used, dailyTokens, estimatedCost } }: { budget: Budge
       </div>
       <p>
         <strong>{compact(used)}</strong> of {compact(dailyTokens)}
-        {estimatedCost ? ` (≈ ${dollars(estimatedCost)})` : ''}
       </p>
       <progress
         aria-label="Today’s budget"
-        className={used >= dailyTokens * 0.8 ? 'near' : undefined}
+        className={isFull || used >= dailyTokens * 0.8 ? 'near' : undefined}
         max={dailyTokens}
         value={used}
       />
+      <p title="A call reserves the most that it could use. If its counts never arrive, that stays on the day as unknown.">
+        {parts.join(' · ')}
+      </p>
+      <p>
+        {isFull && 'The next call does not fit in what is left. '}
+        Resets at {format(resetsAt, 'HH:mm')}.
+        {estimatedCost ? ` The whole cap would cost about ${dollars(estimatedCost)}.` : ''}
+      </p>
     </div>
   );
 }

@@ -127,6 +127,8 @@ export const requests = {
   'tools.call': request<string>()(toolCallSchema),
 
   'usage.report': request<UsageReport>()(inProject.extend({ days: z.int().min(1).max(366) })),
+  /** What the whole daily cap would cost with this observer, saved or not. Null if its price is unknown. */
+  'usage.capCost': request<number | null>()(z.object({ observer: observerSchema })),
   /** One small call to the given observer, or else the chosen one. A failure is refused with its reason. */
   'observer.test': request<{ model: string; ms: number }>()(
     z.object({ observer: observerSchema.optional(), key: z.string().max(4096).optional() }),

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { plainError } from './plain-errors.ts';
 
 /** The one shape in which an answer crosses a thread, a process or the port. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; reason: string };
@@ -18,7 +19,7 @@ export function reasonOf(error: unknown): string {
 
 /** The value as the schema reads it, or a refusal that names the field. */
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, { error: plainError });
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.slice(0, 5);
   throw new Refusal(

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DEFAULT_CLAUDE_MODEL } from '../contract/settings.ts';
+import { DEFAULT_CLAUDE_MODEL, type Settings } from '../contract/settings.ts';
 import type { Estimate, Spend, Stage, UsageReport } from '../contract/usage.ts';
 import { dayOf } from '../contract/wording.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { tokensToday } from './ledger.ts';
-import { costAt, loadPrices, priceOf, type Prices } from './prices.ts';
+import { costAt, loadPrices, priceOf } from './prices.ts';
 import { addSpend, addTo, NO_SPEND, spendOf, type Entry } from './spend.ts';
 
 interface Row extends Entry {
@@ -57,25 +57,30 @@ export async function usageReport(
     byDay.push({ day: dayOf(start), spend: ofDay });
   }
 
-  const { dailyTokens } = core.settings.budget;
+  const estimatedCost = await costOfCap(core, core.settings.observer);
   const { counted, held } = tokensToday(core);
   const running = Math.min(held, reserved());
-  const output = dailyTokens * TYPICAL.outputShareOfBudget;
   return {
     total: byDay.map(({ spend }) => spend).reduce(addSpend, NO_SPEND),
     byDay,
     byProject: largestFirst(byProject).map(([id, spend]) => ({ project: projectName(core.db, id), spend })),
     byStage: largestFirst(byStage).map(([stage, spend]) => ({ stage, spend })),
     budget: {
-      dailyTokens,
+      dailyTokens: core.settings.budget.dailyTokens,
       used: counted + held,
       reserved: running,
       unknown: held - running,
       resetsAt: startOfDay(now, 1),
-      estimatedCost: estimatedCost(core, prices, dailyTokens - output, output),
+      estimatedCost,
     },
     pricesDate: prices.date,
   };
+}
+
+export function costOfCap(core: Core, observer: Settings['observer']): Promise<number | null> {
+  const { dailyTokens } = core.settings.budget;
+  const output = dailyTokens * TYPICAL.outputShareOfBudget;
+  return costWith(core, observer, dailyTokens - output, output);
 }
 
 export async function spendOfConversation({ db }: Core, sessionId: string): Promise<Spend> {
@@ -91,7 +96,7 @@ export async function estimateOf(
 ): Promise<Estimate> {
   const input = inputTokens + jobs * TYPICAL.auditInput;
   const output = jobs * (TYPICAL.output + TYPICAL.auditOutput);
-  return { jobs, tokens: input + output, cost: estimatedCost(core, await loadPrices(), input, output) };
+  return { jobs, tokens: input + output, cost: await costWith(core, core.settings.observer, input, output) };
 }
 
 function* pagesOf(db: Db, start: number, end: number): Generator<Row[]> {
@@ -103,16 +108,21 @@ function* pagesOf(db: Db, start: number, end: number): Generator<Row[]> {
   }
 }
 
-function estimatedCost(core: Core, prices: Prices, input: number, output: number): number | null {
-  const name = chosenModel(core);
+async function costWith(
+  core: Core,
+  observer: Settings['observer'],
+  input: number,
+  output: number,
+): Promise<number | null> {
+  const prices = await loadPrices();
+  const name = modelOf(core.db, observer);
   const model = name && prices.find(name);
   const price = model && priceOf(model, core.clock.now(), 0);
   return price ? costAt(price, { input, output }) : null;
 }
 
 /** What an alias such as `haiku` means depends on the user's Claude Code, and the latest call tells. */
-function chosenModel({ db, settings }: Core): string | undefined {
-  const { kind, model } = settings.observer;
+function modelOf(db: Db, { kind, model }: Settings['observer']): string | undefined {
   if (kind !== 'claude') return kind === 'openai' ? model : undefined;
   const chosen = model ?? DEFAULT_CLAUDE_MODEL;
   const latest = db.values<string | null>('SELECT model FROM model_usage ORDER BY call_id DESC LIMIT 50').find(Boolean);
