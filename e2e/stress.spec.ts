@@ -6,7 +6,7 @@ import { electronRuntime } from '../scripts/electron-runtime.ts';
 
 test.skip(process.platform !== 'linux', 'It looks for leftover children in /proc.');
 
-test('a short stress run loses nothing and doubles nothing', async () => {
+test('a short stress run loses nothing, doubles nothing, books every request and keeps under the cap', async () => {
   const { stdout } = await promisify(execFile)(
     electronRuntime(),
     [join(import.meta.dirname, 'stress/run.ts'), '--kills', '8'],
@@ -15,4 +15,5 @@ test('a short stress run loses nothing and doubles nothing', async () => {
     },
   );
   expect(JSON.parse(stdout)).toMatchObject({ kills: 8, lost: 0, doubled: 0 });
+  expect(JSON.parse(stdout).capRaises).toBeGreaterThan(0);
 });

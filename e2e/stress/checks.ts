@@ -3,13 +3,11 @@ import { Core } from '../../worker/core/core.ts';
 import { indexFaults } from '../../worker/search/check.ts';
 import { createSearch } from '../../worker/search/search.ts';
 import type { Sandbox } from '../support/sandbox.ts';
+import { checkLedger } from './ledger.ts';
+import type { Bill } from './provider.ts';
 
 /** Asserts what must hold of the store after a stress run, and counts what is in it. */
-export async function checkStore(
-  sandbox: Sandbox,
-  promised: string[],
-  billed: number,
-): Promise<Record<string, number>> {
+export async function checkStore(sandbox: Sandbox, promised: string[], bills: Bill[]): Promise<Record<string, number>> {
   const core = new Core({ env: sandbox.env, lock: true });
   const { db } = core;
   const count = (from: string): number => db.value<number>(`SELECT count(*) FROM ${from}`) ?? 0;
@@ -43,12 +41,7 @@ export async function checkStore(
       failed,
     });
 
-    const [requests, booked, unknown] = [
-      sandbox.model.requests.length,
-      count('model_calls'),
-      count('model_calls WHERE id NOT IN (SELECT call_id FROM model_usage)'),
-    ];
-    assert.ok(billed <= count('model_usage WHERE input > 0') + unknown, 'billed calls are missing from the ledger');
+    const spending = checkLedger(db, bills);
 
     assert.deepEqual(db.connection.pragma('integrity_check'), [{ integrity_check: 'ok' }]);
     assert.deepEqual(db.connection.pragma('foreign_key_check'), []);
@@ -56,7 +49,7 @@ export async function checkStore(
     await search.catchUp();
     await search.close();
     assert.deepEqual(indexFaults(db), []);
-    return { lost: lost.length, doubled, summarized, failed, requests, billed, booked, unknown };
+    return { lost: lost.length, doubled, summarized, failed, ...spending };
   } finally {
     core.close();
   }

@@ -1,42 +1,47 @@
 // npm run stress -- [--kills 200] [--seed 1]
-// Eight agents and an import, while the worker is killed, restarted and suspended, and the model misbehaves.
+// Eight agents and an import, while the worker is killed, restarted and suspended, the model misbehaves
+// and the daily cap is reached again and again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import type { Status } from '../../worker/contract/status.ts';
+import { writeSettings } from '../../worker/core/settings.ts';
 import { api, serve, status, type Served } from '../support/cairn.ts';
-import { never, observerReply, type Answer, type ModelRequest } from '../support/mock-model.ts';
 import { observerChildren } from '../support/processes.ts';
 import { seeded } from '../support/random.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { Agent, type Routes } from './agent.ts';
 import { checkStore } from './checks.ts';
+import { Provider } from './provider.ts';
 
 const ROUTES: Routes[] = ['hook', 'hook', 'transcript', 'transcript', 'both', 'both', 'both', 'both'];
+
+/** Room for a few calls. */
+const CAP_STEP = 30_000;
 
 const { values } = parseArgs({
   options: { kills: { type: 'string', default: '200' }, seed: { type: 'string', default: '1' } },
 });
 const kills = Number(values.kills);
 const stream = (offset: number): ReturnType<typeof seeded> => seeded(Number(values.seed) * 100 + offset);
-const [faults, replies] = [stream(0), stream(1)];
+const faults = stream(0);
+const provider = new Provider(stream(1), CAP_STEP);
 
-let turnedAway = 0;
+let capRaises = 0;
 
-function unreliably(request: ModelRequest): Answer | Promise<Answer> {
-  const roll = replies.next();
-  if (roll < 0.05) return never();
-  if (roll < 0.08) {
-    turnedAway++;
-    return { status: 529, type: 'overloaded_error', message: 'Overloaded' };
+const isAtCap = ({ paused }: Status): boolean => paused?.reason.includes('no room') ?? false;
+
+/** Ends the worker and starts the next, with a higher cap if the queue had paused for it. */
+async function restart(end: () => Promise<void>, step = CAP_STEP): Promise<Served> {
+  const raise = isAtCap(await status(sandbox));
+  await end();
+  await sleep(faults.int(0, 200));
+  if (raise) {
+    capRaises++;
+    writeSettings(join(sandbox.data, 'settings.json'), { budget: { dailyTokens: (provider.cap += step) } });
   }
-  if (roll < 0.25)
-    return replies.pick([
-      'Sure, here you go!',
-      '<observation><title>Cut',
-      '<audit><duplicate candidate="9" of="0"/></audit>',
-    ]);
-  return observerReply(request);
+  return serve(sandbox);
 }
 
 async function disturb(worker: Served): Promise<Served> {
@@ -48,15 +53,13 @@ async function disturb(worker: Served): Promise<Served> {
     worker.child.kill('SIGCONT');
     return disturb(worker);
   }
-  await (roll < 0.25 ? worker.stop() : worker.kill());
-  await sleep(faults.int(0, 200));
-  const next = await serve(sandbox);
+  const next = await restart(() => (roll < 0.25 ? worker.stop() : worker.kill()));
   return roll < 0.25 ? disturb(next) : next;
 }
 
-const sandbox = await createSandbox({ observer: { kind: 'claude' }, budget: { dailyTokens: 1e12 } });
+const sandbox = await createSandbox({ observer: { kind: 'claude' }, budget: { dailyTokens: provider.cap } });
 try {
-  sandbox.model.respond = unreliably;
+  sandbox.model.respond = provider.respond;
   const history = Array.from({ length: 20 }, (_, n) => new Agent(sandbox, stream(20 + n), 'transcript', 'history'));
   for (const agent of history) for (let turn = 0; turn < 10 + kills * 2; turn++) await agent.turn();
 
@@ -77,9 +80,8 @@ try {
   done.abort();
 
   // A call that hangs would hold its permit until its deadline, so the last start has a model that answers.
-  sandbox.model.respond = (request) => observerReply(request);
-  await worker.stop();
-  worker = await serve(sandbox);
+  provider.reliable = true;
+  worker = await restart(() => worker.stop());
   await Promise.all(working);
   for (const agent of agents) await agent.end();
   await api(sandbox, '/api/request/imports.wait', { id });
@@ -87,7 +89,9 @@ try {
   await until(
     'every message has been dealt with',
     async () => {
-      const { pending, failed, summarized } = (await status(sandbox)).messages;
+      const now = await status(sandbox);
+      if (isAtCap(now)) worker = await restart(() => worker.stop(), provider.cap);
+      const { pending, failed, summarized } = now.messages;
       return pending === 0 && failed + summarized >= promised.length;
     },
     60 + kills * 3,
@@ -95,8 +99,8 @@ try {
   await worker.kill();
   await until('no child is left', () => observerChildren(sandbox).length === 0, 10);
 
-  const found = await checkStore(sandbox, promised, sandbox.model.requests.length - turnedAway);
-  console.log(JSON.stringify({ kills, promised: promised.length, ...found }));
+  const found = await checkStore(sandbox, promised, provider.bills);
+  console.log(JSON.stringify({ kills, promised: promised.length, ...found, capRaises }));
 } finally {
   await sandbox.close();
 }

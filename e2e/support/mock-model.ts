@@ -14,7 +14,14 @@ interface RequestMessage {
 export interface ModelRequest {
   headers: IncomingHttpHeaders;
   raw: string;
-  body: { model: string; stream?: boolean; messages: RequestMessage[]; tools?: { name: string }[] };
+  body: {
+    model: string;
+    max_tokens?: number;
+    system?: { text: string }[];
+    stream?: boolean;
+    messages: RequestMessage[];
+    tools?: { name: string }[];
+  };
   /** Set for Cairn's own requests, with the text of the message that holds the task. */
   task?: { kind: string; text: string };
   /** Until it is answered or its client goes away. */
@@ -25,7 +32,14 @@ export type Answer =
   | string
   | Block[]
   /** `hang` and `drop` leave a stream open, or cut it, after its first text. */
-  | { content: Block[]; stopReason?: string; usage?: Record<string, number>; hang?: boolean; drop?: boolean }
+  | {
+      content: Block[];
+      model?: string;
+      stopReason?: string;
+      usage?: Record<string, number>;
+      hang?: boolean;
+      drop?: boolean;
+    }
   | { status: number; type: string; message: string }
   /** Sent as it is. */
   | { status: number; raw: string };
@@ -127,7 +141,7 @@ function sendCompletion(response: ServerResponse, { raw, body }: ModelRequest, r
   const content = reply.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const finish_reason = reply.stopReason === 'max_tokens' ? 'length' : 'stop';
   const completion = {
-    model: body.model,
+    model: reply.model ?? body.model,
     choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason }],
     usage: { prompt_tokens: Math.ceil(raw.length / 4), completion_tokens: 25, ...reply.usage },
   };
@@ -148,7 +162,7 @@ function sendMessage(response: ServerResponse, { raw, body }: ModelRequest, repl
     id: newId('msg'),
     type: 'message',
     role: 'assistant',
-    model: body.model,
+    model: reply.model ?? body.model,
     content,
     stop_reason,
     usage,
