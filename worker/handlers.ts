@@ -16,7 +16,7 @@ import type { Recall } from './recall/recall.ts';
 import type { Runner } from './runner/runner.ts';
 import type { ObserverTest } from './runner/try-observer.ts';
 import type { Search } from './search/search.ts';
-import { costOfCap, usageReport } from './usage/report.ts';
+import { usageReport } from './usage/report.ts';
 import { conversationDetail, listConversations, listTurns } from './views/conversations.ts';
 import { messageDetail } from './views/evidence.ts';
 import { findNodes, graphAround } from './views/graph.ts';
@@ -82,7 +82,6 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     'search.rebuild': () => search.rebuild(),
     'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),
     'usage.report': (query) => usageReport(core, query, () => observerTest.reserved + (runner?.reserved ?? 0)),
-    'usage.capCost': ({ observer }) => costOfCap(core, observer),
     'observer.test': (tried) => observerTest.run(tried).finally(() => runner?.probe()),
     'observer.cancelTest': () => observerTest.cancel(),
     'settings.get': () => core.settings,

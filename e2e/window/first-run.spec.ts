@@ -22,11 +22,14 @@ test('first run connects, explains the observers, imports history and lands in M
   await expect(window.getByText(/2M tokens a day, about \$\d/)).toBeVisible();
   await ui.expectAccessible();
 
-  await button('Continue').click();
+  await button('Use Claude and continue').click();
   await expect(window.getByText('Found 4 transcripts')).toBeVisible();
   await button('Import').click();
   await expect(window.getByRole('grid', { name: 'Memories' }).getByRole('row').first()).toBeVisible();
-  expect(await ask(window, 'settings.get', {})).toMatchObject({ app: { onboarded: true } });
+  expect(await ask(window, 'settings.get', {})).toMatchObject({
+    app: { onboarded: true },
+    observer: { kind: 'claude' },
+  });
   expect(sandbox.model.requests).toEqual([]);
 
   await ui.go('Settings');

@@ -20,7 +20,7 @@ test('arrowing across the observers sends nothing, and a change is confirmed wit
     await window.keyboard.press('ArrowLeft', { delay: 50 });
     await expect(radio(name)).toBeChecked();
   }
-  await expect(window.getByText(/up to \d waiting messages?, will be sent to Anthropic/)).toBeVisible();
+  await expect(window.getByText(/up to \d waiting messages? will be sent to Anthropic/)).toBeVisible();
   await ui.expectAccessible();
   expect((await settingsOf(window)).observer).toMatchObject({ kind: 'openai', model: 'small' });
   expect(sandbox.model.requests).toEqual([]);
@@ -70,7 +70,7 @@ test('a test takes what is in the form, can be cancelled, and its result goes wi
 test('typed text outlasts a change of view, Esc and the closing of the window', async ({ ui }) => {
   const { app, window, button, radio } = ui;
   await ui.sample();
-  await ui.menu('New Memory…');
+  await ui.menu('New memory…');
   await window.getByLabel('Title').fill('Half a thought');
   await window.keyboard.press('Escape');
   await button('Keep editing').click();

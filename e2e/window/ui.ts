@@ -39,8 +39,10 @@ export const test = base.extend<{ settings: SettingsPatch; sandbox: Sandbox; ui:
     const { window } = launched;
     await window.getByRole('navigation').waitFor();
     await provide(drive(sandbox, launched));
-    const complaints = (await window.consoleMessages()).filter((line) => ['error', 'warning'].includes(line.type()));
-    expect([...complaints.map((line) => line.text()), ...(await window.pageErrors())]).toEqual([]);
+    // A test may have closed the window and opened another.
+    const page = launched.app.windows().at(-1) ?? window;
+    const complaints = (await page.consoleMessages()).filter((line) => ['error', 'warning'].includes(line.type()));
+    expect([...complaints.map((line) => line.text()), ...(await page.pageErrors())]).toEqual([]);
   },
 });
 

@@ -137,7 +137,7 @@ function DraftField({ draft, name, placeholder, children, ...field }: DraftField
 function Confirmation({ draft }: { draft: ObserverDraft }): ReactNode {
   const { kind, saved, refusal } = draft;
   const pending = useWorker(({ status }) => status.messages.pending);
-  const work = pending > 0 ? `New work, and up to ${plural(pending, 'waiting message')},` : 'New work';
+  const work = pending > 0 ? `new work and up to ${plural(pending, 'waiting message')}` : 'new work';
   const recipient = kind === 'claude' ? 'Anthropic' : URL.parse(draft.baseUrl)?.host || 'the endpoint';
   const fate = kind === 'local' ? 'summarized on this computer' : `sent to ${recipient}`;
   const switches = kind !== saved.kind;
@@ -145,7 +145,7 @@ function Confirmation({ draft }: { draft: ObserverDraft }): ReactNode {
     <Notice
       tone={refusal ? 'bad' : 'info'}
       title={switches ? `${OBSERVER_NAMES[saved.kind]} is still in use.` : 'Not saved yet.'}
-      text={refusal ?? `${work} will be ${fate}.`}
+      text={refusal ?? `Once you confirm, ${work} will be ${fate}.`}
     >
       <Button onClick={() => leaveDraft(draft)}>{switches ? `Keep ${OBSERVER_NAMES[saved.kind]}` : 'Discard'}</Button>
       <Button look="primary" onClick={() => confirmDraft(draft)}>
@@ -165,7 +165,7 @@ export function BudgetField(): ReactNode {
   const budget = useWorker(({ settings }) => settings.budget);
   const { kind, model } = useObserverDraft();
   const observer = { kind, model: model.trim() || undefined };
-  const cost = useRequest('usage.capCost', kind === 'local' ? null : { observer }).value;
+  const cost = useRequest('usage.report', kind === 'local' ? null : { days: 1, observer }).value?.budget.estimatedCost;
   const price =
     cost === undefined ? '' : cost === null ? ', at an unknown price' : `, about ${dollars(cost)} if all are used`;
   return (

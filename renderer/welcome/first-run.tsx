@@ -4,7 +4,8 @@ import { create } from 'zustand';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { ConnectionFields } from '../settings/connection.tsx';
 import { Group } from '../settings/fields.tsx';
-import { ObserverChoice } from '../settings/observer.tsx';
+import { confirmDraft, useObserverDraft } from '../settings/observer-draft.ts';
+import { confirmationOf, ObserverChoice } from '../settings/observer.tsx';
 import { go, useStoreIsEmpty } from '../state/navigation.ts';
 import { IMPORT_TEXTS } from '../transfer/import-dialog.tsx';
 import { ImportPanel } from '../transfer/import-panel.tsx';
@@ -77,9 +78,15 @@ const STEPS = [
 
 export function FirstRun(): ReactNode {
   const [index, setIndex] = useState(0);
-  const { title, text, body } = STEPS[index] ?? STEPS[0];
+  const { name: current, title, text, body } = STEPS[index] ?? STEPS[0];
   useEffect(() => () => useImporting.setState(false, true), []);
   const last = index === STEPS.length - 1;
+  const draft = useObserverDraft();
+  // Going on must neither drop the observer that was picked, nor take it unsaid.
+  const confirms = current === 'Observer' && draft.isChanged;
+  async function goOn(): Promise<void> {
+    if (!confirms || (await confirmDraft(draft))) setIndex(index + 1);
+  }
   return (
     <div className="view">
       <Scroller label="First run" className="page first-run">
@@ -104,7 +111,9 @@ export function FirstRun(): ReactNode {
           </Button>
           <span className="grow" />
           {index > 0 && <Button onClick={() => setIndex(index - 1)}>Back</Button>}
-          <Button onClick={last ? finish : () => setIndex(index + 1)}>{last ? 'Finish' : 'Continue'}</Button>
+          <Button onClick={last ? finish : goOn}>
+            {last ? 'Finish' : confirms ? `${confirmationOf(draft)} and continue` : 'Continue'}
+          </Button>
         </div>
       </Scroller>
     </div>

@@ -126,9 +126,10 @@ export const requests = {
   /** Runs one MCP tool for `cairn mcp`, and answers with its text. */
   'tools.call': request<string>()(toolCallSchema),
 
-  'usage.report': request<UsageReport>()(inProject.extend({ days: z.int().min(1).max(366) })),
-  /** What the whole daily cap would cost with this observer, saved or not. Null if its price is unknown. */
-  'usage.capCost': request<number | null>()(z.object({ observer: observerSchema })),
+  /** The cap is priced for the given observer, or else the chosen one. */
+  'usage.report': request<UsageReport>()(
+    inProject.extend({ days: z.int().min(1).max(366), observer: observerSchema.optional() }),
+  ),
   /** One small call to the given observer, or else the chosen one. A failure is refused with its reason. */
   'observer.test': request<{ model: string; ms: number }>()(
     z.object({ observer: observerSchema.optional(), key: z.string().max(4096).optional() }),

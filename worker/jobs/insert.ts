@@ -44,7 +44,7 @@ export function insertJob(core: Core, turn: StoredTurn, { importId, copied }: Jo
     turn.id,
     importId ?? null,
     job.queue ??
-      (importId !== undefined || copied || isHistory(core, job.at)
+      (importId !== undefined || copied || isHistory(core, workedAt(core, turn, job))
         ? 'local'
         : now - job.at > HOUR
           ? 'background'
@@ -60,6 +60,12 @@ export function insertJob(core: Core, turn: StoredTurn, { importId, copied }: Jo
     job.failedReason ?? null,
     job.rawReply ?? null,
   );
+}
+
+/** A turn that was left open ends when its conversation is resumed, which may be months after its work. */
+function workedAt({ db }: Core, turn: StoredTurn, { kind, at }: NewJob): number {
+  if (kind !== 'summarize') return at;
+  return db.value<number | null>('SELECT max(at) FROM jobs WHERE turn_id = ?', turn.id) ?? at;
 }
 
 /** Its messages go with it, and their keys are free again. */

@@ -111,6 +111,8 @@ test('work from before the first launch is not sent to the model, and later work
   const launch = clock.now();
   clock.advance(2 * DAY);
   turn({ sessionId: 'old', at: launch - 90 * DAY, prompt: 'Ancient', commands: ['ancient'], reply: 'Done.' });
+  turn({ sessionId: 'resumed', promptId: 'p', at: launch - DAY, prompt: 'Left open' });
+  turn({ sessionId: 'resumed', promptId: 'p', reply: '' });
   await drain();
   expect(model.requests).toEqual([]);
   turn({ sessionId: 'missed', at: launch + DAY, prompt: 'Missed', reply: 'Done.' });

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Parsed } from '../contract/requests.ts';
 import { DEFAULT_CLAUDE_MODEL, type Settings } from '../contract/settings.ts';
 import type { Estimate, Spend, Stage, UsageReport } from '../contract/usage.ts';
 import { dayOf } from '../contract/wording.ts';
@@ -29,7 +30,7 @@ const TYPICAL = { output: 400, auditInput: 1500, auditOutput: 20, outputShareOfB
 /** The last `days` local days, today included. `reserved` is what the running calls hold of today's cap. */
 export async function usageReport(
   core: Core,
-  { projectId, days }: { projectId?: number; days: number },
+  { projectId, days, observer = core.settings.observer }: Parsed<'usage.report'>,
   reserved = (): number => 0,
 ): Promise<UsageReport> {
   const prices = await loadPrices();
@@ -57,7 +58,7 @@ export async function usageReport(
     byDay.push({ day: dayOf(start), spend: ofDay });
   }
 
-  const estimatedCost = await costOfCap(core, core.settings.observer);
+  const estimatedCost = await costOfCap(core, observer);
   const { counted, held } = tokensToday(core);
   const running = Math.min(held, reserved());
   return {
@@ -77,7 +78,7 @@ export async function usageReport(
   };
 }
 
-export function costOfCap(core: Core, observer: Settings['observer']): Promise<number | null> {
+function costOfCap(core: Core, observer: Settings['observer']): Promise<number | null> {
   const { dailyTokens } = core.settings.budget;
   const output = dailyTokens * TYPICAL.outputShareOfBudget;
   return costWith(core, observer, dailyTokens - output, output);

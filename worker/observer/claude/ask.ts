@@ -122,13 +122,12 @@ async function runChild(
 
 /** Claude Code silently takes its default model in place of one that its settings do not allow. */
 async function substitutionFor(child: Query, wanted: string): Promise<string | undefined> {
-  const [offered, { model }] = await Promise.all([
-    child.supportedModels(),
-    child.getContextUsage({ detail: 'summary' }),
-  ]);
   const name = wanted.toLowerCase().replace(/\[\w+]$/, '');
-  const meant = offered.find(({ value }) => value.toLowerCase() === name)?.resolvedModel ?? name;
-  if ([name, meant].some((part) => model.toLowerCase().includes(part.toLowerCase()))) return undefined;
+  if ((await child.supportedModels()).some(({ value }) => value.toLowerCase() === name)) return undefined;
+  // The SDK's types leave this request out. Its typed neighbour, `getContextUsage`, makes billed calls in older versions.
+  const { model } = (await (child as Query & { getSettings(): Promise<{ applied: { model: string } }> }).getSettings())
+    .applied;
+  if (model.toLowerCase().includes(name)) return undefined;
   return `Claude Code would use ${model} in place of ${wanted}. Add ${wanted} to availableModels in its settings, or choose another model.`;
 }
 
