@@ -9,14 +9,14 @@ export const MODEL_QUEUES: Queue[] = ['live', 'background'];
 /** Which jobs are passed over. */
 export interface Skipping {
   /** Those that are known to need more tokens than this. */
-  cap?: number;
+  room?: number;
   ids?: Iterable<number>;
 }
 
-const DUE = 'run_at <= @now AND needs_tokens <= @cap AND id NOT IN (SELECT value FROM json_each(@ids))';
+const DUE = 'run_at <= @now AND needs_tokens <= @room AND id NOT IN (SELECT value FROM json_each(@ids))';
 
-function dueParameters({ clock }: Core, { cap = Number.MAX_SAFE_INTEGER, ids = [] }: Skipping): object {
-  return { now: clock.now(), cap, ids: JSON.stringify([...ids]) };
+function dueParameters({ clock }: Core, { room = Number.MAX_SAFE_INTEGER, ids = [] }: Skipping): object {
+  return { now: clock.now(), room, ids: JSON.stringify([...ids]) };
 }
 
 /** The job that has been due longest, in the first of these queues that has one. */
@@ -40,12 +40,12 @@ export function nextWaiting(core: Core, queues: Queue[], skipping: Skipping = {}
   })[0];
 }
 
-/** The tokens that the smallest of the jobs needs that are too large for this cap. */
-export function leastNeedOver(db: Db, cap: number): number | undefined {
+/** What the smallest job needs, of those that are set aside and do not fit in this room. */
+export function leastNeedOver(db: Db, room: number): number | undefined {
   return db.value<number>(
     `SELECT needs_tokens FROM jobs INDEXED BY jobs_too_large
      WHERE needs_tokens > 0 AND needs_tokens > ? AND status = 'pending' AND queue <> 'local' ORDER BY needs_tokens LIMIT 1`,
-    cap,
+    room,
   );
 }
 

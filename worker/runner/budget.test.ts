@@ -85,6 +85,20 @@ test('a job that is too large for the whole cap is split or waits aside, and hol
   await expect.poll(paused).toBeNull();
 });
 
+test('a large job that does not fit today lets the others past, and goes whole tomorrow', async () => {
+  const costly = { content: [say(SKIP)], usage: { prompt_tokens: 600, completion_tokens: 3400 } };
+  const { batch, clock, messages, model, paused, settle } = await testQueue('openai', () => costly, 30_000);
+  for (const commands of [['first'], ['second'], [`echo ${ids(230)}`, `echo ${ids(230)}`], ['behind it']]) {
+    batch(commands);
+    await settle();
+  }
+  expect(await messages()).toMatchObject({ summarized: 3, pending: 2 });
+  expect(await paused()).toMatchObject({ cause: 'budget' });
+  clock.advance(DAY + HOUR);
+  await expect.poll(messages).toMatchObject({ summarized: 5 });
+  expect(model.requests).toHaveLength(4);
+});
+
 test('the report tells counted, reserved and unknown tokens apart, and leaves out restored calls', async () => {
   const { ask, batch, clock, core, model, open, settle } = await testQueue('openai', () => ({
     content: [say(SKIP)],

@@ -6,7 +6,7 @@ import { leastNeedOver } from '../jobs/next.ts';
 import { type Prompt, reservationFor } from '../observer/call/model.ts';
 import type { Task } from '../pipeline/task.ts';
 import { tokensToday } from '../usage/ledger.ts';
-import { setAside } from './outcome.ts';
+import { setAside, shrink } from './outcome.ts';
 import { QueuePause } from './pause.ts';
 
 /** Why a call does not fit under today's cap. */
@@ -27,6 +27,11 @@ export function shortfallOf(core: Core, reserved: number, running: number): Shor
     neededCap,
     reason: `The daily budget of ${count(cap)} tokens has no room for the next call: ${count(counted)} are used${unknown}, and it may take ${count(needed)}.`,
   };
+}
+
+function roomToday(core: Core): number {
+  const { counted, held, overrun } = tokensToday(core);
+  return Math.max(0, core.settings.budget.dailyTokens - counted - held - overrun);
 }
 
 /** Lets a call start only if the most that it can use fits under the cap, and pauses the queue when none does. */
@@ -59,21 +64,29 @@ export class BudgetGate {
     return !shortfall;
   }
 
-  /** A job that is too large for the whole cap must not stand in front of the others for ever. */
+  /** A large job must not stand in front of the others: for ever, or for a day whose cap is mostly unused. */
   admitsJob(task: Task, prompt: Prompt, running: number): boolean {
-    const cap = this.#core.settings.budget.dailyTokens;
+    const core = this.#core;
+    const cap = core.settings.budget.dailyTokens;
     const reserved = reservationFor(prompt);
-    const anyJobCouldFit = reservationFor({ ...prompt, user: '' }) < cap;
-    if (reserved <= cap || !anyJobCouldFit) return this.admits(prompt, running);
-    setAside(this.#core, task, reserved);
+    const least = reservationFor({ ...prompt, user: '' });
+    const isLarge = reserved > Math.max(cap / 2, least * 2);
+    if (reserved > cap && least < cap) shrink(core, task, reserved);
+    else if (isLarge && running === 0 && reserved > roomToday(core)) setAside(core, task, reserved);
+    else return this.admits(prompt, running);
     return false;
   }
 
+  /** The jobs that were set aside come back when they need no more than this. */
+  get room(): number {
+    return leastNeedOver(this.#core.db, 0) === undefined ? 0 : roomToday(this.#core);
+  }
+
   /** Shows a pause for as long as the jobs that are set aside are all that is left to do. */
-  showSetAside(isIdle: () => boolean): void {
+  showSetAside(room: number, isIdle: () => boolean): void {
     const { db, settings } = this.#core;
     const cap = settings.budget.dailyTokens;
-    const needed = leastNeedOver(db, cap);
+    const needed = leastNeedOver(db, room);
     const show = needed !== undefined && isIdle();
     const pause = this.#pause;
     if (this.#setAsidePause && !(show && pause.isWaiting)) {

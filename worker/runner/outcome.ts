@@ -24,11 +24,14 @@ export function charge(core: Core, task: Task, { fault, reason, text }: Failure)
   });
 }
 
-/** A call that the whole cap has no room for is made smaller. Failing that, it waits aside for a higher cap. */
+/** Lets other jobs go first until the cap has room for this many tokens. */
 export function setAside(core: Core, task: Task, tokens: number): void {
-  eachJob(core, task, (job) => {
-    if (!narrow(core, task, job)) transition(core, job, job.phase, { needs_tokens: tokens });
-  });
+  eachJob(core, task, (job) => transition(core, job, job.phase, { needs_tokens: tokens }));
+}
+
+/** Makes a call smaller that the whole cap has no room for. Failing that, it waits aside for a higher cap. */
+export function shrink(core: Core, task: Task, tokens: number): void {
+  eachJob(core, task, (job) => narrow(core, task, job) || setAside(core, { ...task, jobs: [job] }, tokens));
 }
 
 /** First without the other jobs' messages, which were its context or shared its audit; then in halves. False if neither is left. */

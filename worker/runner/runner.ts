@@ -149,17 +149,17 @@ export class Runner {
       if (!this.pause.isWaiting && running(undefined).length === 0) this.#startTrial(due);
       return;
     }
-    const cap = core.settings.budget.dailyTokens;
+    const { room } = this.#budget;
     const { turnedAway: ids } = this.#blame;
     const hasNext = (skipping: Skipping): boolean =>
       Boolean(nextQueued(core, MODEL_QUEUES, skipping) ?? nextWaiting(core, MODEL_QUEUES, skipping));
-    if (ids.size > 0 && !hasNext({ cap, ids })) ids.clear();
-    this.#budget.showSetAside(() => this.#running.size === 0 && !hasNext({ cap }));
+    if (ids.size > 0 && !hasNext({ room, ids })) ids.clear();
+    this.#budget.showSetAside(room, () => this.#running.size === 0 && !hasNext({ room }));
 
     if (this.#mayCall() && running('audit').length === 0)
-      this.#startJob(nextWaiting(core, MODEL_QUEUES, { cap, ids }), (job) => auditTask(core, this.#search, job));
+      this.#startJob(nextWaiting(core, MODEL_QUEUES, { room, ids }), (job) => auditTask(core, this.#search, job));
     while (this.#mayCall() && running('extract', 'summarize', 'notes').length < EXTRACT_PERMITS) {
-      if (!this.#startJob(nextQueued(core, MODEL_QUEUES, { cap, ids }), (job) => extractTask(core, job))) break;
+      if (!this.#startJob(nextQueued(core, MODEL_QUEUES, { room, ids }), (job) => extractTask(core, job))) break;
     }
   }
 

@@ -130,6 +130,7 @@ test.each<[string, Answer, string]>([
     'input',
   ],
   ['400 Insufficient Balance', json({ error: { message: 'Insufficient Balance' } }, 400), 'provider'],
+  ['429 Limited upstream', json({ error: { code: 429, message: 'Limited upstream' } }), 'provider'],
   ['307', { status: 307, raw: '' }, 'provider'],
   ['Check the base URL.', { status: 200, raw: '<!doctype html>' }, 'provider'],
   ['400 Shorten it', json({ error: { code: 'context_length_exceeded', message: 'Shorten it' } }, 400), 'input'],
@@ -220,6 +221,7 @@ test.each([
   ['a round count that is a little low', words(3900), { prompt_tokens: 4096 }, false],
   ['a round count, in Japanese', 'キャッシュを削除する'.repeat(1500), { prompt_tokens: 2048 }, false],
   ['a count that is low but possible', words(3900), { prompt_tokens: 4300 }, true],
+  ['a token for each word of Hindi', 'किताबों की सूची '.repeat(1000), { prompt_tokens: 3400 }, true],
   ['few tokens for a long rule', '='.repeat(30_000), { prompt_tokens: 1100 }, true],
   ['most of it as cached', words(9000), { prompt_tokens: 9500, prompt_tokens_details: { cached_tokens: 8000 } }, true],
 ])('a server that reports %s', async (_, text, counts, wasWhole) => {

@@ -64,5 +64,6 @@ function outcomeOf(answer: Posted, model: string, prompt: Prompt, options: CallO
   const fault = faultOfError(code, [error.code, error.type, said].join(' '));
   // The words of a 401 often show part of the key.
   const reason = `${code} ${code === 401 ? 'The API key is missing or not accepted.' : said || (http.STATUS_CODES[code] ?? '')}`;
-  return status < 300 || usage ? { ok: false, fault, reason } : turnedAway(options, reason, fault);
+  const mayBeBilled = usage !== undefined || (status < 300 && fault !== 'provider');
+  return mayBeBilled ? { ok: false, fault, reason } : turnedAway(options, reason, fault);
 }

@@ -5,7 +5,7 @@ import type { Failure } from '../call/failure.ts';
 import { outputLimitOf, type Prompt } from '../call/model.ts';
 
 /** No tokenizer makes less than one token of each of these: a word, three digits, or a few letters of another script. */
-const AT_LEAST_A_TOKEN = /\p{sc=Latin}{1,16}|\d{1,3}|\p{L}{1,8}/gu;
+const AT_LEAST_A_TOKEN = /\p{sc=Latin}{1,16}|\d{1,3}|[\p{L}\p{M}]{1,10}/gu;
 
 /** A count below this says nothing of a context: some servers leave out what they had cached. */
 const SMALLEST_CONTEXT = 1000;
