@@ -1,16 +1,16 @@
 import { expect } from '@playwright/test';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsFor } from '../worker/core/paths.ts';
 import { readLiveEndpoint } from '../worker/core/endpoint.ts';
 import { serve } from './support/cairn.ts';
-import { run } from './support/run.ts';
+import { run, type Ran } from './support/run.ts';
 import { REPOSITORY, type Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
-const BIN = join(REPOSITORY, 'dist/cairn.js');
+const BIN = join(REPOSITORY, 'dist/bin.cjs');
 
 /** The bin on the host's Node, once its worker listens. */
 async function start(sandbox: Sandbox, args: string[], env: Record<string, string> = {}) {
@@ -66,4 +66,29 @@ test('a signal quits the app in order', async ({ sandbox }) => {
 
   expect(await exited).toEqual([0, null]);
   expect(existsSync(join(sandbox.data, 'endpoint.json'))).toBe(false);
+});
+
+test('a search that the running Cairn does for the command prints what the command would', async ({ sandbox }) => {
+  const search = (args: string[], env = {}) => run(sandbox, process.execPath, [BIN, 'search', ...args], { env });
+  sandbox.write('demo/notes.md', '# Walrus\n\nThe walrus cache \u202e is warm.');
+  await run(sandbox, process.execPath, [BIN, 'import', 'notes.md']);
+  const lines = [
+    ['walrus', '-p', '.'],
+    ['walrus', '--json'],
+    ['heron'],
+    ['walrus', '-n', 'ten'],
+    ['x', '-n', '999'],
+    ['--help'],
+  ];
+  const all = () => Promise.all([...lines.map((args) => search(args)), search(['walrus'], { TZ: 'Asia/Tokyo' })]);
+  const timeless = (ran: Ran[]) => ran.map((one) => ({ ...one, stdout: one.stdout.replace(/"score":[^,}]*/g, '') }));
+  const onTheStore = await all();
+  expect(onTheStore.map(({ code }) => code)).toEqual([0, 0, 0, 2, 1, 0, 0]);
+  expect(onTheStore[0]?.stdout).toContain('walrus cache');
+  await serve(sandbox);
+  expect(timeless(await all())).toEqual(timeless(onTheStore));
+
+  // Alone in a folder, the bin has no launcher to fall back on.
+  const alone = sandbox.write('alone/bin.cjs', readFileSync(BIN));
+  expect(await run(sandbox, process.execPath, [alone, 'search', 'walrus', '-p', '.'])).toEqual(onTheStore[0]);
 });

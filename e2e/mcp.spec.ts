@@ -16,7 +16,7 @@ const USES: Record<string, (id: number) => [args: Record<string, unknown>, answe
   search: (id) => [{ query: 'deploy tags', limit: 50 }, `#${id}`],
   timeline: (id) => [{ id }, DRAFT.title],
   get_observations: (id) => [{ ids: [id] }, DRAFT.narrative],
-  remember: (id) => [{ ...DRAFT, replaces: id }, `in place of #${id}`],
+  remember: (id) => [{ ...DRAFT, title: `Correction of ${id}`, replaces: id }, `in place of #${id}`],
   retire: (id) => [{ id }, `Retired #${id}`],
 };
 
@@ -26,7 +26,7 @@ async function stdioClient(
   { cwd = sandbox.project, args = [] as string[], env = {}, name = 'some-editor' } = {},
 ): Promise<McpClient & { tools: string[] }> {
   const client = new Client({ name, version: '1' });
-  const command = [join(REPOSITORY, 'dist/cairn.js'), 'mcp', ...args];
+  const command = [join(REPOSITORY, 'dist/bin.cjs'), 'mcp', ...args];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: command, cwd, env: { ...sandbox.env, ...env } }),
   );

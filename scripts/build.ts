@@ -1,5 +1,5 @@
 // Bundles everything that ships into dist/.
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { build as buildRenderer } from 'vite';
 import manifest from '../package.json' with { type: 'json' };
@@ -24,6 +24,11 @@ const entryPoints = {
   embedder: 'worker/search-engine/embedder.ts',
 };
 
+const launcherApart: Plugin = {
+  name: 'launcher apart',
+  setup: (bundler) => bundler.onResolve({ filter: /^\.\/cairn\.ts$/ }, () => ({ path: './cairn.js', external: true })),
+};
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({
@@ -38,8 +43,16 @@ await Promise.all([
   }),
   // A sandboxed preload script cannot be an ES module.
   build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  build({
+    ...shared,
+    entryPoints: { bin: 'scripts/bin.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    minify: true,
+    plugins: [launcherApart],
+  }),
   buildRenderer(),
 ]);
 copyNativeLibraries();
 cpSync('electron/icons', 'dist/icons', { recursive: true });
-chmodSync('dist/cairn.js', 0o755);
+chmodSync('dist/bin.cjs', 0o755);

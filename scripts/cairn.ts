@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-// The `cairn` command. It picks the runtime for the job, so it has to run on Node 20 and load as little as it can.
+// The launcher of the `cairn` command. It picks the runtime for the job, so it has to run on Node 20 and load as little as it can.
 import module from 'node:module';
 import { join } from 'node:path';
 import { hasDisplay } from './display.ts';

@@ -64,6 +64,7 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/views' },
 
   // Doors: composition and routing.
+  { folder: 'worker/terminal' },
   { folder: 'worker/mcp' },
   { folder: 'worker/http' },
   { folder: 'worker/doctor' },

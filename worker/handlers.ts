@@ -78,6 +78,7 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     'graph.find': (query) => findNodes(db, query),
 
     search: (query) => search.query(query),
+    'search.command': async (line) => (await import('./terminal/search-for.ts')).searchFor(core, search, line),
     'search.reloadModel': () => search.reloadModel(),
     'search.rebuild': () => search.rebuild(),
     'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),

@@ -2,4 +2,4 @@
 @setlocal
 @set ELECTRON_RUN_AS_NODE=1
 @set NODE_OPTIONS=
-@"%~dp0..\Cairn.exe" "%~dp0app.asar\dist\cairn.js" %*
+@"%~dp0..\Cairn.exe" "%~dp0app.asar\dist\bin.cjs" %*

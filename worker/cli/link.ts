@@ -1,7 +1,7 @@
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Env, Paths } from '../core/paths.ts';
-import type { Endpoint } from '../core/endpoint.ts';
+import { readLiveEndpoint } from '../core/endpoint.ts';
 import { overPort } from './port.ts';
 
 /** What every command is handed. */
@@ -27,19 +27,14 @@ export interface Link extends Pick<Line, 'onChange'> {
 
 type Mode = 'read' | 'import' | 'distil';
 
-/** Loaded at first use, so that help does not wait for its schema library. */
-export async function liveEndpoint(paths: Paths): Promise<Endpoint | undefined> {
-  return (await import('../core/endpoint.ts')).readLiveEndpoint(paths);
-}
-
 /** Does some work through the port if a worker is live, else on the store itself in the given mode. */
 export async function withLink<Value>(
   context: Context,
   mode: Mode,
   work: (link: Link) => Promise<Value>,
 ): Promise<Value> {
-  const endpoint = await liveEndpoint(context.paths);
-  const line = await (endpoint ? overPort(endpoint) : onStore(context, mode));
+  const endpoint = readLiveEndpoint(context.paths);
+  const line = endpoint ? overPort(endpoint) : await onStore(context, mode);
   try {
     return await work({
       onChange: (listener) => line.onChange(listener),

@@ -1,19 +1,20 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { resolve } from 'node:path';
+import { Command, CommanderError, Option } from 'commander';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
-import { boundsOfDay } from '../core/clock.ts';
 import { VERSION } from '../core/install.ts';
 import { pathsFor } from '../core/paths.ts';
+import { nameOrPathFrom, projectOption } from '../terminal/options.ts';
+import { withSearchOptions, type SearchOptions } from '../terminal/search.ts';
+import { inert } from '../terminal/text.ts';
 import { doctor, type DoctorOptions } from './doctor.ts';
 import { exportTo, type ExportOptions } from './export.ts';
 import { importFrom, type ImportOptions } from './import.ts';
 import type { Context } from './link.ts';
 import { connect, disconnect, type AgentOptions } from './plugin.ts';
 import { listProjects, mergeProjects, renameProject } from './projects.ts';
-import { search, type SearchOptions } from './search.ts';
+import { search } from './search.ts';
 import { serve } from './serve.ts';
 import { status } from './status.ts';
-import { EXIT, inert, outliveClosedPipes, say } from './terminal.ts';
+import { EXIT, outliveClosedPipes, say } from './terminal.ts';
 
 /**
  * Runs one subcommand and sets the exit code. Nothing loads SQLite until `beforeStore` has resolved, so a launcher
@@ -53,7 +54,8 @@ function program(context: Context): Command {
     );
   const command = (usage: string, description: string, parent = cairn): Command =>
     parent.command(usage).description(description).option('--json', 'print the result as JSON');
-  const project = new Option('-p, --project <name or path>', 'only this project').argParser(nameOrPath);
+  const project = projectOption();
+  const nameOrPath = nameOrPathFrom('');
 
   command('serve', 'run Cairn without a window').action(() => serve(context));
   const forAgents = (usage: string, description: string): Command =>
@@ -68,16 +70,9 @@ function program(context: Context): Command {
   );
   command('status', 'show the queue, the counts and any problem').action(() => status(context));
 
-  command('search <words...>', 'search memories, prompts, replies and tool calls')
-    .addOption(project)
-    .option('-n, --limit <number>', 'at most this many results, up to 200', wholeNumber, 10)
-    .option('--kind <kinds>', 'some of observation,summary,note,prompt,reply,call', (kinds) => lower(kinds).split(','))
-    .option('--type <type>', 'only memories of this type, such as bugfix or decision', lower)
-    .option('--file <path>', 'only memories of this file')
-    .option('--since <date>', 'from this day on, as YYYY-MM-DD', (day) => dayNamed(day).since)
-    .option('--until <date>', 'up to the end of this day', (day) => dayNamed(day).until)
-    .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']))
-    .action((words: string[], options: SearchOptions) => search(context, words, options));
+  withSearchOptions(command('search', 'search memories, prompts, replies and tool calls')).action(
+    (words: string[], options: SearchOptions) => search(context, words, options),
+  );
 
   command('import [paths...]', "bring in transcripts, notes, an export or claude-mem's database")
     .addOption(new Option('--local', 'store notes without the model').conflicts('distil'))
@@ -122,24 +117,4 @@ function program(context: Context): Command {
     .option('--reindex', 'first make the search index anew')
     .action((options: DoctorOptions) => doctor(context, options));
   return cairn;
-}
-
-function lower(text: string): string {
-  return text.toLowerCase();
-}
-
-/** The worker may run in another folder, so a relative path is resolved here. */
-function nameOrPath(text: string): string {
-  return /^\.\.?$|[\\/]/.test(text) ? resolve(text) : text;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
-}
-
-function dayNamed(text: string): { since: number; until: number } {
-  const bounds = boundsOfDay(text);
-  if (!bounds) throw new InvalidArgumentError('It must be a date, as YYYY-MM-DD.');
-  return bounds;
 }

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { Refusal } from '../contract/rpc.ts';
 import type { Status } from '../contract/status.ts';
-import { liveEndpoint, type Context } from './link.ts';
+import { readLiveEndpoint } from '../core/endpoint.ts';
+import type { Context } from './link.ts';
 import { print, printJson, say, stopSignal } from './terminal.ts';
 
 export async function serve({ env, paths, json, loadWorker }: Context): Promise<void> {
-  const holder = await liveEndpoint(paths);
+  const holder = readLiveEndpoint(paths);
   if (holder) {
     throw new Refusal(
       `Another Cairn is already running on ${paths.data} (process ${holder.pid}, port ${holder.port}). Quit it first.`,

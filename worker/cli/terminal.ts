@@ -1,34 +1,18 @@
-import { createInterface } from 'node:readline/promises';
-import { styleText } from 'node:util';
 import { hasCode } from '../core/files.ts';
+import { inert, jsonLineOf, lineOf, type Piece } from '../terminal/text.ts';
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 };
 
-/** Control characters, which start escape sequences, and the marks that reorder a line. */
-const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text that a terminal will only display. */
-export function inert(text: string): string {
-  return text.replace(UNSAFE, '\ufffd');
+export function isColoured(): boolean {
+  return Boolean(process.stdout.isTTY) && process.stdout.hasColors();
 }
 
-type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow';
-
-/** A line is made of pieces, so that no caller handles an escape sequence and all text is made inert here. */
-export type Piece = string | { text: string; style: Style };
-
 export function print(...pieces: Piece[]): void {
-  const coloured = process.stdout.isTTY && process.stdout.hasColors();
-  const shown = pieces.map((piece) => {
-    if (typeof piece === 'string') return inert(piece);
-    return coloured ? styleText(piece.style, inert(piece.text)) : inert(piece.text);
-  });
-  process.stdout.write(`${shown.join('')}\n`);
+  process.stdout.write(lineOf(pieces, isColoured()));
 }
 
 export function printJson(value: unknown): void {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${JSON.stringify(value).replace(UNSAFE, escape)}\n`);
+  process.stdout.write(jsonLineOf(value));
 }
 
 /** Whatever is not the command's result goes to stderr. */
@@ -49,6 +33,7 @@ export function canAsk(): boolean {
 
 /** The first letter of the answer, in lower case. Empty after Enter, Ctrl-C or Ctrl-D. */
 export async function ask(question: string): Promise<string> {
+  const { createInterface } = await import('node:readline/promises');
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
   try {

@@ -23,7 +23,7 @@ import {
 } from './memory.ts';
 import type { Injection, Receipts } from './recall.ts';
 import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
-import { searchQuerySchema, type SearchAnswer } from './search.ts';
+import { searchQuerySchema, type SearchAnswer, type SearchOutput } from './search.ts';
 import { observerSchema, type Settings, type SettingsPatch } from './settings.ts';
 import type { Check, Connection, Status } from './status.ts';
 import { toolCallSchema } from './tools.ts';
@@ -116,6 +116,10 @@ export const requests = {
   'graph.find': request<GraphNode[]>()(inProject.extend({ q: z.string().max(4096) })),
 
   search: request<SearchAnswer>()(searchQuerySchema),
+  /** The whole of `cairn search`, from its arguments. Null if the command has to do it itself. */
+  'search.command': request<SearchOutput | null>()(
+    z.object({ args: z.array(z.string()), cwd: path, coloured: z.boolean(), timeZone: z.string().optional() }),
+  ),
   /** Tries a broken embedding model, or its download, again. */
   'search.reloadModel': request<void>()(none),
   /** Makes the search index anew from the tables, and answers once keywords find everything again. */

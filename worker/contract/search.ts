@@ -56,3 +56,9 @@ export interface SearchAnswer {
   lanes: Lane[];
   semantic: SemanticState;
 }
+
+/** What `cairn search` prints. */
+export interface SearchOutput {
+  stdout: string;
+  stderr: string;
+}

@@ -1,8 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
 import { hasCode, readTextIfAny, statIfAny, writeWhole } from './files.ts';
 import type { Paths } from './paths.ts';
 
@@ -25,14 +22,6 @@ const NATIVE_PROOF = process.platform === 'linux' ? 'descriptor' : process.platf
 /** libuv's UV_FS_O_EXLOCK, which Node passes on but does not name. */
 const UNSHARED = 0x1000_0000;
 
-const endpointSchema = z.object({
-  port: z.int(),
-  token: z.string(),
-  pid: z.int(),
-  proof: z.enum(PROOFS),
-  evidence: z.string(),
-});
-
 const curlConfig = ({ data }: Paths): string => join(data, 'endpoint.curl');
 const lockFile = ({ data }: Paths): string => join(data, 'endpoint.lock');
 
@@ -41,7 +30,7 @@ const lockFile = ({ data }: Paths): string => join(data, 'endpoint.lock');
  * next worker, it asks the plugin for the new one.
  */
 export function portToken(): string {
-  return randomBytes(32).toString('hex');
+  return Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('hex');
 }
 
 /** Tells hooks and commands where this process listens. Returns the function that takes it back. */
@@ -78,15 +67,26 @@ export function withdrawEndpoint(paths: Paths): void {
 
 /** Undefined unless the worker that wrote the file is alive: anyone could be listening on that port by now. */
 export function readLiveEndpoint(paths: Paths): Endpoint | undefined {
-  const stored = endpointSchema.safeParse(jsonIfAny(readTextIfAny(paths.endpoint) ?? '')).data;
-  if (!stored) return undefined;
-  const { proof, evidence, ...endpoint } = stored;
+  const stored = jsonIfAny(readTextIfAny(paths.endpoint) ?? '');
+  if (!isPublished(stored)) return undefined;
+  const { port, token, pid, proof, evidence } = stored;
+  const endpoint = { port, token, pid };
   const checks: Record<Proof, () => boolean> = {
     descriptor: () => isSameFile(`/proc/${endpoint.pid}/fd/${evidence}`, paths.endpoint),
     lock: () => isUnshared(lockFile(paths)),
     start: () => startOf(endpoint.pid) === evidence,
   };
   return checks[proof]() ? endpoint : undefined;
+}
+
+/** Checked by hand, since every command reads this file and the schema library takes longer to load than one runs. */
+function isPublished(value: unknown): value is Endpoint & { proof: Proof; evidence: string } {
+  const { port, token, pid, proof, evidence } = Object(value) as Record<string, unknown>;
+  return (
+    [port, pid].every(Number.isInteger) &&
+    [token, evidence].every((text) => typeof text === 'string') &&
+    PROOFS.some((known) => known === proof)
+  );
 }
 
 /** The file is not synced, so a power cut can leave it empty. */
@@ -116,6 +116,8 @@ function isUnshared(path: string): boolean {
 
 /** Undefined for a zombie, and if there is no such process. */
 function startOf(pid: number): string | undefined {
+  // Not imported, so that a command on another system does not load it.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { stdout, error } = spawnSync('/bin/ps', ['-o', 'state=', '-o', 'lstart=', '-p', String(pid)], {
     env: { LC_ALL: 'C', TZ: 'UTC0' },
     encoding: 'utf8',

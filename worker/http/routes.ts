@@ -13,7 +13,7 @@ import { answerSessionEnd } from './session-end.ts';
 
 /** What the command line needs. The token does not open settings or forgetting. */
 const OVER_THE_PORT =
-  /^(?:status|search(?:\.rebuild)?|doctor|export|jobs\.list|(?:projects|plugin|imports|distil)\..+)$/;
+  /^(?:status|search(?:\.rebuild|\.command)?|doctor|export|jobs\.list|(?:projects|plugin|imports|distil)\..+)$/;
 
 /** A day stands for its first or its last millisecond, in local time. */
 function timeSchema(bound: 'since' | 'until'): z.ZodType<number, string> {
