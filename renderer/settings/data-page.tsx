@@ -8,6 +8,7 @@ import { openExport } from '../transfer/export-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Field, Group, NumberField } from './fields.tsx';
+import { ProjectActions } from './project-dialogs.tsx';
 
 export function DataPage(): ReactNode {
   const { rawDays } = useWorker(({ settings }) => settings.retention);
@@ -39,12 +40,13 @@ export function DataPage(): ReactNode {
       </Group>
       {projects.length > 0 && (
         <Group title="Projects">
-          {projects.map(({ id, name, path, memories }) => (
+          {projects.map(({ id, name, path, otherFolders, memories }) => (
             <Field
               key={id}
               label={name}
-              hint={[plural(memories, 'memory', 'memories'), path].filter(Boolean).join(' · ')}
+              hint={[plural(memories, 'memory', 'memories'), path, ...otherFolders].filter(Boolean).join(' · ')}
             >
+              <ProjectActions projectId={id} />
               <Button
                 aria-label={`Forget ${name}`}
                 onClick={() => openForget({ what: 'project', name, target: { projectId: id } })}
