@@ -18,14 +18,25 @@ export function openedAtLogin(): boolean {
   return startsHidden(process.argv) || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
 }
 
-export function setStartAtLogin(paths: Paths, openAtLogin: boolean): void {
-  if (process.platform === 'linux') return setAutostartEntry(paths, openAtLogin);
+export function setStartAtLogin(paths: Paths, openAtLogin: boolean, platform = process.platform): void {
+  if (platform === 'linux') setAutostartEntry(paths, openAtLogin);
+  else if (platform === 'darwin') setMacLoginItem(openAtLogin);
+  // Electron quotes each argument itself.
+  else app.setLoginItemSettings({ openAtLogin, args: [...appArguments(), HIDDEN] });
+}
+
+/** When macOS turns a login item down, only its status says so. */
+function setMacLoginItem(openAtLogin: boolean): void {
   // macOS takes no arguments for a login item, so it would open a bare Electron.
-  if (process.platform === 'darwin' && !app.isPackaged) {
-    if (openAtLogin) throw new Refusal('On macOS, only the packaged app can start at login.');
-    return;
-  }
-  app.setLoginItemSettings({ openAtLogin, args: [...appArguments().map((arg) => `"${arg}"`), HIDDEN] });
+  if (openAtLogin && !app.isPackaged) throw new Refusal('On macOS, only the packaged app can start at login.');
+  app.setLoginItemSettings({ openAtLogin });
+  const { status } = app.getLoginItemSettings();
+  if (!openAtLogin || status === 'enabled') return;
+  throw new Refusal(
+    status === 'requires-approval'
+      ? 'Allow Cairn in System Settings, under General, Login Items.'
+      : 'macOS did not accept the login item. Move Cairn to Applications, and open it from there.',
+  );
 }
 
 /** Electron has no login items on Linux, where desktops read the XDG autostart folder. */

@@ -43,7 +43,7 @@ function RenameDialog({ project }: { project: Project }): ReactNode {
     <Dialog title={`Rename ${project.name}`} text="Only its name in Cairn changes, not its folder.">
       <form className="stack" onSubmit={(event) => void rename(event)}>
         <input
-          type="text"
+          className="input"
           aria-label="Name"
           value={name}
           maxLength={100}

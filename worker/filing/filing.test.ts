@@ -65,7 +65,7 @@ test.each<[string, Step[], string]>([
 test('each turn stays with the repository that it worked in, also through an export', async () => {
   const worker = await setUp();
   const { work, ask, code, core, sandbox } = worker;
-  await work('Fix the walrus', [edit(join(code, 'repo-a/src/walrus.ts'))]);
+  await work('Fix the walrus', [edit('repo-a/src/walrus.ts')]);
   await work('Then update the docs on the otter', []);
   await work('Fix the heron', [edit(join(code, 'repo-b/src/heron.ts'))]);
   await work('Back to repo-a, for the lynx', []);

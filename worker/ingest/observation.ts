@@ -9,7 +9,7 @@ import { joinBatch } from '../jobs/batches.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keepAgentOut } from '../privacy/marks.ts';
 import { cleanInput, cleanOutput, KEEP } from '../text/clean.ts';
-import { labelOf, onlyLooks, type ToolInput, type ToolUse } from '../tool-calls/call.ts';
+import { labelOf, onlyLooks, type ToolInput, type ToolUse, withWholePaths } from '../tool-calls/call.ts';
 import { sourceOfInput, sourceOfOutput } from '../tool-calls/secret-source.ts';
 import { inTurn, type Ingested } from './admission.ts';
 
@@ -53,7 +53,7 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     if (repeated) noteArrival(db, repeated.id, event);
 
     const halves: NewHalf[] = [];
-    if (event.use && !use) halves.push(useHalf(core, event.use, conversation.root));
+    if (event.use && !use) halves.push(useHalf(core, event.use, event.cwd, conversation.root));
     if (event.result && !result)
       halves.push(resultHalf(core, event.result, event.use ?? (use && storedUse(use)), event.cwd));
     if (halves.length === 0) return repeated ? { ok: true, id: repeated.id } : { ok: false, reason: 'empty' };
@@ -79,13 +79,13 @@ function keyFor(
   root: string,
 ): string {
   if (!mayRepeat(toolUseId)) return toolUseId;
-  const halves = { use: use && useHalf(core, use, root), result: result && resultHalf(core, result, use, cwd) };
+  const halves = { use: use && useHalf(core, use, cwd, root), result: result && resultHalf(core, result, use, cwd) };
   return keyOfRepeatedId(core.db, turn, { toolUseId, byHook: !line, ...halves });
 }
 
-function useHalf({ settings }: Core, use: ToolUse, root: string): NewHalf {
+function useHalf({ settings }: Core, use: ToolUse, cwd: string, root: string): NewHalf {
   const { tool, action } = use;
-  const input = cleanInput(settings, use.input, sourceOfInput(use));
+  const input = cleanInput(settings, withWholePaths(use.input, cwd, root), sourceOfInput(use));
   return { kind: 'tool_use', tool, action, label: labelOf({ tool, action, input }, root), body: JSON.stringify(input) };
 }
 

@@ -32,12 +32,12 @@ interface Followed {
 }
 
 interface Branches {
-  /** Has git asked about this working tree soon, and again whenever its HEAD moves. */
+  /** Has git asked about this working tree soon, and except on Windows again whenever its HEAD moves. */
   follow(place: Workplace): void;
   close(): void;
 }
 
-export function followBranches(core: Core): Branches {
+export function followBranches(core: Core, platform = process.platform): Branches {
   const followed = new Map<string, Followed>();
   const closing = new AbortController();
   const failed = (error: NodeJS.ErrnoException): void => {
@@ -54,11 +54,14 @@ export function followBranches(core: Core): Branches {
   async function ask(place: Workplace, { gitDir, commonDir }: Checkout, tree: Followed): Promise<void> {
     const stamp = [
       place.projectId,
-      ...[gitDir, commonDir, join(commonDir, 'refs/heads')].map((path) => statIfAny(path)?.mtimeMs),
+      ...[gitDir, commonDir, join(commonDir, 'refs/heads'), join(commonDir, 'reftable')].map(
+        (path) => statIfAny(path)?.mtimeMs,
+      ),
     ].join();
     if (stamp === tree.stamp || isKeptOut(core, { capturedAt: core.clock.now() })) return;
     tree.stamp = stamp;
-    if (!tree.watcher) {
+    // On Windows a watch keeps the project's folder from being renamed, and spins once that is deleted.
+    if (!tree.watcher && platform !== 'win32') {
       tree.watcher = watch(gitDir, { persistent: false }, (_event, name) => {
         if (MOVES_HEAD.has(name ?? '')) follow(place);
       }).on('error', failed);
@@ -70,7 +73,7 @@ export function followBranches(core: Core): Branches {
 
   function follow({ projectId, root }: Workplace): void {
     const checkout = findCheckout(root);
-    if (!checkout) return;
+    if (!checkout) return drop(root);
     const tree = followed.get(root) ?? { read: new Set<string>() };
     followed.delete(root);
     followed.set(root, tree);

@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
 import type { MemoryType } from '../contract/memory.ts';
 import { typedPrompts } from '../conversations/prompts.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
+import { pathFrom } from '../projects/paths.ts';
 import { terms } from '../search-engine/terms.ts';
 import { head, keyOf, oneLine } from '../text/text.ts';
 import type { Db } from '../db/db.ts';
@@ -28,7 +28,7 @@ export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: stri
   const { core } = scene;
   const { db } = core;
   const { projectId } = recipient;
-  const file = resolve(recipient.cwd, named);
+  const file = pathFrom(recipient.cwd, named);
   const path = projectPath(recipient.root, file);
   const heading = `About ${oneLine(path, 160)}`;
   const key = `file ${keyOf(path)}`;
@@ -106,7 +106,7 @@ function turnsAbout(
 export function noteEdit({ db, clock }: Core, recipient: Recipient, named: string): void {
   db.sql('DELETE FROM recent_edits WHERE at < ?').run(clock.now() - JUST);
   db.sql('INSERT OR REPLACE INTO recent_edits VALUES (?, ?, ?)').run(
-    resolve(recipient.cwd, named),
+    pathFrom(recipient.cwd, named),
     recipient.sessionId,
     clock.now(),
   );

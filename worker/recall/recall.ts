@@ -1,3 +1,4 @@
+import { below } from '../projects/paths.ts';
 import type { Meaning } from '../search-engine/rank.ts';
 import type { Injection, Moment } from '../contract/recall.ts';
 import type { Handlers } from '../contract/requests.ts';
@@ -8,7 +9,7 @@ import type { HookEvent } from '../ingest/events.ts';
 import { getMemory } from '../memory/read.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
-import { givenAt, knows, noteCompaction } from '../receipts/given.ts';
+import { givenAt, knows, noteCompaction, noteGiven } from '../receipts/given.ts';
 import { receiptsOf } from '../receipts/receipts.ts';
 import type { Search } from '../search/search.ts';
 import { cleanOutput, KEEP } from '../text/clean.ts';
@@ -23,7 +24,7 @@ import { memoryItems, type Scene } from './items.ts';
 import { errorItems, mayReportError } from './on-error.ts';
 import { dropEdits, fileItems, noteEdit } from './on-file.ts';
 import { promptItems } from './on-prompt.ts';
-import { announceCall, isPlaced, type Recipient, recipientOf } from './recipient.ts';
+import { announceCall, isPlaced, type PlacedRecipient, type Recipient, recipientOf } from './recipient.ts';
 import { contextOf, recordInjection } from './record.ts';
 import { type Item, type Limits, render, type Rendered } from './render.ts';
 import { createScratchTables } from './scratch.ts';
@@ -101,9 +102,21 @@ export function createRecall(core: Core, search: Search): Recall {
     const recipient = recipientOf(core, event);
     if (event.kind === 'before-call' && event.use.action === 'cairn') announceCall(db, event.toolUseId, recipient);
     if (recipient === 'excluded') return undefined;
-    if (isPlaced(recipient) && (event.kind === 'start' || event.kind === 'turn-end')) branches.follow(recipient);
+    if (isPlaced(recipient) && ['start', 'prompt', 'turn-end'].includes(event.kind)) branches.follow(recipient);
     if (event.kind === 'start') return onStart(recipient, event.cause);
-    if (!isPlaced(recipient)) return undefined;
+    if (!isPlaced(recipient) || event.kind === 'turn-end' || event.kind === 'end') return undefined;
+    return [onArrival(recipient), onWork(event, recipient, meaning)].filter(Boolean).join('\n') || undefined;
+  }
+
+  /** A conversation that started above its repository is given that one's start when it gets there. */
+  function onArrival(recipient: PlacedRecipient): string | undefined {
+    const key = `project ${recipient.projectId}`;
+    if (!below(recipient.startFolder, recipient.root) || givenAt(db, recipient, key) !== undefined) return undefined;
+    noteGiven(core, contextOf(core, recipient), [key]);
+    return onStart(recipient, recipient.agentId ? 'subagent' : 'resume');
+  }
+
+  function onWork(event: HookEvent, recipient: PlacedRecipient, meaning?: Meaning): string | undefined {
     const scene = sceneOf(recipient);
     switch (event.kind) {
       case 'prompt':

@@ -21,7 +21,7 @@ export function withSearchOptions(command: Command, cwd?: string): Command {
     .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']));
 }
 
-export function queryOf(words: string[], { kind, json: _, ...options }: SearchOptions): Args<'search'> {
+export function queryOf(words: string[], { kind, ...options }: SearchOptions): Args<'search'> {
   return { ...options, kinds: kind, q: words.join(' ') };
 }
 

@@ -1,4 +1,6 @@
+import { win32 } from 'node:path';
 import type { Action } from '../contract/activity.ts';
+import { pathFrom, spelling } from '../projects/paths.ts';
 import { projectPath } from '../projects/projects.ts';
 import { field } from '../text/json.ts';
 import { oneLine } from '../text/text.ts';
@@ -32,10 +34,12 @@ export interface ToolCall extends ToolUse {
   subagent: boolean;
 }
 
+const PATCHED_FILE = /(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm;
+
 /** The files that a call reads or changes, as the agent named them. */
 export function filesOf({ action, input }: ToolUse): string[] {
   if (action !== 'edit' || !input.patch) return [field(input, 'file_path', 'notebook_path')].filter(Boolean);
-  return field(input, 'patch').match(/(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm) ?? [];
+  return field(input, 'patch').match(PATCHED_FILE) ?? [];
 }
 
 /** What the call is about, on one line. */
@@ -63,4 +67,16 @@ export function labelOf(use: ToolUse, root = ''): string {
 
 export function onlyLooks(action: Action | null): boolean {
   return action === 'read' || action === 'search';
+}
+
+/** A relative path is later read from the top of the working tree. So one that was given elsewhere is made whole. */
+export function withWholePaths(input: ToolInput, cwd: string, root: string): ToolInput {
+  if (spelling(cwd) === spelling(root) || !win32.isAbsolute(cwd)) return input;
+  const whole = (path: string): string => (win32.isAbsolute(path) ? path : pathFrom(cwd, path));
+  const { file_path: file, patch } = input;
+  return {
+    ...input,
+    ...(typeof file === 'string' && file && { file_path: whole(file) }),
+    ...(typeof patch === 'string' && { patch: patch.replace(PATCHED_FILE, whole) }),
+  };
 }

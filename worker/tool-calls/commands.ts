@@ -1,6 +1,8 @@
+import { withoutRoot } from '../projects/paths.ts';
 import { field } from '../text/json.ts';
 import { head } from '../text/text.ts';
 import type { ToolCall, ToolUse } from './call.ts';
+import { plainCommand } from './shells.ts';
 
 /** A shell call that does something, as opposed to one that only looks around. */
 export interface Command {
@@ -17,7 +19,7 @@ const CHECKS =
   /\b(?:tests?|pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox|nox|e2e|playwright|tsc|mypy|pyright|type-?check|lint|eslint|oxlint|biome|ruff|clippy|flake8|rubocop|vet|build|xcodebuild|compile|make|check|verify|validate|fmt|format|pre-commit|run ci|just ci)\b|\w(?:test|lint|check)\.\w+$/;
 const NO_CHECK = /^(?:git|gh|rm|cp|mv|chmod)\b|\b(?:install|deploy|release|publish|clean|serve|dev|watch)\b/;
 const LOOKS =
-  /^(?:$|#|(?:cd|ls|ll|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|tree|wc|pwd|echo|printf|which|type|command|whereis|file|stat|du|df|diff|cmp|sort|uniq|cut|awk|sed|jq|nl|seq|sleep|test|\[+|true|false|exit|date|ps|lsof|netstat|ss|ping|env|printenv|set|for|do|done|if|then|else|fi|while|Get-\w+|Select-String|git (?:-C \S+ |--no-pager )?(?:status|log|diff|show|branch|blame|grep|ls-files|ls-tree|rev-parse|merge-base|remote|add)|(?!git )[\w.-]+(?: [a-z]+)? (?:ps|ls|list|logs?|status|info|inspect|describe|view|show|images|version)|kubectl get)(?: (?!\w+=)|$))|--(?:help|version)\b/;
+  /^(?:$|#|(?:cd|ls|ll|dir|findstr|where|Test-Path|Write-\w+|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|tree|wc|pwd|echo|printf|which|type|command|whereis|file|stat|du|df|diff|cmp|sort|uniq|cut|awk|sed|jq|nl|seq|sleep|test|\[+|true|false|exit|date|ps|lsof|netstat|ss|ping|env|printenv|set|for|do|done|if|then|else|fi|while|Get-\w+|Select-String|git (?:-C \S+ |--no-pager )?(?:status|log|diff|show|branch|blame|grep|ls-files|ls-tree|rev-parse|merge-base|remote|add)|(?!git )[\w.-]+(?: [a-z]+)? (?:ps|ls|list|logs?|status|info|inspect|describe|view|show|images|version)|kubectl get)(?: (?!\w+=)|$))|--(?:help|version)\b/;
 /** A script written for the occasion fails for reasons of its own. */
 const SCRATCH =
   /\b(?:python[\d.]*|node|ruby|perl|php|tsx|bun) (?:--\S+ )?(?:-[cep] |- |<<)|(?<!\$\()\b(?:cat|tee) [^\n]*<</;
@@ -41,10 +43,11 @@ export function commandsOf(calls: ToolCall[], root: string): Command[] {
 
 /** Empty for a call that is no command, runs in the background or only looks around. */
 export function partsOf({ action, input }: ToolUse, root: string): string[] {
-  const whole = action === 'command' && !input.run_in_background ? head(field(input, 'command'), 600) : '';
+  const whole =
+    action === 'command' && !input.run_in_background ? plainCommand(head(field(input, 'command'), 600)) : '';
   if (SCRATCH.test(whole)) return [];
   return (withoutRoot(whole, root).replaceAll('\\\n', ' ').match(PART) ?? [])
-    .map((part) => part.replace(/ (?:2>&1|2> ?\/dev\/null|\| )[^]*/, '').trim())
+    .map((part) => part.replace(/ (?:2>&1|2> ?(?:\/dev\/null|\$null|nul\b)|\| )[^]*/, '').trim())
     .filter((part) => !LOOKS.test(part));
 }
 
@@ -61,8 +64,4 @@ export function isCheck(part: string): boolean {
 /** Of a command, or of words about one. */
 export function skipsCheck(text: string): boolean {
   return SKIPS_CHECK.test(text);
-}
-
-export function withoutRoot(text: string, root: string): string {
-  return root.length > 1 ? text.replaceAll(`${root}/`, '') : text;
 }

@@ -1,6 +1,6 @@
+import { withoutRoot } from '../projects/paths.ts';
 import { terms } from '../search-engine/terms.ts';
 import { head, oneLine, trim } from '../text/text.ts';
-import { withoutRoot } from './commands.ts';
 
 const ERROR_WORD =
   /error\b|exception\b|\b(?:fail(?:ed|ure|s)?|fatal|panic(?:ked)?|traceback|denied|refused|cannot|can't|unable to|not found|no such|timed out|undefined reference|segmentation fault|not ok)\b|err!|[✗✖❌]|^E {2,}\S|\.\w{1,4}:\d+:\d+: /gim;
