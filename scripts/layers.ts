@@ -29,7 +29,7 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/conversations', writes: ['conversations', 'turns', 'pending_messages', 'payloads'] },
   {
     folder: 'worker/privacy',
-    writes: ['capture_pauses', 'chosen_agents', 'forgotten_conversations', 'forgotten_keys'],
+    writes: ['capture_pauses', 'chosen_agents', 'erasures', 'forgotten_conversations', 'forgotten_keys'],
   },
   { folder: 'worker/jobs', writes: ['jobs'] },
   { folder: 'worker/memory', writes: ['memories', 'memory_sources', 'memory_files', 'memory_concepts'] },

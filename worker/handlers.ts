@@ -2,7 +2,7 @@ import { addSample } from './agents/claude/sample.ts';
 import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
-import { forget } from './erase/forget.ts';
+import type { Forgetting } from './erase/forget.ts';
 import { mergeProjects, renameProject } from './filing/projects.ts';
 import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
@@ -29,6 +29,7 @@ interface Parts extends Handlers<'status' | 'doctor'> {
   core: Core;
   search: Search;
   recall: Recall;
+  forgetting: Forgetting;
   imports: ReturnType<typeof createImports>;
   /** Absent when the store is only being read. */
   runner: Runner | undefined;
@@ -36,7 +37,7 @@ interface Parts extends Handlers<'status' | 'doctor'> {
 }
 
 /** Which feature answers each request. */
-export function handlersFor({ core, search, recall, imports, runner, observerTest, status, doctor }: Parts): Handlers {
+export function handlersFor({ core, search, recall, forgetting, imports, runner, observerTest, status, doctor }: Parts): Handlers {
   const { db } = core;
   return {
     status,
@@ -73,7 +74,6 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     'memories.retire': ({ id, retired }) => setRetired(core, id, retired),
     'memories.pin': ({ id, pinned }) => pinMemory(core, id, pinned),
     'memories.delete': ({ id, deleted }) => deleteMemory(core, id, deleted),
-    forget: (target) => forget(core, search, target),
     'graph.around': (query) => graphAround(db, query),
     'graph.find': (query) => findNodes(db, query),
 
@@ -89,6 +89,7 @@ export function handlersFor({ core, search, recall, imports, runner, observerTes
     'settings.update': ({ patch }) => core.updateSettings(patch),
     export: async (options) => (await import('./export/export.ts')).exportStore(core, options),
     ...recall.handlers,
+    ...forgetting.handlers,
     ...imports.handlers,
     ...pluginHandlers(core, (agent, profile) => startFollowing(core, agent, profile)),
   };

@@ -68,11 +68,16 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     const observerTest = new ObserverTest(core);
     closers.push(() => observerTest.cancel());
     const imports = own(createImports(core, { searchable: () => search.catchUp(), resume: serving }));
+    const eraseElsewhere = async (erasure: Erasure): Promise<void> => {
+      await erasePlacesOf(core, erasure.conversations);
+      eraseImportedPaths(core.db, erasure);
+    };
+    const forgetting = own(startForgetting(core, search, { erases: mode !== 'read', eraseElsewhere }));
 
     const readStatus = statusReader(core, search);
     const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);
     const doctor = async (): Promise<Check[]> => (await import('./doctor/doctor.ts')).runChecks(core, request, watcher);
-    const handlers = handlersFor({ core, search, recall, imports, runner, observerTest, status, doctor });
+    const handlers = handlersFor({ core, search, recall, forgetting, imports, runner, observerTest, status, doctor });
     const request: Worker['request'] = dispatcher(requests, handlers, (error) => core.explain(error));
 
     if (onEvent) {

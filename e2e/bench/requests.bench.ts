@@ -16,7 +16,7 @@ import { fillStore, ROWS } from './store.ts';
 
 const RUNS = 15;
 
-/** What each view asks for, each MCP tool, forget and retention, on a store with as many messages as memories. */
+/** What each view asks for, each MCP tool and retention, on a store with as many messages as memories. */
 export default async function requests(size: Size): Promise<Figure[]> {
   const sandbox = await createSandbox({ app: { onboarded: true } });
   try {
@@ -28,7 +28,6 @@ export default async function requests(size: Size): Promise<Figure[]> {
       ...(await views(window)),
       ...(await tools(sandbox)),
     ];
-    const forget = await timed(() => ask(window, 'forget', { sessionId: 'worked-1' }));
     await app.close();
 
     const core = new Core({ env: sandbox.env, lock: true, clock: manualClock(Date.now() + 100 * DAY) });
@@ -36,7 +35,6 @@ export default async function requests(size: Size): Promise<Figure[]> {
     core.close();
     return [
       ...figures,
-      { name: 'Forget a conversation', value: forget, unit: 'ms' },
       { name: 'Age out every output, in slices', value: retention, unit: 'ms' },
     ];
   } finally {

@@ -12,6 +12,7 @@ const TOPICS = {
   'conversations.turns': ['activity', 'memories'],
   'distil.estimate': ['settings'],
   doctor: [],
+  'forget.preview': ['memories'],
   'graph.around': ['memories'],
   'graph.find': [],
   'imports.list': ['imports', 'activity'],

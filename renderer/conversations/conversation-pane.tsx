@@ -64,7 +64,7 @@ function Toolbar({ conversation }: { conversation: ConversationDetail }): ReactN
             label: 'Forget…',
             icon: Eraser,
             danger: true,
-            run: () => openForget({ what: 'conversation', name: titleOf(title), target: { sessionId }, onForgotten }),
+            run: () => openForget({ what: 'conversation', target: { sessionId }, onForgotten }),
           },
         ]}
       />

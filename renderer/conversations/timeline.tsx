@@ -1,6 +1,6 @@
-import { BookOpenCheck, ChevronRight, MessageSquare, Send, type LucideIcon } from 'lucide-react';
+import { BookOpenCheck, ChevronRight, EyeOff, MessageSquare, Send, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Turn } from '../../worker/contract/activity.ts';
+import type { Turn, WhyPrivate } from '../../worker/contract/activity.ts';
 import type { Moment, Receipt, Receipts } from '../../worker/contract/recall.ts';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages, useRequest } from '../bridge/use-request.ts';
@@ -19,6 +19,14 @@ const MOMENTS: Record<Moment, string> = {
   compaction: 'after compaction',
 };
 
+const KEPT_OUT: Record<WhyPrivate, string> = {
+  private: 'Kept out: a private prompt, and all that followed it in this turn.',
+  damaged: 'Kept out: its prompt could not be read from the transcript, and may have been private.',
+  excluded: 'Kept out: it began in an excluded project.',
+  'switched-off': 'Kept out: Cairn was switched off.',
+  forgotten: 'This turn was forgotten.',
+};
+
 interface Step {
   key: string;
   at: number;
@@ -32,7 +40,7 @@ function stepsOf(turns: Turn[], { injected, opened }: Receipts): Step[] {
     ...turns.map((turn) => ({
       key: `turn ${turn.id}`,
       at: turn.startedAt,
-      icon: MessageSquare,
+      icon: turn.keptOut ? EyeOff : MessageSquare,
       body: <TurnStep turn={turn} />,
     })),
     ...injected.map((receipt) => ({
@@ -87,15 +95,16 @@ export function Timeline({ sessionId }: { sessionId: string }): ReactNode {
   );
 }
 
-function TurnStep({ turn: { prompts, calls, memories, startedAt } }: { turn: Turn }): ReactNode {
+function TurnStep({ turn: { prompts, calls, memories, startedAt, keptOut } }: { turn: Turn }): ReactNode {
   const summaries = memories.filter(({ kind }) => kind === 'summary');
   return (
     <div className="stack">
-      {prompts.map(({ id, text, label }) => (
+      {prompts.filter(({ text, label }) => text ?? label).map(({ id, text, label }) => (
         <div key={id} className="prompt stack">
           <Verbatim text={text ?? label} prose />
         </div>
       ))}
+      {keptOut && <p className="muted wrap">{KEPT_OUT[keptOut]}</p>}
       <div className="meta">
         <Time at={startedAt} full />
         {calls > 0 && <span>{plural(calls, 'tool call')}</span>}

@@ -100,7 +100,7 @@ function Toolbar({ memory, remove }: { memory: MemoryDetail; remove: () => unkno
             label: 'Forget…',
             icon: Eraser,
             danger: true,
-            run: () => openForget({ what: 'memory', name: title, target: { memoryId: id }, onForgotten }),
+            run: () => openForget({ what: 'memory', target: { memoryIds: [id] }, onForgotten }),
           },
         ]}
       />

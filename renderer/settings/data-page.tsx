@@ -49,7 +49,7 @@ export function DataPage(): ReactNode {
               <ProjectActions projectId={id} />
               <Button
                 aria-label={`Forget ${name}`}
-                onClick={() => openForget({ what: 'project', name, target: { projectId: id } })}
+                onClick={() => openForget({ what: 'project', target: { projectId: id } })}
               >
                 Forget…
               </Button>

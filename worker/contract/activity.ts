@@ -115,8 +115,12 @@ export interface MessageDetail extends Evidence {
   memories: MemoryBrief[];
 }
 
+/** Why a turn, or the rest of it, is kept out. `damaged` is a prompt that could not be read, and may have been private. */
+export type WhyPrivate = 'private' | 'damaged' | 'excluded' | 'switched-off' | 'forgotten';
+
 export interface Turn {
   id: number;
+  keptOut: WhyPrivate | null;
   startedAt: number;
   prompts: Evidence[];
   calls: number;

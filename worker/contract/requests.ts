@@ -106,9 +106,9 @@ export const requests = {
   /** Hides a memory at once; `deleted: false` undoes it. A day later it is erased. */
   'memories.delete': request<void>()(id.extend({ deleted: z.boolean() })),
   /** Erases from every file of the data folder. There is no undo. */
-  forget: request<void>()(
-    z.union([z.object({ memoryId: z.int() }), z.object({ sessionId }), z.object({ projectId: z.int() })]),
-  ),
+  'forget.preview': request<ForgetPreview>()(forgetTargetSchema),
+  /** Answers once the words are in no file. `shown` is the fingerprint of the preview that the user agreed to. */
+  forget: request<void>()(forgetTargetSchema.extend({ shown: z.string().max(100).optional() })),
 
   /** Without a focus, it starts from the file or concept that recent memories mention most. */
   'graph.around': request<Graph>()(inProject.extend({ focus: graphFocusSchema.optional() })),

@@ -49,12 +49,12 @@ export function titleIfUntitled(db: Db, sessionId: string, title: string): void 
   db.sql("UPDATE conversations SET title = ? WHERE session_id = ? AND title = ''").run(title, sessionId);
 }
 
-/** Takes the title away if it was one of this job's prompts. */
-export function clearTitleFrom(db: Db, jobId: number): void {
-  db.sql(
-    `UPDATE conversations SET title = '' WHERE session_id = (SELECT session_id FROM jobs WHERE id = @jobId)
-     AND title IN (SELECT label FROM pending_messages WHERE job_id = @jobId AND kind = 'prompt')`,
-  ).run({ jobId });
+/** Takes the title away, or only this title. A word stands in its place, so that no import brings it back. */
+export function clearTitle(db: Db, sessionId: string, title: string | null = null): void {
+  db.sql("UPDATE conversations SET title = '(Forgotten)' WHERE session_id = ? AND title = coalesce(?, title)").run(
+    sessionId,
+    title,
+  );
 }
 
 /** Widens a conversation's span to take in this time, unless it is within `slack` of the end. */

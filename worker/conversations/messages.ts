@@ -101,16 +101,23 @@ export function moveMessages(db: Db, keys: string[], { from, to }: { from: numbe
   ).run(to, from, JSON.stringify(keys));
 }
 
-export function deleteHalfCalls(db: Db, turnId: number): void {
-  db.sql('DELETE FROM pending_messages WHERE job_id IS NULL AND turn_id = ?').run(turnId);
+export function deleteHalfCalls(db: Db, turnId: number): number {
+  return db.sql('DELETE FROM pending_messages WHERE job_id IS NULL AND turn_id = ?').run(turnId).changes;
 }
 
 export function erasePayload(db: Db, messageId: number): void {
   db.sql('DELETE FROM payloads WHERE message_id = ?').run(messageId);
 }
 
-/** Erases the text of a job's messages. Their keys stay, so that a replay brings nothing back. */
-export function eraseTextOfJob(db: Db, jobId: number): void {
-  db.sql('DELETE FROM payloads WHERE message_id IN (SELECT id FROM pending_messages WHERE job_id = ?)').run(jobId);
-  db.sql("UPDATE pending_messages SET label = '' WHERE job_id = ?").run(jobId);
+/** Erases the text of a message, or of both halves of a call. Its keys stay, so that a replay brings nothing back. */
+export function eraseText(db: Db, messageId: number): void {
+  const parts = db.sql<{ id: number; sessionId: string; kind: string; label: string }>(
+    `SELECT part.id, session_id AS sessionId, part.kind, part.label FROM pending_messages one
+     CROSS JOIN pending_messages part USING (session_id, tool_use_id) WHERE one.id = ?`,
+  );
+  for (const { id, sessionId, kind, label } of parts.all(messageId)) {
+    if (kind === 'prompt') clearTitle(db, sessionId, label);
+    erasePayload(db, id);
+    db.sql("UPDATE pending_messages SET label = '' WHERE id = ? AND label <> ''").run(id);
+  }
 }

@@ -1,3 +1,4 @@
+import type { WhyPrivate } from '../contract/activity.ts';
 import type { Db } from '../db/db.ts';
 import type { Workplace } from '../projects/branches.ts';
 import { redactSecrets } from '../text/redact.ts';
@@ -71,8 +72,17 @@ export function endTurn(db: Db, turnId: number): void {
   db.sql('UPDATE turns SET ended = 1 WHERE id = ?').run(turnId);
 }
 
-export function makeTurnPrivate(db: Db, turnId: number): void {
-  db.sql('UPDATE turns SET private = 1 WHERE id = ?').run(turnId);
+export function makeTurnPrivate(db: Db, turnId: number, why: WhyPrivate = 'private'): void {
+  db.sql("UPDATE turns SET private = 1, why_private = coalesce(nullif(?, 'private'), why_private) WHERE id = ?").run(why, turnId);
+}
+
+export function isTurnForgotten(db: Db, turnId: number): boolean {
+  return Boolean(db.value("SELECT why_private = 'forgotten' FROM turns WHERE id = ?", turnId));
+}
+
+/** Its jobs and messages go with it. */
+export function deleteTurn(db: Db, turnId: number): void {
+  db.sql('DELETE FROM turns WHERE id = ?').run(turnId);
 }
 
 export function adoptPromptId(db: Db, turnId: number, promptId: string): void {

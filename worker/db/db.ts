@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
+import { closeSync, openSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '../contract/rpc.ts';
 import { storageFault } from './errors.ts';
 import { placementCheck } from './placement.ts';
 
@@ -26,6 +26,7 @@ export class Db {
   #writes: Write[] = [];
   #afterCommit: (() => void)[] = [];
   #flushed = 0;
+  #file: number | undefined;
   #lastSlice = Promise.resolve();
 
   constructor(connection: Database) {
@@ -113,20 +114,9 @@ export class Db {
     }));
   }
 
-  /** Leaves nothing of deleted rows. `secure_delete` alone misses the copies that moving rows between pages leaves. */
-  rewriteFile(): void {
-    // The copy may be too large for memory. SQLite unlinks its file at once.
-    this.connection.pragma('temp_store = FILE');
-    try {
-      this.connection.exec('VACUUM');
-    } finally {
-      this.connection.pragma('temp_store = MEMORY');
-    }
-    if (this.connection.pragma('wal_checkpoint(TRUNCATE)', { simple: true })) {
-      throw new Refusal(
-        'It is removed, but an export or another program is reading the database. Traces stay on disk until Cairn restarts.',
-      );
-    }
+  /** A descriptor of the database file. It stays open, since closing it would drop this process's locks on the file. */
+  file(): number {
+    return (this.#file ??= openSync(this.connection.name, 'r+'));
   }
 
   /** What to tell the user if this error comes from the disk or the file, and not from a bug. */
@@ -137,6 +127,8 @@ export class Db {
   close(): void {
     this.#flush();
     this.connection.close();
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
   }
 
   #flush(): void {

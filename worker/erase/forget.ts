@@ -1,69 +1,102 @@
-import { rmSync } from 'node:fs';
-import type { Parsed } from '../contract/requests.ts';
-import { clearTitleFrom, deleteConversation } from '../conversations/conversations.ts';
-import { eraseTextOfJob } from '../conversations/messages.ts';
+import { rm } from 'node:fs/promises';
+import type { Handlers } from '../contract/requests.ts';
+import { Refusal } from '../contract/rpc.ts';
+import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
-import type { Db } from '../db/db.ts';
-import { eraseAuditReplies } from '../jobs/failures.ts';
-import { deleteMemories } from '../memory/store.ts';
-import { addMark, keepConversationOut, markForgottenUntil } from '../privacy/marks.ts';
-import { deleteProject } from '../projects/projects.ts';
+import { inSlices } from '../core/slices.ts';
+import { wipeTraces } from '../db/wipe.ts';
+import { owedErasures, settleErasuresUpTo, type Erasure } from '../privacy/erasures.ts';
 import type { Search } from '../search/search.ts';
+import { planErasure } from './plan.ts';
+import { fingerprintOf, previewOf } from './preview.ts';
+import { giveSpaceBack } from './retention.ts';
+import { beginErasure, stepsOf } from './steps.ts';
 
-/** Erases a memory, conversation or project from every file of the data folder, and marks it so that it stays out. */
-export async function forget(core: Core, search: Search, target: Parsed<'forget'>): Promise<void> {
+export interface Forgetting {
+  handlers: Handlers<'forget' | 'forget.preview'>;
+  close(): Promise<void>;
+}
+
+interface Options {
+  /** Whether this process holds the data folder's lock, and so may erase. */
+  erases: boolean;
+  /** Erases what the layers above this one hold of an erasure, before its rows go. */
+  eraseElsewhere(erasure: Erasure): Promise<void>;
+}
+
+/** Answers Forget, and finishes every erasure that is owed: also one that a quit or a full disk cut short. */
+export function startForgetting(core: Core, search: Search, options: Options): Forgetting {
   const { db } = core;
-  db.transaction(() => {
-    if ('memoryId' in target) forgetMemory(db, target.memoryId);
-    else if ('sessionId' in target) forgetConversation(core, target.sessionId);
-    else forgetProject(core, target.projectId);
-    eraseAuditReplies(db);
-  });
-  core.changed('activity', 'memories', 'receipts', 'usage');
-  await search.purge();
-  // A backup is in an older format, which today's code cannot edit.
-  rmSync(core.paths.backups, { recursive: true, force: true });
-  db.rewriteFile();
-}
+  const closing = new AbortController();
+  const { signal } = closing;
+  const backoff = new Backoff();
+  let cancelRetry: (() => void) | undefined;
+  let running: Promise<string | undefined> | undefined;
 
-/** Deletes memories and marks their uids, so that an import does not bring them back. */
-export function eraseMemories(db: Db, clause: string, ...parameters: unknown[]): void {
-  const memories = db
-    .sql<{ id: number; uid: string }>(`SELECT id, uid FROM memories WHERE ${clause}`)
-    .all(...parameters);
-  for (const { uid } of memories) addMark(db, uid);
-  deleteMemories(
-    db,
-    memories.map(({ id }) => id),
-  );
-}
-
-/** The messages of its turns go with it, but for those that gave another memory. The keys stay, so a replay brings nothing back. */
-function forgetMemory(db: Db, id: number): void {
-  const jobs = db.values<number>(
-    `SELECT id FROM jobs WHERE +phase = 'done'
-     AND turn_id IN (SELECT turn_id FROM memory_sources JOIN jobs ON id = job_id WHERE memory_id = ?)`,
-    id,
-  );
-  eraseMemories(db, 'id = ?', id);
-  for (const job of jobs.filter((jobId) => !db.value('SELECT 1 FROM memory_sources WHERE job_id = ?', jobId))) {
-    clearTitleFrom(db, job);
-    eraseTextOfJob(db, job);
+  async function eraseOwed(): Promise<void> {
+    for (let owed, last; (last = (owed = owedErasures(db)).at(-1)) && !signal.aborted;) {
+      // A backup is in an older format, which today's code cannot edit.
+      await rm(core.paths.backups, { recursive: true, force: true });
+      for (const erasure of owed) {
+        await options.eraseElsewhere(erasure);
+        const steps = stepsOf(core, erasure);
+        await inSlices(db, () => !steps.next().done, signal);
+      }
+      core.changed('activity', 'memories', 'receipts', 'usage', 'imports');
+      await search.purge(signal);
+      await giveSpaceBack(db, signal);
+      await wipeTraces(db, signal);
+      if (!signal.aborted) settleErasuresUpTo(db, last.id);
+    }
   }
-}
 
-function forgetConversation({ db, clock }: Core, sessionId: string): void {
-  const lastAt = db.value<number>('SELECT last_at FROM conversations WHERE session_id = ?', sessionId);
-  if (lastAt !== undefined) markForgottenUntil(db, sessionId, Math.max(clock.now(), lastAt));
-  keepConversationOut(db, sessionId);
-  eraseMemories(db, 'session_id = ?', sessionId);
-  deleteConversation(db, sessionId);
-}
+  /** Gives the reason if it could not finish. It is then shown as a problem, and tried again. */
+  async function tryErasing(): Promise<string | undefined> {
+    cancelRetry?.();
+    cancelRetry = undefined;
+    try {
+      await eraseOwed();
+      backoff.reset();
+      core.report('forget', null);
+      return signal.aborted ? 'Forget is not finished. Cairn finishes it when it next starts.' : undefined;
+    } catch (error) {
+      const reason = `Forget is not finished. ${core.explain(error)} Cairn keeps trying.`;
+      core.report('forget', reason);
+      if (!signal.aborted) cancelRetry = core.clock.after(backoff.next(), () => void erase());
+      return reason;
+    }
+  }
 
-function forgetProject(core: Core, projectId: number): void {
-  const { db } = core;
-  for (const sessionId of db.values<string>('SELECT session_id FROM conversations WHERE project_id = ?', projectId))
-    forgetConversation(core, sessionId);
-  eraseMemories(db, 'project_id = ?', projectId);
-  deleteProject(db, projectId);
+  function erase(): Promise<string | undefined> {
+    return (running ??= tryErasing().finally(() => (running = undefined)));
+  }
+
+  const wake = (): void => {
+    if (options.erases && !cancelRetry && db.value('SELECT 1 FROM erasures')) void erase();
+  };
+  const unsubscribe = core.onChange(['memories'], wake);
+  wake();
+
+  return {
+    handlers: {
+      'forget.preview': async (target) => previewOf(core, await planErasure(core, target), target),
+      async forget({ shown, ...target }) {
+        if (!options.erases) throw new Refusal('The store was opened only for reading.');
+        const { staying, ...erasure } = await planErasure(core, target);
+        if (shown !== undefined && shown !== fingerprintOf({ ...erasure, staying }, target))
+          throw new Refusal('What would be erased has changed since it was shown. Nothing was erased: look again.');
+        beginErasure(core, erasure);
+        // One that was just ending may have missed this erasure.
+        await running;
+        const reason = await erase();
+        if (reason) throw new Refusal(reason);
+      },
+    },
+    async close() {
+      closing.abort();
+      unsubscribe();
+      cancelRetry?.();
+      await running;
+    },
+  };
 }

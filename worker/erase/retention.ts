@@ -4,7 +4,7 @@ import { DAY } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
-import { eraseMemories } from './forget.ts';
+import { eraseMemory } from './steps.ts';
 
 const ROWS_A_STEP = 200;
 const PAGES_A_STEP = 200;
@@ -13,7 +13,8 @@ const PAGES_A_STEP = 200;
 export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
   const { db, clock, settings } = core;
   const { rawDays } = settings.retention;
-  db.transaction(() => eraseMemories(db, 'deleted_at < ?', clock.now() - DAY));
+  const deleted = db.values<number>('SELECT id FROM memories WHERE deleted_at < ?', clock.now() - DAY);
+  db.transaction(() => deleted.forEach((id) => eraseMemory(db, id)));
 
   const before = clock.now() - rawDays * DAY;
   let last = 0;
@@ -31,7 +32,10 @@ export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
   };
   if (rawDays > 0) await inSlices(db, ageOut, signal);
   core.changed('activity');
+  await giveSpaceBack(db, signal);
+}
 
+export async function giveSpaceBack(db: Db, signal?: AbortSignal): Promise<void> {
   const shrink = (): boolean => {
     db.connection.pragma(`incremental_vacuum(${PAGES_A_STEP})`);
     return db.connection.pragma('freelist_count', { simple: true }) !== 0;

@@ -122,3 +122,14 @@ export function loadImport(db: Db, id: number, live?: Progress): Import | undefi
     refused: db.sql<Refused>('SELECT path, reason FROM import_refusals WHERE import_id = ?').all(id),
   };
 }
+
+/** The lists of finished imports may name a forgotten note, or a forgotten project's folder. */
+export function eraseImportedPaths(db: Db, { conversations, projectId }: Erasure): void {
+  if (conversations.length === 0 && projectId === undefined) return;
+  const finished = "SELECT id FROM imports WHERE state = 'done'";
+  db.transaction(() => {
+    db.sql(`DELETE FROM import_refusals WHERE import_id IN (${finished})`).run();
+    db.sql(`DELETE FROM imports WHERE id IN (${finished}) AND paths <> '[]'
+      AND NOT EXISTS (SELECT 1 FROM jobs WHERE import_id = imports.id AND status IN ('pending', 'cancelled'))`).run();
+  });
+}

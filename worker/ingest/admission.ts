@@ -47,7 +47,7 @@ export function admit(
   const { sessionId, agent, cwd, startFolder: folder = cwd } = origin;
   const subject = { sessionId, at, keys: keysOf(origin), folders: [cwd] };
   const known = findConversation(db, sessionId);
-  if (known) return whyKeptOut(core, subject) ?? known;
+  if (known) return whyKeptOut(core, { ...subject, project: known }) ?? known;
   const { project, root, joins, roams, projectId } = place ? place() : placementOf(core, folder, origin);
   const reason = whyKeptOut(core, { ...subject, project, projectId: joins, folders: [folder, cwd] });
   if (reason) return reason;

@@ -63,7 +63,7 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
       isWhollyPrivate(event.text) ||
       (opens && reportsPrivateTask(db, turn, event))
     ) {
-      makeTurnPrivate(db, turn.id);
+      makeTurnPrivate(db, turn.id, event.lost ? 'damaged' : 'private');
       if (opens) emptyTurn(core, turn.id);
       return { ok: false, reason: 'private' };
     }

@@ -38,7 +38,7 @@ export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason
   keepTurnOut(db, event);
   // Hooks without ids belong to the latest turn, which must not be the one before this.
   if (known && event.part === 'prompt' && !event.line && !event.promptId)
-    makeTurnPrivate(db, openTurn(core, known, event, at).id);
+    makeTurnPrivate(db, openTurn(core, known, event, at).id, reason);
 }
 
 /** For an event in a private turn, or in a pause of capture. */

@@ -65,6 +65,6 @@ export function emptyTurn(core: Core, turnId: number): void {
     jobs.flatMap((jobId) => memoriesOnlyFrom(db, jobId)),
   );
   for (const jobId of jobs) deleteJob(core, jobId);
-  deleteHalfCalls(db, turnId);
+  if (deleteHalfCalls(db, turnId) + jobs.length > 0) oweErasure(core);
   core.changed('activity', 'memories');
 }

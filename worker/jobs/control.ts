@@ -50,6 +50,14 @@ export function processLocally(core: Core): number {
     .run(core.clock.now()).changes;
 }
 
+/** Drops what a model has made of a job so far, and the call that is running for it. A pending job is queued afresh. */
+export function startOver(core: Core, job: StoredJob): void {
+  const wasPending = job.phase !== 'failed' && job.phase !== 'cancelled';
+  if (wasPending) transition(core, job, 'cancelled');
+  core.db.sql('UPDATE jobs SET candidates = NULL, raw_reply = NULL WHERE id = ?').run(job.id);
+  if (wasPending) transition(core, job, 'queued');
+}
+
 function restart(core: Core, job: StoredJob): boolean {
   return (
     job.kind !== 'unreadable' &&

@@ -124,6 +124,23 @@ export function advanceMemory(db: Db, id: number, at: number): boolean {
   return db.sql('UPDATE memories SET at = @at WHERE id = @id AND at < @at').run({ id, at }).changes > 0;
 }
 
+/** Before a memory is deleted: what it replaced then points to what replaced it. */
+export function bypassMemory(db: Db, id: number): void {
+  db.sql(
+    'UPDATE memories SET superseded_by = nullif((SELECT superseded_by FROM memories WHERE id = @id), id) WHERE superseded_by = @id',
+  ).run({ id });
+}
+
+/** Files a memory with the latest of its sources, once the conversation that first gave it is gone. */
+export function moveToRemainingSource(db: Db, id: number): void {
+  db.sql(
+    `UPDATE memories SET session_id = source.session_id, project_id = source.project_id, branch = source.branch FROM (
+       SELECT jobs.session_id, project_id, branch FROM memory_sources CROSS JOIN jobs ON jobs.id = job_id
+       CROSS JOIN turns ON turns.id = turn_id WHERE memory_id = @id ORDER BY job_id DESC LIMIT 1
+     ) source WHERE memories.id = @id`,
+  ).run({ id });
+}
+
 export function deleteMemories(db: Db, ids: number[]): void {
   db.sql('DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))').run(JSON.stringify(ids));
 }

@@ -27,7 +27,7 @@ interface Subject {
   call?: { use: ToolUse; cwd: string };
   /** A call's output, which is judged by the paths that it lists. */
   output?: { output: unknown; cwd: string };
-  /** When it happened. A conversation is forgotten up to a time. */
+  /** When it happened. A conversation, and the `project`, are forgotten up to a time. */
   at?: number;
   /** Ids of its line, turn or subagent, or a memory's uid: see marks.ts. */
   keys?: (string | null | undefined)[];
@@ -43,7 +43,8 @@ export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefi
   const { db } = core;
   const { sessionId, at, keys = [], turn, capturedAt, run } = subject;
   if (run && isSwitchedOff(core, run)) return 'switched-off';
-  if (sessionId && at !== undefined && at <= forgottenUntil(db, sessionId)) return 'forgotten';
+  const wholes = [sessionId, ...keysOfProject(subject.project ?? {})];
+  if (at !== undefined && wholes.some((key) => key && at <= forgottenUntil(db, key))) return 'forgotten';
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
   if (subject.folders?.some((folder) => OBSERVER_FOLDER.test(folder))) return 'excluded';
   if (excludesAnything(core) && matchesExclusion(core, placesOf(core, subject))) return 'excluded';

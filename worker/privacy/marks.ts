@@ -33,7 +33,7 @@ export function keepLineOut(db: Db, { line }: Origin): void {
 }
 
 /** Keeps out the rest of an event's turn, its subagents, and every fork's copy of them. */
-export function keepTurnOut(db: Db, { line, promptId, agentId }: Origin): void {
+export function keepTurnOut(db: Db, { line, promptId, agentId }: Pick<Origin, 'line' | 'promptId' | 'agentId'>): void {
   const opener = line && (line.turn ?? line.id);
   for (const key of [line && !line.turn && line.id, opener && `turn ${opener}`, promptId && `turn ${promptId}`])
     if (key) addMark(db, key);
@@ -45,16 +45,45 @@ export function keepAgentOut(db: Db, agentId: string | undefined): void {
   if (agentId) addMark(db, `agent ${agentId}`);
 }
 
-/** Marks what must stay out once a conversation's rows are gone: its lines, and any private turn that still runs. */
-export function keepConversationOut(db: Db, sessionId: string): void {
-  db.sql(
-    `INSERT OR IGNORE INTO forgotten_keys
-     SELECT line_id FROM pending_messages WHERE session_id = @sessionId AND line_id IS NOT NULL
-     UNION ALL SELECT 'turn ' || prompt_id FROM turns WHERE session_id = @sessionId AND private AND prompt_id IS NOT NULL
-     UNION ALL SELECT 'turn ' || line_id FROM turns WHERE session_id = @sessionId AND private AND line_id IS NOT NULL`,
-  ).run({ sessionId });
+/** A section of a note is known by its text, whichever file it is in. */
+export function keyOfNote(chunkKey: string): string {
+  return `note ${chunkKey}`;
 }
 
+/** Marks what must stay out once a job's rows are gone. */
+export function keepJobOut(db: Db, jobId: number): void {
+  const messages = db.sql<{ kind: string; key: string; line: string | null }>(
+    'SELECT kind, tool_use_id AS key, line_id AS line FROM pending_messages WHERE job_id = ?',
+  );
+  for (const { kind, key, line } of messages.all(jobId)) {
+    if (line) addMark(db, line);
+    if (kind === 'note') addMark(db, keyOfNote(key));
+  }
+}
+
+/** The same for a turn, which may still be running. */
+export function keepStoredTurnOut(db: Db, turnId: number): void {
+  const turn = db.row<{ promptId: string | null; id: string | null }>(
+    'SELECT prompt_id AS promptId, line_id AS id FROM turns WHERE id = ?',
+    turnId,
+  );
+  keepTurnOut(db, { promptId: turn.promptId ?? undefined, line: turn.id ? { id: turn.id } : undefined });
+}
+
+/** Keeps out all work that was done in a project until now, also what Cairn has never seen. */
+export function markProjectForgotten(db: Db, projectId: number, until: number): void {
+  const { name, path, remote } = getProject(db, projectId) ?? {};
+  const folders = db.values<string>('SELECT path FROM project_folders WHERE project_id = ?', projectId);
+  for (const one of [{ name }, { path, remote }, ...folders.map((folder) => ({ path: folder }))])
+    for (const key of keysOfProject(one)) markForgottenUntil(db, key, until);
+}
+
+/** Hashes, since a path is text. A name counts only for a project of which nothing else is known. */
+export function keysOfProject({ name, path, remote }: Partial<ProjectIdentity>): string[] {
+  return [path ?? name, remote].flatMap((text) => (text ? `project ${keyOf(text)}` : []));
+}
+
+/** `sessionId` may be a project's key. */
 export function markForgottenUntil(db: Db, sessionId: string, until: number): void {
   db.sql(
     'INSERT INTO forgotten_conversations VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)',

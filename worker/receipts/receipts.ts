@@ -28,7 +28,7 @@ interface NewReceipt {
   moment: Moment;
   at: number;
   text: string;
-  /** What it quotes: a memory, or a message. When either is erased, so is the whole receipt. */
+  /** What it quotes: a memory, or a message. When either is erased, a placeholder takes the place of the text. */
   items: { memoryId?: number | null; messageId?: number | null; why: string }[];
 }
 
@@ -51,4 +51,8 @@ export function insertOpened(core: Core, sessionId: string, memoryId: number, at
     .sql('INSERT OR IGNORE INTO opened_memories SELECT ?, id, ? FROM memories WHERE id = ?')
     .run(sessionId, at, memoryId);
   core.changed('receipts');
+}
+
+export function deleteReceipt(db: Db, id: number): void {
+  db.sql('DELETE FROM receipts WHERE id = ?').run(id);
 }

@@ -81,7 +81,7 @@ test.each([0, 1000])('after a purge no trace of deleted text is in the file, bes
   db.sql("DELETE FROM conversations WHERE session_id = 'gone'").run();
   db.sql("DELETE FROM payloads WHERE body LIKE 'Error%'").run();
   await search.purge();
-  db.rewriteFile();
+  await wipeTraces(db, new AbortController().signal);
   // FTS5 drops the start that a term shares with the one before it.
   expect(['memoryvv', 'promptvv', 'outputvv'].flatMap((end) => filesHolding(sandbox.data, end))).toEqual([]);
   expect(await titles('make')).toEqual(['Bash: make']);

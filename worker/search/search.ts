@@ -27,7 +27,7 @@ export interface Search {
   /** Resolves when everything stored so far can be found by keyword. */
   catchUp(): Promise<void>;
   /** Leaves no trace of deleted rows in the index. */
-  purge(): Promise<void>;
+  purge(signal?: AbortSignal): Promise<void>;
   /** Makes the index anew from the tables. Vectors follow in the background. */
   rebuild(): Promise<void>;
   /** Tries the model again, after it was broken. */
@@ -122,10 +122,10 @@ export function createSearch(core: Core, { background }: { background: boolean }
     semanticState,
     unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,
-    async purge() {
-      await catchUp();
+    async purge(signal = closing.signal) {
+      await inSlices(db, () => indexOldest(db), signal);
       forgetLists();
-      await inSlices(db, compaction(db), closing.signal);
+      await inSlices(db, compaction(db), signal);
     },
     async rebuild() {
       startAfresh(db);

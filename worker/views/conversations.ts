@@ -58,9 +58,10 @@ export async function conversationDetail(core: Core, sessionId: string): Promise
 export function listTurns(db: Db, query: Parsed<'conversations.turns'>): Page<Turn> {
   const jobs = 'FROM jobs WHERE turn_id = turns.id';
   const turns = db
-    .sql<Pick<Turn, 'id' | 'startedAt' | 'calls'>>(
-      `SELECT id, started_at AS startedAt, (SELECT total(calls) ${jobs}) AS calls FROM turns
-       WHERE session_id = @sessionId AND EXISTS (SELECT 1 ${jobs}) AND ${given(query, { cursor: '(started_at, id) > (@cursor ->> 0, @cursor ->> 1)' })}
+    .sql<Pick<Turn, 'id' | 'startedAt' | 'calls' | 'keptOut'>>(
+      `SELECT id, started_at AS startedAt, (SELECT total(calls) ${jobs}) AS calls,
+              iif(private, coalesce(why_private, 'private'), NULL) AS keptOut FROM turns
+       WHERE session_id = @sessionId AND (private OR EXISTS (SELECT 1 ${jobs})) AND ${given(query, { cursor: '(started_at, id) > (@cursor ->> 0, @cursor ->> 1)' })}
        ORDER BY started_at, id LIMIT @limit`,
     )
     .all(query)

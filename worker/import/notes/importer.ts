@@ -74,14 +74,15 @@ function differenceOf(
   db: Db,
   { sessionId, chunks }: Pick<NotesFile, 'sessionId' | 'chunks'>,
 ): { added: [key: string, text: string][]; removed: number[] } {
-  const added = new Map(chunks);
+  const added = new Map([...chunks].filter(([key]) => !isMarked(db, keyOfNote(key))));
   const removed: number[] = [];
   const stored = db.sql<{ key: string; jobId: number; phase: string }>(
     `SELECT tool_use_id AS key, job_id AS jobId, phase FROM pending_messages JOIN jobs ON jobs.id = job_id
      WHERE pending_messages.session_id = ?`,
   );
   for (const { key, jobId, phase } of stored.all(sessionId))
-    if (phase === 'cancelled' || !added.delete(key)) removed.push(jobId);
+    if (phase === 'cancelled' || !chunks.has(key)) removed.push(jobId);
+    else added.delete(key);
   return { added: [...added], removed };
 }
 

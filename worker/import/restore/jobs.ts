@@ -30,7 +30,7 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
   }
 
   const forgotten = new Set(
-    record.messages.filter(({ line }) => isKeptOut(restoring.core, { keys: [line] })).map(({ key }) => key),
+    record.messages.filter((message) => isMessageKeptOut(restoring, turn, message)).map(({ key }) => key),
   );
   const found = record.messages
     .filter(({ key }) => !forgotten.has(key))
@@ -56,13 +56,24 @@ export function restoreHalfCall(restoring: Restoring, { message, ...record }: Re
   const { core, importId } = restoring;
   const turn = restoring.turns.of(record.turn);
   check([message]);
-  if (!turn || isKeptOut(core, { keys: [message.line] }) || storedAs(core.db, turn, message)) return;
+  if (!turn || isMessageKeptOut(restoring, turn, message) || storedAs(core.db, turn, message)) return;
 
   const other = message.kind === 'tool_use' ? 'tool_result' : 'tool_use';
   const partner = storedAs(core.db, turn, { ...message, line: null, kind: other });
   const jobId = partner ? joinBatch(core, turn, { importId }, { at: message.at, size: 0, isCall: true }) : null;
   addMessage(restoring, turn, message, { id: restoring.ids.messages.keep(message.id), jobId });
   if (partner) joinOtherHalf(core.db, partner.id, turn.id, jobId);
+}
+
+function isMessageKeptOut({ core, conversations }: Restoring, turn: StoredTurn, message: MessageRecord): boolean {
+  const { kind, key, line, action, body } = message;
+  const cwd = conversations.get(turn.sessionId)?.folder ?? '';
+  return isKeptOut(core, {
+    // A section that was forgotten before the export was made has no text, and its key keeps it so.
+    keys: [line, kind === 'note' && body ? keyOfNote(key) : undefined],
+    call: isRecord(body) ? { use: { tool: '', action: action ?? 'other', input: body }, cwd } : undefined,
+    output: kind === 'tool_result' ? { output: body, cwd } : undefined,
+  });
 }
 
 function check(messages: MessageRecord[]): void {

@@ -26,7 +26,7 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
   const lostItsSources =
     (sessionId !== null && restoring.conversations.get(sessionId) === null) ||
     (jobs.length === 0 && record.jobs.length > 0);
-  if (!project || lostItsSources || isKeptOut(core, { sessionId, at, keys: [uid] })) {
+  if (!project || lostItsSources || isKeptOut(core, { sessionId, project, at, keys: [uid] })) {
     restoring.memories.set(record.id, null);
     return;
   }

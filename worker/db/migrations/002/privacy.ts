@@ -1,4 +1,4 @@
-/** Lets capture be switched off for one agent, and records which agents the user has chosen. */
+/** Lets capture be switched off for one agent, and lets Forget work in steps. */
 export const privacy = `
 CREATE TABLE new_pauses (
   agent TEXT NOT NULL,   -- the agent that was disconnected; empty for Pause capture, which holds for all
@@ -14,4 +14,15 @@ CREATE UNIQUE INDEX pauses_open ON capture_pauses (agent) WHERE ended_at IS NULL
 
 -- The agents that the user has connected, or whose history they have imported.
 CREATE TABLE chosen_agents (agent TEXT PRIMARY KEY, connected_at INTEGER) STRICT, WITHOUT ROWID;
+
+-- What Forget has yet to erase, as JSON that holds only ids.
+CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT NOT NULL) STRICT;
+CREATE INDEX messages_to_cairn ON pending_messages (id) WHERE action = 'cairn';
+ALTER TABLE turns ADD COLUMN why_private TEXT;  -- null if the user typed it so
+
+DROP TRIGGER receipts_erased;
+CREATE TRIGGER receipts_erased AFTER DELETE ON receipt_items BEGIN
+  UPDATE receipts SET text = '[This quoted something that has since been erased, so its text is gone too.]'
+  WHERE id = old.receipt_id;
+END;
 `;
