@@ -68,11 +68,11 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
     const observerTest = new ObserverTest(core);
     closers.push(() => observerTest.cancel());
     const imports = own(createImports(core, { searchable: () => search.catchUp(), resume: serving }));
-    const eraseElsewhere = async (erasure: Erasure): Promise<void> => {
-      await erasePlacesOf(core, erasure.conversations);
-      eraseImportedPaths(core.db, erasure);
+    const erasePlaces = (): Iterator<void> => {
+      eraseImportedPaths(core.db);
+      return dropUnstoredContexts(core.db);
     };
-    const forgetting = own(startForgetting(core, search, { erases: mode !== 'read', eraseElsewhere }));
+    const forgetting = own(startForgetting(core, search, { erases: mode !== 'read', erasePlaces }));
 
     const readStatus = statusReader(core, search);
     const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);

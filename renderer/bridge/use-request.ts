@@ -26,6 +26,7 @@ const TOPICS = {
   'recall.preview': ['memories', 'settings'],
   'recall.receipts': ['receipts', 'memories'],
   search: ['memories', 'activity', 'settings', 'status'],
+  'settings.exclusions': ['settings'],
   'usage.report': ['usage', 'settings'],
 } satisfies Partial<Record<Name, Topic[]>>;
 

@@ -27,9 +27,26 @@ export function CapturePage(): ReactNode {
   );
 }
 
+const COVERS: Record<Exclusion['kind'], string> = {
+  name: 'Every project of this name, or in a folder of this name.',
+  path: 'This folder and all below it.',
+  'part of a path': 'Every path that has this part.',
+  'missing folder': 'There is no such folder now.',
+};
+const MATCHES_SHOWN = 5;
+
+function hintOf(exclusion: Exclusion | undefined): string | undefined {
+  if (!exclusion) return undefined;
+  const { kind, matches } = exclusion;
+  const more = matches.length > MATCHES_SHOWN ? ` and ${matches.length - MATCHES_SHOWN} more` : '';
+  const seen = matches.length > 0 ? `Matches ${matches.slice(0, MATCHES_SHOWN).join(', ')}${more}.` : 'No match seen yet.';
+  return `${COVERS[kind]} ${seen}`;
+}
+
 function Exclusions(): ReactNode {
   const id = useId();
   const excluded = useWorker(({ settings }) => settings.excludedProjects);
+  const described = useRequest('settings.exclusions', {}).value;
   const [draft, setDraft] = useState('');
   const add = (patterns: string[]): Promise<void> =>
     changeSettings({ excludedProjects: [...new Set([...excluded, ...patterns])] });
@@ -58,7 +75,7 @@ function Exclusions(): ReactNode {
         )}
       </Field>
       {excluded.map((pattern) => (
-        <Field key={pattern} label={pattern}>
+        <Field key={pattern} label={pattern} hint={hintOf(described?.find(({ entry }) => entry === pattern))}>
           <Button
             look="quiet"
             aria-label={`Remove ${pattern}`}

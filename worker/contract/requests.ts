@@ -140,6 +140,7 @@ export const requests = {
   ),
   'observer.cancelTest': request<void>()(none),
 
+  'settings.exclusions': request<Exclusion[]>()(none),
   'settings.get': request<Settings>()(none),
   'settings.update': request<Settings>()(
     z.object({ patch: z.custom<SettingsPatch>((value) => z.looseObject({}).safeParse(value).success) }),

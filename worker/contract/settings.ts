@@ -64,3 +64,11 @@ export type SettingsPatch = {
 };
 
 export const DEFAULT_CLAUDE_MODEL = 'haiku';
+
+/** An entry of `excludedProjects`. */
+export interface Exclusion {
+  entry: string;
+  kind: 'name' | 'path' | 'part of a path' | 'missing folder';
+  /** Stored projects, and the folders in which work was kept out since Cairn started. */
+  matches: string[];
+}

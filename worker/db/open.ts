@@ -27,6 +27,8 @@ export function openDb(paths: { database: string; backups: string }, migrations 
     connection.pragma('temp_store = MEMORY');
     connection.pragma('wal_autocheckpoint = 2000');
     connection.pragma('journal_size_limit = 33554432');
+    // For migrations.
+    connection.function('key_of', (text) => keyOf(String(text)));
     // With foreign keys on, dropping a table in order to rebuild it would delete every row that refers to it.
     connection.pragma('foreign_keys = OFF');
     for (const [from, script] of migrations.entries()) {

@@ -5,7 +5,7 @@ import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
 import { wipeTraces } from '../db/wipe.ts';
-import { owedErasures, settleErasuresUpTo, type Erasure } from '../privacy/erasures.ts';
+import { owedErasures, settleErasuresUpTo } from '../privacy/erasures.ts';
 import type { Search } from '../search/search.ts';
 import { planErasure } from './plan.ts';
 import { fingerprintOf, previewOf } from './preview.ts';
@@ -20,8 +20,8 @@ export interface Forgetting {
 interface Options {
   /** Whether this process holds the data folder's lock, and so may erase. */
   erases: boolean;
-  /** Erases what the layers above this one hold of an erasure, before its rows go. */
-  eraseElsewhere(erasure: Erasure): Promise<void>;
+  /** Once conversations or a project are gone: the steps that erase what later layers know of their places. */
+  erasePlaces(): Iterator<void>;
 }
 
 /** Answers Forget, and finishes every erasure that is owed: also one that a quit or a full disk cut short. */
@@ -33,15 +33,14 @@ export function startForgetting(core: Core, search: Search, options: Options): F
   let cancelRetry: (() => void) | undefined;
   let running: Promise<string | undefined> | undefined;
 
+  const take = (steps: Iterator<void>): Promise<void> => inSlices(db, () => !steps.next().done, signal);
+
   async function eraseOwed(): Promise<void> {
     for (let owed, last; (last = (owed = owedErasures(db)).at(-1)) && !signal.aborted;) {
       // A backup is in an older format, which today's code cannot edit.
       await rm(core.paths.backups, { recursive: true, force: true });
-      for (const erasure of owed) {
-        await options.eraseElsewhere(erasure);
-        const steps = stepsOf(core, erasure);
-        await inSlices(db, () => !steps.next().done, signal);
-      }
+      for (const erasure of owed) await take(stepsOf(core, erasure));
+      if (owed.some(({ conversations, projectId }) => conversations.length > 0 || projectId)) await take(options.erasePlaces());
       core.changed('activity', 'memories', 'receipts', 'usage', 'imports');
       await search.purge(signal);
       await giveSpaceBack(db, signal);

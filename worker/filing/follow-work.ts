@@ -86,7 +86,8 @@ function refile(core: Core, filed: Filed, root: string, sign: number): Filed | '
   // A fork's copy of a turn is the original's.
   if (turn.sessionId !== sessionId || sign <= turn.filedBy) return filed;
   const place = locate(root);
-  if (isKeptOut(core, { project: place, projectId: findProject(db, place), folders: [root] })) return 'excluded';
+  const at = db.value<number>('SELECT started_at FROM turns WHERE id = ?', turn.id);
+  if (isKeptOut(core, { project: place, projectId: findProject(db, place), folders: [root], at })) return 'excluded';
   const projectId = ensureProject(db, place);
   const isSettled = db.value('SELECT 1 FROM turns WHERE session_id = ? AND id <> ? AND filed_by', sessionId, turn.id);
   const leads = !isSettled || latestTurn(db, sessionId)?.id === turn.id;

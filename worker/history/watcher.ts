@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { historyFolders } from '../agents/agents.ts';
-import type { Agent } from '../agents/kit/agent.ts';
+import type { Agent, History } from '../agents/kit/agent.ts';
 import { isDisconnected, isFollowed } from '../agents/state.ts';
 import type { Core } from '../core/core.ts';
 import { connectedAt } from '../privacy/chosen-agents.ts';
@@ -14,6 +14,8 @@ export interface Watcher {
   rescan(): void;
   /** Waits briefly for what is being read. A source that a hook names is read first, without word of a change. */
   catchUp(name?: string): Promise<void>;
+  /** Waits as briefly to learn which turns of a transcript are private. If it is not followed, no text of it is stored. */
+  learnTurns(history: History, path: string): Promise<void>;
   state(): { roots: { path: string; watching: boolean }[]; files: number };
   close(): Promise<void>;
 }
@@ -56,11 +58,28 @@ export async function startWatcher(core: Core, agents: readonly Agent[]): Promis
     switching = switching.then(obeySettings).catch((error: unknown) => core.log.bug(error));
   });
   await switching;
+
+  const closing = new AbortController();
+  const skims = new Map<string, Promise<void>>();
+  const briefly = (work: Promise<unknown>): Promise<unknown> => Promise.race([work, sleep(CATCH_UP_MS, undefined, { ref: false })]);
+  const skim = (history: History, path: string): Promise<void> => {
+    const running =
+      skims.get(path) ??
+      learnPrivateTurns(core, history, path, closing.signal)
+        .catch((error: unknown) => core.report('capture', `Cannot read ${path}: ${core.explain(error)}`))
+        .finally(() => skims.delete(path));
+    skims.set(path, running);
+    return running;
+  };
   return {
     rescan: () => followers.forEach((follower) => follower.scan()),
     async catchUp(name) {
-      const reading = Promise.all([...followers.values()].map((follower) => follower.catchUp(name)));
-      await Promise.race([reading, sleep(CATCH_UP_MS, undefined, { ref: false })]);
+      await briefly(Promise.all([...followers.values()].map((follower) => follower.catchUp(name))));
+    },
+    async learnTurns(history, path) {
+      const follower = [...followers.values()].find(({ tree }) => tree.sources.has(path));
+      if (follower) await briefly(follower.catchUp(history.nameOf(path)));
+      else if (history.sourceOf(path) && statIfAny(path)?.isFile()) await briefly(skim(history, path));
     },
     state: () => ({
       roots: roots().map(({ path }) => ({ path, watching: followers.get(path)?.tree.watching ?? false })),
@@ -68,7 +87,8 @@ export async function startWatcher(core: Core, agents: readonly Agent[]): Promis
     }),
     async close() {
       unsubscribe();
-      await switching;
+      closing.abort();
+      await Promise.all([switching, ...skims.values()]);
       await stopAllBut([]);
     },
   };

@@ -12,7 +12,7 @@ import type { Exchange } from './server.ts';
 export interface HookParts {
   core: Core;
   recall: Recall;
-  watcher: Pick<Watcher, 'catchUp'>;
+  watcher: Pick<Watcher, 'catchUp' | 'learnTurns'>;
 }
 
 /** Answers once the event is on disk, by its hook or in its agent's history, with what the agent should be told. */
@@ -32,6 +32,8 @@ export async function answerHook(
     if (source !== undefined) {
       await watcher.catchUp(source);
       if (event.kind === 'prompt' && !event.subagent) event.privateTurn = isWhollyPrivate(event.text);
+    } else if (transcript && agent.history && missedItsPrompt(core, event)) {
+      await watcher.learnTurns(agent.history, transcript);
     }
     event.switchedOffSince = agent.hooks.switchedOffSince?.(core, event.startFolder ?? event.cwd, transcript);
     const meaning = await recall.meaningOf(event);
@@ -49,6 +51,12 @@ export async function answerHook(
     core.report('capture', `The latest event could not be stored. ${core.db.storageFault(error) ?? reasonOf(error)}`);
     throw error;
   }
+}
+
+/** Cairn may have been closed when the turn began, with a private prompt. */
+function missedItsPrompt(core: Core, event: HookEvent): boolean {
+  if (!event.promptId || (event.kind !== 'after-call' && event.kind !== 'turn-end')) return false;
+  return !turnOfPrompt(core.db, event) && !isKeptOut(core, { keys: keysOf(event) });
 }
 
 /** A bug in recall must not cost the event that is being stored, nor leave memories noted as given. */

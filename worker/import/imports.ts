@@ -74,7 +74,10 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
         for (const folder of foldersAmong(core, get(run.id).paths)) await retireMissingNotes(core, folder);
       await localJobsDone(core, run);
       if (!run.signal.aborted) await Promise.race([searchable(), once(run.signal, 'abort')]);
-      if (!run.signal.aborted) setState(db, run.id, 'done');
+      if (run.signal.aborted) return undefined;
+      setState(db, run.id, 'done');
+      // Its list of files may have named a forgotten project.
+      if (hasForgottenProjects(db)) oweErasure(core);
       return undefined;
     } catch (error) {
       if (!core.db.storageFault(error)) core.log.bug(error);

@@ -124,8 +124,7 @@ export function loadImport(db: Db, id: number, live?: Progress): Import | undefi
 }
 
 /** The lists of finished imports may name a forgotten note, or a forgotten project's folder. */
-export function eraseImportedPaths(db: Db, { conversations, projectId }: Erasure): void {
-  if (conversations.length === 0 && projectId === undefined) return;
+export function eraseImportedPaths(db: Db): void {
   const finished = "SELECT id FROM imports WHERE state = 'done'";
   db.transaction(() => {
     db.sql(`DELETE FROM import_refusals WHERE import_id IN (${finished})`).run();

@@ -99,6 +99,6 @@ export function inTurn(
     const refused = refuseInTurn(core, event, turn, at) ?? refuseCall(core, event);
     if (refused) return refused;
     const filed = event.use ? followCall(core, { conversation, turn }, event.cwd, event.use) : { conversation, turn };
-    return filed === 'excluded' ? { ok: false, reason: filed } : store({ at, ...filed });
+    return filed === 'excluded' ? keepCallOut(core, event) : store({ at, ...filed });
   });
 }

@@ -22,17 +22,14 @@ type Refused = { ok: false; reason: KeptOutReason };
 /** For an event whose conversation, run or folder is kept out. */
 export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason, at: number): void {
   const { db } = core;
-  const { sessionId, toolUseId, importId } = event;
+  const { sessionId, importId } = event;
   if (reason === 'switched-off' && importId === undefined) extendPausesTo(core, at);
   if (reason !== 'switched-off' && reason !== 'excluded') return;
+  if (reason === 'excluded') foldersKeptOut(core).add(event.cwd);
   const known = findConversation(db, sessionId);
   // The agent has only stepped into an excluded folder, and the rest of its turn may be elsewhere.
   const passing = reason === 'excluded' && known && event.part !== 'prompt' && !isKeptOut(core, { sessionId });
-  if (passing) {
-    keepLineOut(db, event);
-    if (toolUseId) addMark(db, keyOfCall(event, toolUseId));
-    return;
-  }
+  if (passing) return void keepCallOut(core, event);
   // History that an import passes over for a setting's sake can be imported once that is changed.
   if (importId !== undefined && (reason === 'excluded' ? !known : event.switchedOffSince === 0)) return;
   keepTurnOut(db, event);
@@ -56,10 +53,12 @@ export function refuseInTurn(core: Core, event: Arrival, turn: StoredTurn, at: n
 /** For a call that touches an excluded project. */
 export function refuseCall(core: Core, event: Arrival): Refused | undefined {
   const { toolUseId, use, cwd } = event;
-  if (toolUseId === undefined) return undefined;
-  const key = keyOfCall(event, toolUseId);
-  if (!isKeptOut(core, { keys: [key], call: use && { use, cwd } })) return undefined;
-  addMark(core.db, key);
-  keepLineOut(core.db, event);
+  const keptOut = toolUseId && isKeptOut(core, { keys: [keyOfCall(event, toolUseId)], call: use && { use, cwd } });
+  return keptOut ? keepCallOut(core, event) : undefined;
+}
+
+export function keepCallOut({ db }: Core, event: Arrival): Refused {
+  if (event.toolUseId) addMark(db, keyOfCall(event, event.toolUseId));
+  keepLineOut(db, event);
   return { ok: false, reason: 'excluded' };
 }

@@ -25,10 +25,8 @@ interface Entry {
   coversProject(project: Partial<ProjectIdentity>): boolean;
 }
 
-export type EntryKind = 'name' | 'path' | 'part of a path';
-
 /** An entry that is neither absolute nor a single name may lie anywhere in a path. */
-export function kindOfEntry(entry: string, paths: Paths): EntryKind {
+export function kindOfEntry(entry: string, paths: Paths): Exclusion['kind'] {
   const text = comparable(expandHome(entry, paths));
   return win32.isAbsolute(`${text}/`) ? 'path' : text.includes('/') ? 'part of a path' : 'name';
 }
@@ -41,6 +39,15 @@ const compiled = new WeakMap<string[], Entry[]>();
 
 /** Kept until the running task ends, since a slice of history asks about the same few folders for every line. */
 const recentAliases = new Map<string, Alias[]>();
+
+const keptOut = new WeakMap<Core, Set<string>>();
+
+/** The folders in which work was turned away since this launch. Settings shows them, and they are never stored. */
+export function foldersKeptOut(core: Core): Set<string> {
+  const folders = keptOut.get(core) ?? new Set();
+  keptOut.set(core, folders);
+  return folders;
+}
 
 export function excludesAnything({ settings }: Core): boolean {
   return settings.excludedProjects.length > 0;

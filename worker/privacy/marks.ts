@@ -94,3 +94,7 @@ export function markForgottenUntil(db: Db, sessionId: string, until: number): vo
 export function forgottenUntil(db: Db, sessionId: string): number {
   return db.value<number>('SELECT until FROM forgotten_conversations WHERE session_id = ?', sessionId) ?? -1;
 }
+
+export function hasForgottenProjects(db: Db): boolean {
+  return Boolean(db.value("SELECT 1 FROM forgotten_conversations WHERE session_id GLOB 'project *'"));
+}

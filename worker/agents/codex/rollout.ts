@@ -192,7 +192,7 @@ export function typedText(said: string): string {
 function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void {
   const state = stateOf(recorder);
   const text = typedText(said);
-  if (recorder.context.subagent) state.hidden = isAllHidden(text);
+  if (recorder.context.subagent) state.hidden = isAllHidden(text) || isWhollyPrivate(text);
   if (recorder.context.subagent || state.foreign || (state.unanswered && state.unanswered !== copy)) return;
   state.anchor = keyOf(state.anchor + text);
   const prompting = { text, byMachine: ENVIRONMENT.test(text), untyped: state.scripted };

@@ -37,7 +37,8 @@ export interface Agent {
 /**
  * Where an agent keeps its history, and how to read it. A source is whatever is read as one: a transcript, or a whole
  * database. A cursor is text that only this reader understands, so a source may be appended to, updated in place or
- * rewritten. It is stored, and must hold no captured text.
+ * rewritten. It is stored, and must hold no captured text. If it is JSON, a part that has a recorder's
+ * `context` may come back as null.
  */
 export interface History {
   /** The folders that the agent writes to, which are watched. They need not exist. */

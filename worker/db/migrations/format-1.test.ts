@@ -119,7 +119,7 @@ test('the transcripts are read on from where they were, in the turns that were o
   const { sandbox } = await releasedStore();
   const core = new Core({ env: sandbox.env, lock: true });
   sandbox.defer(() => core.close());
-  const sources = core.db.values<string>('SELECT source FROM history_cursors ORDER BY source');
+  const sources = core.db.values<string>("SELECT name || '.jsonl' FROM history_cursors ORDER BY name GLOB 'rollout-*'");
   const before = storedMessages(core.db);
   const talk = new Talk({ sessionId: basename(sources[0]!, '.jsonl') });
   const more = [

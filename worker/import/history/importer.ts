@@ -37,7 +37,10 @@ export const historyImporter: Importer = {
     if (!history) throw new Refusal('It is not the history of an agent that Cairn knows.');
     const isOwn = historyFolders(core, agent).some((folder) => path.startsWith(folder + sep));
     if (isOwn) await startFollowing(core, agent);
-    await learnPrivateTurns(history, history.parentOf?.(path), run);
+    // A subagent's file may be imported without its parent's, which alone says whether its turn was private.
+    const parent = history.parentOf?.(path);
+    if (parent && !findConversation(core.db, history.nameOf(parent)) && existsSync(parent))
+      await learnPrivateTurns(core, history, parent, signal);
     let reported = 0;
     await history.read(core, path, {
       importId,
@@ -58,16 +61,6 @@ function usualPathsOf(core: Core, agent: Agent): string[] {
   const archives = profilesOf(core, agent.name).flatMap((profile) => history?.archives?.(profile) ?? []);
   if (!history?.mayHoldHistory) return [...historyFolders(core, agent), ...archives];
   return historyFolders(core, agent).flatMap((root) => sourcesUnder(root, history));
-}
-
-/** A subagent's file may be imported without its parent's, which alone says whether its turn was private. */
-async function learnPrivateTurns(
-  history: History,
-  parent: string | undefined,
-  { core, signal }: ImportRun,
-): Promise<void> {
-  if (!parent || findConversation(core.db, history.nameOf(parent)) || !existsSync(parent)) return;
-  await history.read(core, parent, { cursor: await history.cursorAtEnd(parent), mayGrow: true, signal, onSlice() {} });
 }
 
 function agentOf(start: Buffer, path: string): Agent | undefined {

@@ -20,6 +20,9 @@ CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT NOT NULL)
 CREATE INDEX messages_to_cairn ON pending_messages (id) WHERE action = 'cairn';
 ALTER TABLE turns ADD COLUMN why_private TEXT;  -- null if the user typed it so
 
+-- A path names a project, which may be excluded or forgotten.
+UPDATE history_cursors SET source = key_of(source);
+
 DROP TRIGGER receipts_erased;
 CREATE TRIGGER receipts_erased AFTER DELETE ON receipt_items BEGIN
   UPDATE receipts SET text = '[This quoted something that has since been erased, so its text is gone too.]'
