@@ -51,7 +51,7 @@ test.each(['conversation', 'project', 'memories'])(
     if (what === 'project') await ask('forget', { projectId });
     if (what === 'memories') {
       for (const memoryId of core.db.values<number>('SELECT id FROM memories WHERE project_id = ?', projectId))
-        await ask('forget', { memoryId });
+        await ask('forget', { memoryIds: [memoryId] });
     }
     expect((await ask('search', { q: CANARY })).results).toEqual([]);
     expect(filesHolding(sandbox.data, CANARY)).toEqual([]);
@@ -112,7 +112,7 @@ test('recall and the MCP tools go on after a Forget', async () => {
   const { ask, sandbox, memory, start, hook, read } = await testRecall();
   const kept = memory('Invoices are numbered without gaps', { files: ['invoice.ts'] });
   await ask('memories.pin', { id: kept, pinned: true });
-  await ask('forget', { memoryId: memory('The tax is rounded down') });
+  await ask('forget', { memoryIds: [memory('The tax is rounded down')] });
 
   expect(idsIn(await start())).toEqual([kept]);
   expect(idsIn(await read('invoice.ts', { session_id: 's2' }))).toEqual([kept]);

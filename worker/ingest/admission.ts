@@ -96,7 +96,7 @@ export function inTurn(
 ): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
-    const refused = refuseInTurn(core, event, turn, at) ?? refuseCall(core, event);
+    const refused = refuseInTurn(core, event, turn, at) ?? refuseCall(core, event, turn);
     if (refused) return refused;
     const filed = event.use ? followCall(core, { conversation, turn }, event.cwd, event.use) : { conversation, turn };
     return filed === 'excluded' ? keepCallOut(core, event) : store({ at, ...filed });

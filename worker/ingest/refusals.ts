@@ -51,10 +51,23 @@ export function refuseInTurn(core: Core, event: Arrival, turn: StoredTurn, at: n
 }
 
 /** For a call that touches an excluded project. */
-export function refuseCall(core: Core, event: Arrival): Refused | undefined {
+export function refuseCall(core: Core, event: Arrival, turn: StoredTurn): Refused | undefined {
   const { toolUseId, use, cwd } = event;
-  const keptOut = toolUseId && isKeptOut(core, { keys: [keyOfCall(event, toolUseId)], call: use && { use, cwd } });
-  return keptOut ? keepCallOut(core, event) : undefined;
+  if (toolUseId === undefined) return undefined;
+  // Where ids repeat, the mark holds only for a result that no stored call waits for.
+  const isAnother = mayRepeat(toolUseId) && (use ?? awaitsResult(core.db, turn.id, toolUseId));
+  const keys = isAnother ? [] : [keyOfCall(event, toolUseId)];
+  return isKeptOut(core, { keys, call: use && { use, cwd } }) ? keepCallOut(core, event) : undefined;
+}
+
+function awaitsResult(db: Db, turnId: number, toolUseId: string): boolean {
+  return Boolean(
+    db.value(
+      "SELECT 1 FROM pending_messages WHERE job_id IS NULL AND turn_id = ? AND kind = 'tool_use' AND instr(tool_use_id, ?) = 1",
+      turnId,
+      toolUseId,
+    ),
+  );
 }
 
 export function keepCallOut({ db }: Core, event: Arrival): Refused {

@@ -59,7 +59,7 @@ function groupOf(core: Core, head: StoredJob): StoredJob[] {
     core.clock.now(),
     head.projectId,
     head.id,
-  );
+  ).filter((job) => mayGoToModel(core, job));
   let candidates = savedCandidates(head).length;
   return [head, ...behind.filter((job) => (candidates += savedCandidates(job).length) <= FULL_AUDIT)];
 }
@@ -83,7 +83,7 @@ function entriesOf(core: Core, search: Search, jobs: StoredJob[]): Entry[] {
         entries.some((earlier) => fingerprintOf(earlier) === fingerprintOf(candidate));
       const shortlist = repeats
         ? []
-        : [...shortlistByWords(db, search, job, candidate), ...nearestSiblings(entries, entry)];
+        : [...shortlistByWords(core, search, job, candidate), ...nearestSiblings(entries, entry)];
       if (shortlist.length > 0) entry.question = { ...candidate, number: ++asked, at: job.at, shortlist };
       entries.push(entry);
     }

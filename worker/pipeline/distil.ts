@@ -18,7 +18,7 @@ export async function estimateDistilling(core: Core, filter: JobFilter): Promise
   const sample = jobs.filter((_, index) => index % step === 0);
   let tokens = 0;
   for (const job of sample) {
-    tokens += inputTokensOf(promptFor(core.db, job));
+    tokens += inputTokensOf(promptFor(core, job));
     await core.db.nextSlice();
   }
   return estimateOf(core, {
@@ -40,5 +40,6 @@ export function startDistilling(core: Core, filter: JobFilter): number {
 }
 
 function summarizedLocally(core: Core, filter: JobFilter): StoredJob[] {
-  return jobsWhere(core.db, `status = 'summarized' AND observer = 'local' AND ${matching(filter)} ORDER BY id`, filter);
+  const clause = `status = 'summarized' AND observer = 'local' AND ${matching(filter)} ORDER BY id`;
+  return jobsWhere(core.db, clause, filter).filter((job) => mayGoToModel(core, job));
 }

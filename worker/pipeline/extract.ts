@@ -8,7 +8,7 @@ import { parseReply, type Task } from './task.ts';
 
 /** A job's first model call. A summary needs no audit; observations are saved and wait for theirs. */
 export function extractTask(core: Core, job: StoredJob): Task {
-  const task = { jobs: [job], prompt: promptFor(core.db, job) };
+  const task = { jobs: [job], prompt: promptFor(core, job) };
   if (job.kind === 'summarize')
     return { ...task, stage: 'summarize', accept: (reply) => acceptSummary(core, job, reply) };
   return {

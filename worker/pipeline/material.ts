@@ -58,9 +58,10 @@ export function noteMaterial(db: Db, job: StoredJob): NoteMaterial {
 }
 
 /** Every call is built afresh from stored rows. */
-export function promptFor(db: Db, job: StoredJob): Prompt {
+export function promptFor(core: Core, job: StoredJob): Prompt {
+  const { db } = core;
   if (job.kind === 'notes') return notesPrompt(noteMaterial(db, job));
-  const material = turnMaterial(db, job);
+  const material = sendable(core, job, turnMaterial(db, job));
   if (job.kind === 'summarize') return summaryPrompt(job.isolated ? { ...material, calls: [] } : material);
   return extractPrompt(job.isolated ? { ...material, otherPrompts: [], earlierCalls: [], reply: null } : material);
 }

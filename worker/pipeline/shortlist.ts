@@ -8,14 +8,14 @@ import type { Search } from '../search/search.ts';
 const MODEL_SHORTLIST = { matched: 5, linked: 2 };
 
 /** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
-export function shortlistByWords(db: Db, search: Search, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
+export function shortlistByWords(core: Core, search: Search, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
   const { matched, linked: most } = MODEL_SHORTLIST;
   const matches = search.match(wordsOf(candidate), {
     projectId: job.projectId,
     kinds: ['observation', 'note'],
     limit: matched,
   });
-  return load(db, job, [...matches.map(({ id }) => id), ...linked(db, job, candidate)], matched + most);
+  return load(core, job, [...matches.map(({ id }) => id), ...linked(core.db, job, candidate)], matched + most);
 }
 
 export function wordsOf({ title, narrative, concepts }: ParsedObservation): string {
@@ -36,7 +36,8 @@ function linked(db: Db, { projectId }: StoredJob, { concepts, files, type }: Par
 }
 
 /** Leaves out what this job made before: its new result replaces that. */
-function load(db: Db, job: StoredJob, ids: number[], limit: number): Shortlisted[] {
+function load(core: Core, job: StoredJob, ids: number[], limit: number): Shortlisted[] {
+  const { db } = core;
   if (ids.length === 0) return [];
   const own = db.values<number>('SELECT memory_id FROM memory_sources WHERE job_id = ?', job.id);
   return [...new Set(ids)]
@@ -44,6 +45,6 @@ function load(db: Db, job: StoredJob, ids: number[], limit: number): Shortlisted
     .slice(0, limit)
     .flatMap((id) => {
       const memory = getMemory(db, id);
-      return memory?.current && memory.type && !isGuess(memory) ? [{ ...memory, type: memory.type }] : [];
+      return memory?.current && memory.type && !isGuess(memory) && !isWithheld(core, memory) ? [{ ...memory, type: memory.type }] : [];
     });
 }

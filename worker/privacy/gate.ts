@@ -1,3 +1,4 @@
+import { win32 } from 'node:path';
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
@@ -80,6 +81,8 @@ function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
 }
 
 /** For a stored memory on its way out: what was stored before its project or folder was excluded reaches no agent. */
-export function isWithheld(core: Core, { projectId, sessionId }: Pick<Subject, 'projectId' | 'sessionId'>): boolean {
-  return isKeptOut(core, { projectId, sessionId });
+export function isWithheld(core: Core, memory: Pick<Subject, 'projectId' | 'sessionId'> & { files?: string[] }): boolean {
+  const { projectId, sessionId, files = [] } = memory;
+  // A file of another project is stored with its whole path.
+  return isKeptOut(core, { projectId, sessionId, folders: files.filter((file) => win32.isAbsolute(file)) });
 }

@@ -165,7 +165,7 @@ describe('receipts', () => {
     await start();
     await command('make quokka');
     await start({ source: 'compact' });
-    await ask('forget', { memoryId });
+    await ask('forget', { memoryIds: [memoryId] });
     expect((await ask('recall.receipts', { sessionId: 's1' })).injected).toMatchObject([{ moment: 'compaction' }]);
     expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
     await ask('forget', { sessionId: 's1' });

@@ -177,7 +177,7 @@ export class Runner {
     if (!job) return false;
     const before = this.#running.size;
     const start = (): void => {
-      const task = core.db.transaction(() => taskOf(job));
+      const task = core.db.transaction(() => (stopIfKeptOut(core, job) ? undefined : taskOf(job)));
       if (!task) return;
       const prompt = job.replyProblem ? withCorrection(task.prompt, job.replyProblem) : task.prompt;
       if (!this.#budget.admitsJob(task, prompt, this.#running.size)) return;

@@ -202,7 +202,7 @@ test('secrets, private text, excluded projects and what was forgotten stay out',
   expect(await importInto(machine)).toMatchObject({ refused: [], memories: 1 });
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
 
-  await ask('forget', { memoryId: 1 });
+  await ask('forget', { memoryIds: [1] });
   await importInto(machine);
   for (const text of ['Regrettable', 'please']) expect(filesHolding(sandbox.data, text)).toEqual([]);
   expect(machine.core.db.value('SELECT count(*) FROM turns')).toBe(2);

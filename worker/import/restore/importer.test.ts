@@ -242,7 +242,7 @@ test('an old export brings back nothing that was forgotten, and nothing of an ex
   expect(await importInto(wary, path)).toMatchObject({ refused: [], memories: 0 });
   expect(filesHolding(wary.sandbox.data, 'Postgres')).toEqual([]);
 
-  await from.ask('forget', { memoryId: from.pinned });
+  await from.ask('forget', { memoryIds: [from.pinned] });
   await from.ask('forget', { sessionId: 's1' });
   expect(await importInto(from, path)).toMatchObject({ refused: [], memories: 0 });
   for (const text of ['Tuesdays', 'Moved the sessions']) expect(filesHolding(from.sandbox.data, text)).toEqual([]);
