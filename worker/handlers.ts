@@ -19,6 +19,7 @@ import type { Search } from './search/search.ts';
 import { usageReport } from './usage/report.ts';
 import { conversationDetail, listConversations, listTurns } from './views/conversations.ts';
 import { messageDetail } from './views/evidence.ts';
+import { listExclusions } from './views/exclusions.ts';
 import { findNodes, graphAround } from './views/graph.ts';
 import { failureGroups, listJobs } from './views/jobs.ts';
 import { listMemories } from './views/memories.ts';
@@ -37,7 +38,17 @@ interface Parts extends Handlers<'status' | 'doctor'> {
 }
 
 /** Which feature answers each request. */
-export function handlersFor({ core, search, recall, forgetting, imports, runner, observerTest, status, doctor }: Parts): Handlers {
+export function handlersFor({
+  core,
+  search,
+  recall,
+  forgetting,
+  imports,
+  runner,
+  observerTest,
+  status,
+  doctor,
+}: Parts): Handlers {
   const { db } = core;
   return {
     status,

@@ -33,10 +33,7 @@ export default async function requests(size: Size): Promise<Figure[]> {
     const core = new Core({ env: sandbox.env, lock: true, clock: manualClock(Date.now() + 100 * DAY) });
     const retention = await timed(() => sweep(core));
     core.close();
-    return [
-      ...figures,
-      { name: 'Age out every output, in slices', value: retention, unit: 'ms' },
-    ];
+    return [...figures, { name: 'Age out every output, in slices', value: retention, unit: 'ms' }];
   } finally {
     await sandbox.close();
   }

@@ -74,12 +74,20 @@ export class CanaryWorld {
   }
 
   /** Plays a turn by some route. `damage` changes its prompt's line. With `off`, the real script gets its hooks. */
-  async play(talk: Talk, turn: Turn, { damage = String, off = false, mayMissPrompt = false } = {} as Options): Promise<void> {
+  async play(
+    talk: Talk,
+    turn: Turn,
+    { damage = String, off = false, mayMissPrompt = false } = {} as Options,
+  ): Promise<void> {
     const { sandbox, random } = this;
     const session = { session_id: talk.sessionId, cwd: talk.cwd, transcript_path: join(sandbox.home, talk.path) };
     const route = this.worker && !off ? random.pick(ROUTES) : 'transcript';
     if (off || existsSync(join(sandbox.data, 'off')))
-      await fireHook(sandbox, { ...session, hook_event_name: 'SessionStart' }, { CAIRN_OFF: off ? '1' : '', CLAUDE_PROJECT_DIR: talk.cwd });
+      await fireHook(
+        sandbox,
+        { ...session, hook_event_name: 'SessionStart' },
+        { CAIRN_OFF: off ? '1' : '', CLAUDE_PROJECT_DIR: talk.cwd },
+      );
 
     const now = (write: () => string): string => {
       talk.at = Date.now() - 1000;
@@ -95,12 +103,19 @@ export class CanaryWorld {
     ];
     const hooks: Hook[] = [
       { hook_event_name: 'UserPromptSubmit', prompt: turn.prompt },
-      { hook_event_name: 'PostToolUse', tool_name: 'Bash', tool_use_id: id, tool_input: use.input, tool_response: turn.output },
+      {
+        hook_event_name: 'PostToolUse',
+        tool_name: 'Bash',
+        tool_use_id: id,
+        tool_input: use.input,
+        tool_response: turn.output,
+      },
       { hook_event_name: 'Stop', last_assistant_message: turn.reply },
     ].slice(Number(mayMissPrompt && route === 'transcript first' && random.next() < 0.5));
 
     if (route.startsWith('transcript')) this.#append(talk, lines.join(''));
-    if (route !== 'transcript') for (const hook of hooks) await postHook(sandbox, { ...session, prompt_id: talk.promptId, ...hook });
+    if (route !== 'transcript')
+      for (const hook of hooks) await postHook(sandbox, { ...session, prompt_id: talk.promptId, ...hook });
     if (route === 'hooks first') this.#append(talk, lines.join(''));
     await this.tick();
   }
@@ -136,7 +151,8 @@ export class CanaryWorld {
       return !existsSync(path) || (cursor !== undefined && !claude.history.hasChanged(path, cursor));
     };
     await expect.poll(() => this.talks.every(({ path }) => isRead(join(this.sandbox.home, path))), PATIENCE).toBe(true);
-    const owed = "SELECT (SELECT count(*) FROM jobs WHERE status = 'pending' AND NOT open) + (SELECT count(*) FROM erasures)";
+    const owed =
+      "SELECT (SELECT count(*) FROM jobs WHERE status = 'pending' AND NOT open) + (SELECT count(*) FROM erasures)";
     await expect.poll(() => core.db.value(owed), PATIENCE).toBe(0);
     await this.tick();
   }
@@ -148,7 +164,9 @@ export class CanaryWorld {
 
   /** The words with this stem in the model's requests, from some request on. */
   sent(stem: string, from = 0): string[] {
-    return this.sandbox.model.requests.slice(from).flatMap(({ raw }) => raw.match(new RegExp(`${stem}\\d+x`, 'g')) ?? []);
+    return this.sandbox.model.requests
+      .slice(from)
+      .flatMap(({ raw }) => raw.match(new RegExp(`${stem}\\d+x`, 'g')) ?? []);
   }
 
   /** Of these words, the ones that no stored message has. */

@@ -40,7 +40,7 @@ export function ConversationPane({ sessionId }: { sessionId: string }): ReactNod
 }
 
 function Toolbar({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { sessionId, projectId, agentTitle, title, resumeCommand } = conversation;
+  const { sessionId, projectId, agentTitle, resumeCommand } = conversation;
   const hasModel = useWorker(({ status }) => status.observer !== 'local');
   const onForgotten = (): void => useConversations.setState({ sessionId: null });
   return (

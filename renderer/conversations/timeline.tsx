@@ -99,11 +99,13 @@ function TurnStep({ turn: { prompts, calls, memories, startedAt, keptOut } }: { 
   const summaries = memories.filter(({ kind }) => kind === 'summary');
   return (
     <div className="stack">
-      {prompts.filter(({ text, label }) => text ?? label).map(({ id, text, label }) => (
-        <div key={id} className="prompt stack">
-          <Verbatim text={text ?? label} prose />
-        </div>
-      ))}
+      {prompts
+        .filter(({ text, label }) => text ?? label)
+        .map(({ id, text, label }) => (
+          <div key={id} className="prompt stack">
+            <Verbatim text={text ?? label} prose />
+          </div>
+        ))}
       {keptOut && <p className="muted wrap">{KEPT_OUT[keptOut]}</p>}
       <div className="meta">
         <Time at={startedAt} full />

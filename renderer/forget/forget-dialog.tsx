@@ -95,7 +95,12 @@ function Preview({ preview }: { preview: ForgetPreview }): ReactNode {
   );
 }
 
-function Rows<Item>(props: { title: string; listed: Listed<Item>; rest?: string; row: (item: Item) => Row }): ReactNode {
+function Rows<Item>(props: {
+  title: string;
+  listed: Listed<Item>;
+  rest?: string;
+  row: (item: Item) => Row;
+}): ReactNode {
   const { title, listed, rest = 'more', row } = props;
   const unlisted = listed.count - listed.items.length;
   if (listed.count === 0) return null;

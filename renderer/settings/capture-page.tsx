@@ -1,5 +1,7 @@
 import { useId, useState, type ReactNode } from 'react';
+import type { Exclusion } from '../../worker/contract/settings.ts';
 import { act } from '../bridge/request.ts';
+import { useRequest } from '../bridge/use-request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Group, SwitchField } from './fields.tsx';
@@ -39,7 +41,8 @@ function hintOf(exclusion: Exclusion | undefined): string | undefined {
   if (!exclusion) return undefined;
   const { kind, matches } = exclusion;
   const more = matches.length > MATCHES_SHOWN ? ` and ${matches.length - MATCHES_SHOWN} more` : '';
-  const seen = matches.length > 0 ? `Matches ${matches.slice(0, MATCHES_SHOWN).join(', ')}${more}.` : 'No match seen yet.';
+  const seen =
+    matches.length > 0 ? `Matches ${matches.slice(0, MATCHES_SHOWN).join(', ')}${more}.` : 'No match seen yet.';
   return `${COVERS[kind]} ${seen}`;
 }
 

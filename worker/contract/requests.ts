@@ -10,6 +10,7 @@ import {
   type Project,
   type Turn,
 } from './activity.ts';
+import { type ForgetPreview, forgetTargetSchema } from './forget.ts';
 import type { Import, ImportPlan } from './imports.ts';
 import {
   type Graph,
@@ -24,7 +25,7 @@ import {
 import type { Injection, Receipts } from './recall.ts';
 import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
 import { searchQuerySchema, type SearchAnswer, type SearchOutput } from './search.ts';
-import { observerSchema, type Settings, type SettingsPatch } from './settings.ts';
+import { observerSchema, type Exclusion, type Settings, type SettingsPatch } from './settings.ts';
 import type { Check, Connection, Status } from './status.ts';
 import { toolCallSchema } from './tools.ts';
 import type { Estimate, UsageReport } from './usage.ts';

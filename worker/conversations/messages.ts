@@ -2,7 +2,7 @@ import type { Action, MessageKind } from '../contract/activity.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { extendSpan } from './conversations.ts';
+import { clearTitle, extendSpan } from './conversations.ts';
 import type { Origin } from './origin.ts';
 import type { StoredTurn } from './turns.ts';
 

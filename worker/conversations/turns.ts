@@ -73,7 +73,10 @@ export function endTurn(db: Db, turnId: number): void {
 }
 
 export function makeTurnPrivate(db: Db, turnId: number, why: WhyPrivate = 'private'): void {
-  db.sql("UPDATE turns SET private = 1, why_private = coalesce(nullif(?, 'private'), why_private) WHERE id = ?").run(why, turnId);
+  db.sql("UPDATE turns SET private = 1, why_private = coalesce(nullif(?, 'private'), why_private) WHERE id = ?").run(
+    why,
+    turnId,
+  );
 }
 
 export function isTurnForgotten(db: Db, turnId: number): boolean {

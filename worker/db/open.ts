@@ -2,6 +2,7 @@ import Database from 'better-sqlite3';
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../contract/rpc.ts';
+import { keyOf } from '../text/text.ts';
 import { Db } from './db.ts';
 import { asRefusal } from './errors.ts';
 import { MIGRATIONS } from './migrations/index.ts';

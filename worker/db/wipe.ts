@@ -32,28 +32,36 @@ interface Layout {
 /** Leaves no trace of deleted rows in the database or its log. It stops early if the signal aborts. */
 export async function wipeTraces(db: Db, signal: AbortSignal): Promise<void> {
   const { connection } = db;
-  const layout = { pageSize: numberOf(connection, 'page_size'), hasPointerMaps: numberOf(connection, 'auto_vacuum') > 0 };
+  const layout = {
+    pageSize: numberOf(connection, 'page_size'),
+    hasPointerMaps: numberOf(connection, 'auto_vacuum') > 0,
+  };
   const buffer = Buffer.alloc(BYTES_A_SLICE);
-  for (let first = 1; first <= numberOf(connection, 'page_count');) {
+  if (numberOf(connection, 'page_count') >= MOST_PAGES)
+    throw new Refusal('The database is too large to be wiped. Export it, and import that afresh.');
+  // From the end, because giving space back moves whole pages towards the start.
+  for (let last = numberOf(connection, 'page_count'); last > 0;) {
     await db.nextSlice();
     if (signal.aborted) return;
+    const first = Math.max(1, last + 1 - buffer.length / layout.pageSize);
     // The file must hold every page as it is now, and no other program may have written since.
     const version = numberOf(connection, 'data_version');
     emptyLog(connection, 'FULL');
-    first += db.transaction(() => (version === numberOf(connection, 'data_version') ? wipeFrom(db, first, layout, buffer) : 0));
+    db.transaction(() => {
+      if (version !== numberOf(connection, 'data_version')) return;
+      wipeFrom(db, first, layout, buffer);
+      last = first - 1;
+    });
   }
   await promisify(fsync)(db.file());
   if (!signal.aborted) emptyLog(connection, 'TRUNCATE');
 }
 
-/** Gives the number of pages that it has covered. */
-function wipeFrom(db: Db, first: number, layout: Layout, buffer: Buffer): number {
+/** Wipes as many pages as the buffer holds. */
+function wipeFrom(db: Db, first: number, layout: Layout, buffer: Buffer): void {
   const { pageSize } = layout;
-  const pages = numberOf(db.connection, 'page_count');
-  if (pages >= MOST_PAGES) throw new Refusal('The database is too large to be wiped. Export it, and import that afresh.');
-  const count = Math.max(1, Math.min(buffer.length / pageSize, pages - first + 1));
   const offset = (first - 1) * pageSize;
-  const length = readSync(db.file(), buffer, 0, count * pageSize, offset);
+  const length = readSync(db.file(), buffer, 0, buffer.length, offset);
   const zeros = Buffer.alloc(pageSize);
   for (let start = 0, number = first; start + pageSize <= length; start += pageSize, number++) {
     const unused = holdsRows(number, layout) && unusedPartOf(buffer.subarray(start, start + pageSize));
@@ -62,7 +70,6 @@ function wipeFrom(db: Db, first: number, layout: Layout, buffer: Buffer): number
   }
   // SQLite would write its cached copies back.
   db.connection.pragma('shrink_memory');
-  return count;
 }
 
 /** False for the pages that may look like b-tree pages, and for the first, which has only the schema. */

@@ -39,7 +39,10 @@ export async function memoriesHolding(core: Core, wording: RegExp): Promise<numb
 }
 
 /** The calls to Cairn's own tools whose result names something that goes: they saved it, or were shown it. */
-export async function callsNaming(core: Core, goes: (kind: 'memory' | 'message', id: number) => boolean): Promise<number[]> {
+export async function callsNaming(
+  core: Core,
+  goes: (kind: 'memory' | 'message', id: number) => boolean,
+): Promise<number[]> {
   const naming: number[] = [];
   const rows = `
     SELECT call.id, body AS text FROM pending_messages call INDEXED BY messages_to_cairn

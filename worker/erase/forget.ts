@@ -40,7 +40,8 @@ export function startForgetting(core: Core, search: Search, options: Options): F
       // A backup is in an older format, which today's code cannot edit.
       await rm(core.paths.backups, { recursive: true, force: true });
       for (const erasure of owed) await take(stepsOf(core, erasure));
-      if (owed.some(({ conversations, projectId }) => conversations.length > 0 || projectId)) await take(options.erasePlaces());
+      if (owed.some(({ conversations, projectId }) => conversations.length > 0 || projectId))
+        await take(options.erasePlaces());
       core.changed('activity', 'memories', 'receipts', 'usage', 'imports');
       await search.purge(signal);
       await giveSpaceBack(db, signal);

@@ -119,7 +119,8 @@ class Planner {
     });
     await this.#each(messageIds, (id) => {
       const jobId = this.#takeMessage(id);
-      for (const memoryId of this.#memoriesOf(jobId)) if (!this.#standing(memoryId)?.curated) this.#memories.add(memoryId);
+      for (const memoryId of this.#memoriesOf(jobId))
+        if (!this.#standing(memoryId)?.curated) this.#memories.add(memoryId);
     });
   }
 
@@ -166,7 +167,10 @@ class Planner {
   }
 
   #takeJob(jobId: number): void {
-    const ids = this.#db.values<number>("SELECT id FROM pending_messages WHERE job_id = ? AND kind <> 'tool_result'", jobId);
+    const ids = this.#db.values<number>(
+      "SELECT id FROM pending_messages WHERE job_id = ? AND kind <> 'tool_result'",
+      jobId,
+    );
     for (const id of ids) if (!this.#isInWhole(id)) this.#messages.add(id);
     this.#takeRetellings(this.#memoriesOf(jobId));
   }
@@ -210,7 +214,9 @@ class Planner {
   }
 
   #isInWhole(messageId: number): boolean {
-    return this.#conversations.has(this.#db.value('SELECT session_id FROM pending_messages WHERE id = ?', messageId) ?? '');
+    return this.#conversations.has(
+      this.#db.value('SELECT session_id FROM pending_messages WHERE id = ?', messageId) ?? '',
+    );
   }
 
   #memoriesOf(jobId: number | null): number[] {

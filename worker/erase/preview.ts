@@ -31,7 +31,9 @@ export async function previewOf({ db }: Core, plan: Plan, target: ForgetTarget):
     memories: {
       count: memories.length,
       // What the user would miss most comes first.
-      items: [...new Set([...target.memoryIds, ...curated, ...memories])].slice(0, LISTED).flatMap((id) => named(db, id)),
+      items: [...new Set([...target.memoryIds, ...curated, ...memories])]
+        .slice(0, LISTED)
+        .flatMap((id) => named(db, id)),
     },
     messages: {
       count: messages.length + (inWholes ?? 0),
@@ -76,7 +78,9 @@ async function tally(db: Db, plan: Plan): Promise<{ receipts: number; curated: n
 
 function named(db: Db, id: number): NamedMemory[] {
   return db
-    .sql<NamedMemory>("SELECT id, kind, title, pinned OR edited OR author = 'user' AS curated FROM memories WHERE id = ?")
+    .sql<NamedMemory>(
+      "SELECT id, kind, title, pinned OR edited OR author = 'user' AS curated FROM memories WHERE id = ?",
+    )
     .all(id)
     .map((row) => ({ ...row, curated: Boolean(row.curated) }));
 }

@@ -12,7 +12,14 @@ import { jobsWhere } from '../jobs/jobs.ts';
 import { memoriesOnlyFrom } from '../memory/read.ts';
 import { bypassMemory, deleteMemories, moveToRemainingSource } from '../memory/store.ts';
 import { oweErasure, type Erasure } from '../privacy/erasures.ts';
-import { addMark, keepJobOut, keepStoredTurnOut, keyOfNote, markForgottenUntil, markProjectForgotten } from '../privacy/marks.ts';
+import {
+  addMark,
+  keepJobOut,
+  keepStoredTurnOut,
+  keyOfNote,
+  markForgottenUntil,
+  markProjectForgotten,
+} from '../privacy/marks.ts';
 import { deleteProject } from '../projects/projects.ts';
 import { deleteReceipt } from '../receipts/receipts.ts';
 
@@ -76,7 +83,8 @@ function* tidyTurn(core: Core, erasure: Erasure, turnId: number): Generator<void
     const [job] = jobsWhere(db, 'id = ?', id);
     if (!job) continue;
     eraseMemoriesSince(db, erasure, id);
-    if (whole) for (const one of db.values<number>('SELECT id FROM pending_messages WHERE job_id = ?', id)) eraseText(db, one);
+    if (whole)
+      for (const one of db.values<number>('SELECT id FROM pending_messages WHERE job_id = ?', id)) eraseText(db, one);
     if (job.phase !== 'done' && whole) deleteJob(core, id);
     else if (job.phase !== 'done') startOver(core, job);
     yield;
@@ -90,9 +98,12 @@ function eraseMemoriesSince(db: Db, { lastMemory }: Erasure, jobId: number): voi
 /** What the conversation has gained since the user confirmed is new work, and stays. */
 function* eraseConversation(core: Core, erasure: Erasure, sessionId: string): Generator<void> {
   const { db } = core;
-  for (const id of db.values<number>('SELECT id FROM receipts WHERE session_id = ?', sessionId)) yield deleteReceipt(db, id);
-  for (const id of db.values<number>('SELECT id FROM turns WHERE session_id = ?', sessionId)) yield* eraseTurn(core, erasure, id);
-  for (const id of db.values<number>('SELECT id FROM memories WHERE session_id = ?', sessionId)) moveToRemainingSource(db, id);
+  for (const id of db.values<number>('SELECT id FROM receipts WHERE session_id = ?', sessionId))
+    yield deleteReceipt(db, id);
+  for (const id of db.values<number>('SELECT id FROM turns WHERE session_id = ?', sessionId))
+    yield* eraseTurn(core, erasure, id);
+  for (const id of db.values<number>('SELECT id FROM memories WHERE session_id = ?', sessionId))
+    moveToRemainingSource(db, id);
   if (db.value('SELECT 1 FROM turns WHERE session_id = ?', sessionId)) clearTitle(db, sessionId);
   else deleteConversation(db, sessionId);
 }
@@ -116,7 +127,8 @@ function* eraseTurn(core: Core, erasure: Erasure, turnId: number): Generator<voi
 function* eraseProject(core: Core, erasure: Erasure, projectId: number): Generator<void> {
   const { db } = core;
   for (const turnId of erasure.turns) {
-    const isHere = 'SELECT coalesce(filed_project, project_id) = ? FROM turns JOIN conversations USING (session_id) WHERE id = ?';
+    const isHere =
+      'SELECT coalesce(filed_project, project_id) = ? FROM turns JOIN conversations USING (session_id) WHERE id = ?';
     if (db.value(isHere, projectId, turnId)) yield* eraseTurn(core, erasure, turnId);
   }
   // What has other sources goes to live with those.

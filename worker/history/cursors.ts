@@ -1,6 +1,9 @@
 import type { History } from '../agents/kit/agent.ts';
+import { findConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { isRecord } from '../text/json.ts';
+import { keyOf } from '../text/text.ts';
 
 // The store must not name the folder or branch of a conversation that is kept out or forgotten. So a source is known by a
 // hash of its path, and a stored cursor has no `context` of a conversation that is not stored.
@@ -57,6 +60,11 @@ export function readOn(core: Core, history: History, source: string, signal: Abo
 }
 
 /** Reads a whole source only to learn which of its turns are private. */
-export async function learnPrivateTurns(core: Core, history: History, source: string, signal: AbortSignal): Promise<void> {
+export async function learnPrivateTurns(
+  core: Core,
+  history: History,
+  source: string,
+  signal: AbortSignal,
+): Promise<void> {
   await history.read(core, source, { cursor: await history.cursorAtEnd(source), mayGrow: true, signal, onSlice() {} });
 }

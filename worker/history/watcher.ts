@@ -3,7 +3,9 @@ import { historyFolders } from '../agents/agents.ts';
 import type { Agent, History } from '../agents/kit/agent.ts';
 import { isDisconnected, isFollowed } from '../agents/state.ts';
 import type { Core } from '../core/core.ts';
+import { statIfAny } from '../core/files.ts';
 import { connectedAt } from '../privacy/chosen-agents.ts';
+import { learnPrivateTurns } from './cursors.ts';
 import { Follower, type Root } from './follower.ts';
 
 /** How long an agent may be kept waiting for its history to be read. A backlog goes on being read after that. */
@@ -61,7 +63,8 @@ export async function startWatcher(core: Core, agents: readonly Agent[]): Promis
 
   const closing = new AbortController();
   const skims = new Map<string, Promise<void>>();
-  const briefly = (work: Promise<unknown>): Promise<unknown> => Promise.race([work, sleep(CATCH_UP_MS, undefined, { ref: false })]);
+  const briefly = (work: Promise<unknown>): Promise<unknown> =>
+    Promise.race([work, sleep(CATCH_UP_MS, undefined, { ref: false })]);
   const skim = (history: History, path: string): Promise<void> => {
     const running =
       skims.get(path) ??

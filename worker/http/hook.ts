@@ -2,10 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { agentAskedFor } from '../agents/agents.ts';
 import { isFollowed, noteHook } from '../agents/state.ts';
 import { reasonOf } from '../contract/rpc.ts';
+import { turnOfPrompt } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Watcher } from '../history/watcher.ts';
-import { captureEvent } from '../ingest/events.ts';
+import { captureEvent, type HookEvent } from '../ingest/events.ts';
 import { isWhollyPrivate } from '../ingest/prompt.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { keysOf } from '../privacy/marks.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
 

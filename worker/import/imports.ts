@@ -4,6 +4,8 @@ import type { Handlers } from '../contract/requests.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
+import { oweErasure } from '../privacy/erasures.ts';
+import { hasForgottenProjects } from '../privacy/marks.ts';
 import { notesWork, retireMissingNotes } from './notes/importer.ts';
 import { resumeJobs, stopJobs } from '../jobs/control.ts';
 import { estimateOf } from '../usage/report.ts';

@@ -128,7 +128,9 @@ export function eraseImportedPaths(db: Db): void {
   const finished = "SELECT id FROM imports WHERE state = 'done'";
   db.transaction(() => {
     db.sql(`DELETE FROM import_refusals WHERE import_id IN (${finished})`).run();
-    db.sql(`DELETE FROM imports WHERE id IN (${finished}) AND paths <> '[]'
-      AND NOT EXISTS (SELECT 1 FROM jobs WHERE import_id = imports.id AND status IN ('pending', 'cancelled'))`).run();
+    db.sql(
+      `DELETE FROM imports WHERE id IN (${finished}) AND paths <> '[]'
+      AND NOT EXISTS (SELECT 1 FROM jobs WHERE import_id = imports.id AND status IN ('pending', 'cancelled'))`,
+    ).run();
   });
 }

@@ -9,7 +9,7 @@ import { type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
 import { keysOf } from '../privacy/marks.ts';
 import { reportAccess } from '../projects/access.ts';
 import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
-import { keepOutForGood, refuseCall, refuseInTurn, type Arrival } from './refusals.ts';
+import { type Arrival, keepCallOut, keepOutForGood, refuseCall, refuseInTurn } from './refusals.ts';
 import { turnOf } from './turns.ts';
 
 /** What is stored already answers with its id again. */

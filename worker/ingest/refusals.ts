@@ -1,9 +1,12 @@
 // Each refusal leaves the marks that keep the same work out when it arrives again: by the other route, in a fork's
 // copy, or after the user has changed a setting.
+import { mayRepeat } from '../conversations/call-keys.ts';
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import { endTurn, makeTurnPrivate, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
+import { Db } from '../db/db.ts';
+import { foldersKeptOut } from '../privacy/exclusion.ts';
 import { isKeptOut, whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
 import { addMark, keepAgentOut, keepLineOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';
 import { extendPausesTo } from '../privacy/pauses.ts';

@@ -15,6 +15,7 @@ import { sealBatches } from '../jobs/batches.ts';
 import { deleteJob } from '../jobs/insert.ts';
 import { memoriesOnlyFrom } from '../memory/read.ts';
 import { deleteMemories } from '../memory/store.ts';
+import { oweErasure } from '../privacy/erasures.ts';
 import { branchOf, findCheckout } from '../projects/git.ts';
 
 /** The turn that an event belongs to. */

@@ -7,6 +7,7 @@ import { jobsWhere, type StoredJob } from '../jobs/jobs.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import { savedCandidates } from './extract.ts';
 import { exactRepeatOf, mergeObservations } from './merge.ts';
+import { mayGoToModel } from './outbound.ts';
 import { shortlistByWords, wordsOf } from './shortlist.ts';
 import { parseReply, type Task } from './task.ts';
 

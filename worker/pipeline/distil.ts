@@ -6,6 +6,7 @@ import { jobsWhere, transition, type StoredJob } from '../jobs/jobs.ts';
 import { inputTokensOf } from '../observer/call/model.ts';
 import { estimateOf } from '../usage/report.ts';
 import { promptFor } from './material.ts';
+import { mayGoToModel } from './outbound.ts';
 
 /** The estimate builds the real prompts of about this many jobs, spread over all of them. */
 const SAMPLE = 300;

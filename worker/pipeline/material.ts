@@ -1,11 +1,13 @@
 import { callsOfJob, callsOfTurn } from '../conversations/calls.ts';
 import { previousTurn } from '../conversations/turns.ts';
+import { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import type { Prompt } from '../observer/call/model.ts';
 import { extractPrompt, notesPrompt, summaryPrompt } from '../observer/task/prompts.ts';
 import type { NoteMaterial, TurnMaterial } from '../observer/task/types.ts';
 import { trim } from '../text/text.ts';
+import { sendable } from './outbound.ts';
 
 /** A job stays bounded however long its turn was. */
 const MOST = { summarizedCalls: 300, earlierCalls: 50, prompts: 50, otherPromptLength: 2000 };

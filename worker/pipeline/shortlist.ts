@@ -1,14 +1,21 @@
 import { isGuess } from '../contract/standing.ts';
+import { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import { getMemory } from '../memory/read.ts';
 import type { ParsedObservation, Shortlisted } from '../observer/task/types.ts';
+import { isWithheld } from '../privacy/gate.ts';
 import type { Search } from '../search/search.ts';
 
 const MODEL_SHORTLIST = { matched: 5, linked: 2 };
 
 /** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
-export function shortlistByWords(core: Core, search: Search, job: StoredJob, candidate: ParsedObservation): Shortlisted[] {
+export function shortlistByWords(
+  core: Core,
+  search: Search,
+  job: StoredJob,
+  candidate: ParsedObservation,
+): Shortlisted[] {
   const { matched, linked: most } = MODEL_SHORTLIST;
   const matches = search.match(wordsOf(candidate), {
     projectId: job.projectId,
@@ -45,6 +52,8 @@ function load(core: Core, job: StoredJob, ids: number[], limit: number): Shortli
     .slice(0, limit)
     .flatMap((id) => {
       const memory = getMemory(db, id);
-      return memory?.current && memory.type && !isGuess(memory) && !isWithheld(core, memory) ? [{ ...memory, type: memory.type }] : [];
+      return memory?.current && memory.type && !isGuess(memory) && !isWithheld(core, memory)
+        ? [{ ...memory, type: memory.type }]
+        : [];
     });
 }

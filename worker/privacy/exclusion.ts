@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, join, win32 } from 'node:path';
 import picomatch from 'picomatch';
+import type { Exclusion } from '../contract/settings.ts';
 import type { Core } from '../core/core.ts';
 import { realPath, statIfAny } from '../core/files.ts';
 import { expandHome, type Paths } from '../core/paths.ts';

@@ -6,7 +6,7 @@ import { clonesOf } from '../projects/folders.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
-import { forgottenUntil, isMarked } from './marks.ts';
+import { forgottenUntil, isMarked, keysOfProject } from './marks.ts';
 import { ranWithCairnOff } from './off-runs.ts';
 import { wasCapturePaused } from './pauses.ts';
 import { pathsListedIn, pathsTouchedBy } from './touched-paths.ts';
@@ -81,7 +81,10 @@ function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
 }
 
 /** For a stored memory on its way out: what was stored before its project or folder was excluded reaches no agent. */
-export function isWithheld(core: Core, memory: Pick<Subject, 'projectId' | 'sessionId'> & { files?: string[] }): boolean {
+export function isWithheld(
+  core: Core,
+  memory: Pick<Subject, 'projectId' | 'sessionId'> & { files?: string[] },
+): boolean {
   const { projectId, sessionId, files = [] } = memory;
   // A file of another project is stored with its whole path.
   return isKeptOut(core, { projectId, sessionId, folders: files.filter((file) => win32.isAbsolute(file)) });

@@ -1,6 +1,8 @@
 import { mayRepeat } from '../conversations/call-keys.ts';
 import type { Db } from '../db/db.ts';
 import type { Origin } from '../conversations/origin.ts';
+import { getProject, type ProjectIdentity } from '../projects/projects.ts';
+import { keyOf } from '../text/text.ts';
 
 // A mark is a key without text. It keeps something out from now on, by every route, and erases nothing.
 

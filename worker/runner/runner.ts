@@ -13,6 +13,7 @@ import { type ModelReply, type Prompt, reservationFor } from '../observer/call/m
 import { withCorrection } from '../observer/task/correction.ts';
 import { auditTask } from '../pipeline/audit.ts';
 import { extractTask } from '../pipeline/extract.ts';
+import { stopIfKeptOut } from '../pipeline/outbound.ts';
 import type { Task } from '../pipeline/task.ts';
 import type { Search } from '../search/search.ts';
 import { bookCall } from '../usage/ledger.ts';

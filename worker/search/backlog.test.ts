@@ -4,6 +4,7 @@ import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { takeCall, takePrompt } from '../../e2e/support/from-claude.ts';
 import { testSearch } from '../../e2e/support/test-search.ts';
 import { writeNumber } from '../db/numbers.ts';
+import { wipeTraces } from '../db/wipe.ts';
 import { retireMemory } from '../memory/standing.ts';
 import { backlogSize } from './backlog.ts';
 import { indexFaults } from './check.ts';

@@ -19,6 +19,10 @@ export function listExclusions(core: Core): Exclusion[] {
     const only = [entry];
     const matching = [...projects, ...folders].filter((where) => matchesExclusion(core, where, only));
     const isMissing = kind === 'path' && !/[*?[{]/.test(entry) && !statIfAny(expandHome(entry, paths));
-    return { entry, kind: isMissing ? 'missing folder' : kind, matches: [...new Set(matching.map(({ shown }) => shown))] };
+    return {
+      entry,
+      kind: isMissing ? 'missing folder' : kind,
+      matches: [...new Set(matching.map(({ shown }) => shown))],
+    };
   });
 }

@@ -3,6 +3,7 @@ import { parse } from '../../contract/rpc.ts';
 import { mayRepeat } from '../../conversations/call-keys.ts';
 import { SECOND } from '../../core/clock.ts';
 import type { Observation } from '../../ingest/observation.ts';
+import { isWhollyPrivate } from '../../ingest/prompt.ts';
 import { remoteNamed } from '../../projects/remotes.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';

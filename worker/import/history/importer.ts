@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { AGENTS, historyFolders } from '../../agents/agents.ts';
-import type { Agent, History } from '../../agents/kit/agent.ts';
+import type { Agent } from '../../agents/kit/agent.ts';
 import { beganAt } from '../../agents/kit/json-lines.ts';
 import { isCompressed, plainStart } from '../../agents/kit/lines.ts';
 import { profilesOf } from '../../agents/kit/profiles.ts';
@@ -10,8 +10,9 @@ import { findConversation } from '../../conversations/conversations.ts';
 import { Core } from '../../core/core.ts';
 import { START_BYTES } from '../../core/files.ts';
 import { startFollowing } from '../../history/choosing.ts';
+import { learnPrivateTurns } from '../../history/cursors.ts';
 import { sourcesUnder } from '../../history/tree.ts';
-import type { Importer, ImportRun } from '../kit/importer.ts';
+import type { Importer } from '../kit/importer.ts';
 
 export const historyImporter: Importer = {
   format: 'transcript',

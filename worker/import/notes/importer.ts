@@ -6,6 +6,7 @@ import { inSlices } from '../../core/slices.ts';
 import type { Db } from '../../db/db.ts';
 import { ingestChunk, openRevision, removeChunk } from '../../ingest/note.ts';
 import type { KeptOutReason } from '../../privacy/gate.ts';
+import { isMarked, keyOfNote } from '../../privacy/marks.ts';
 import { estimateTokens } from '../../text/text.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 import { keptOut, readNotes, type NotesFile } from './file.ts';

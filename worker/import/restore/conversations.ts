@@ -4,6 +4,7 @@ import {
   endTurn,
   fileTurn,
   insertTurn,
+  isTurnForgotten,
   linkOpeningLine,
   makeTurnPrivate,
   turnById,
@@ -79,7 +80,11 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   const conversation = conversations.of(sessionId);
   const filedUnder = record.filed ? restoring.projects.of(record.filed.project) : undefined;
   // A private turn holds no text, and its row is what keeps the rest of it out.
-  if (!conversation || filedUnder === null || (!record.private && isKeptOut(core, { sessionId, project: filedUnder ?? conversation, at: startedAt }))) {
+  if (
+    !conversation ||
+    filedUnder === null ||
+    (!record.private && isKeptOut(core, { sessionId, project: filedUnder ?? conversation, at: startedAt }))
+  ) {
     turns.set(record.id, null);
     return;
   }
@@ -110,6 +115,8 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   // A turn that became private halfway has messages from before that, so being private there keeps nothing out.
   turns.set(
     record.id,
-    isTurnForgotten(db, turn.id) || (!record.private && isKeptOut(core, { turn })) ? null : { ...turn, ended: turn.ended || Number(record.ended) },
+    isTurnForgotten(db, turn.id) || (!record.private && isKeptOut(core, { turn }))
+      ? null
+      : { ...turn, ended: turn.ended || Number(record.ended) },
   );
 }

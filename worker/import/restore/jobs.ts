@@ -7,6 +7,7 @@ import type { MessageRecord, RecordOf } from '../../export/records.ts';
 import { joinBatch } from '../../jobs/batches.ts';
 import { insertJob } from '../../jobs/insert.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
+import { keyOfNote } from '../../privacy/marks.ts';
 import { cleanJson } from '../../text/clean.ts';
 import { isRecord } from '../../text/json.ts';
 import { KEEP_RESTORED, type Restoring } from './restoring.ts';
