@@ -158,7 +158,7 @@ describe('receipts', () => {
     ]);
   });
 
-  test('vanish with any of their memories, and with their conversation', async () => {
+  test('become a placeholder when one of their memories is forgotten, and go with their conversation', async () => {
     const { memory, start, command, ask, sandbox } = await testRecall();
     const memoryId = memory('Zanzibar holds the keys');
     memory(WEBHOOK);
@@ -166,7 +166,10 @@ describe('receipts', () => {
     await command('make quokka');
     await start({ source: 'compact' });
     await ask('forget', { memoryIds: [memoryId] });
-    expect((await ask('recall.receipts', { sessionId: 's1' })).injected).toMatchObject([{ moment: 'compaction' }]);
+    expect((await ask('recall.receipts', { sessionId: 's1' })).injected).toMatchObject([
+      { moment: 'start', text: expect.stringContaining('erased') },
+      { moment: 'compaction' },
+    ]);
     expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
     await ask('forget', { sessionId: 's1' });
     expect(filesHolding(sandbox.data, 'quokka')).toEqual([]);
