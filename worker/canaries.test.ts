@@ -137,8 +137,8 @@ test.for(SEEDS)(
 
       await world.ask('forget', { ...target, shown: preview.fingerprint });
       const left = db.values<number>('SELECT id FROM memories');
-      expect(memoriesBefore.filter((id) => !left.includes(id)).sort()).toEqual(
-        preview.memories.items.map(({ id }) => id).sort(),
+      expect(new Set(memoriesBefore.filter((id) => !left.includes(id)))).toEqual(
+        new Set(preview.memories.items.map(({ id }) => id)),
       );
       return preview.staying.flatMap(({ id, why }) => (why === 'same-source' ? id : []));
     };

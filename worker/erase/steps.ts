@@ -54,7 +54,8 @@ export function* stepsOf(core: Core, erasure: Erasure): Generator<void> {
   const touched = new Set(erasure.turns);
   for (const id of erasure.messages) {
     const turnId = eraseMessage(db, id);
-    yield void (turnId && touched.add(turnId));
+    if (turnId) touched.add(turnId);
+    yield;
   }
   for (const turnId of touched) yield* tidyTurn(core, erasure, turnId);
   for (const sessionId of erasure.conversations) yield* eraseConversation(core, erasure, sessionId);
