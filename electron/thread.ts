@@ -2,6 +2,7 @@
 import { parentPort, type MessagePort } from 'node:worker_threads';
 import { Refusal } from '../worker/contract/rpc.ts';
 import type { Keys } from '../worker/core/core.ts';
+import { releaseMemoryWhenQuiet } from '../worker/core/idle-memory.ts';
 import { FolderLocked } from '../worker/db/lock.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../worker/worker.ts';
 import type { FromThread, ToThread } from './thread-messages.ts';
@@ -33,7 +34,11 @@ async function obey(worker: Worker, message: ToThread): Promise<void> {
 
 async function start(keys: Keys): Promise<Worker> {
   try {
-    const onEvent: WorkerOptions['onEvent'] = (name, event) => post({ type: 'event', name, event } as FromThread);
+    const noteWork = releaseMemoryWhenQuiet();
+    const onEvent: WorkerOptions['onEvent'] = (name, event) => {
+      noteWork();
+      post({ type: 'event', name, event } as FromThread);
+    };
     const worker = await startWorker({ env: process.env, mode: 'serve', keys, onEvent });
     post({ type: 'started' });
     return worker;

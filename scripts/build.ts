@@ -13,6 +13,10 @@ const shared: BuildOptions = {
   outdir: 'dist',
   external: Object.keys({ ...manifest.dependencies, ...NATIVE_LIBRARIES }),
   define: { BUILT_FOR: JSON.stringify(`${process.platform}-${process.arch}`) },
+  // V8 keeps the source in memory. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   logLevel: 'warning',
 };
 

@@ -6,9 +6,9 @@ import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import { serve } from '../support/cairn.ts';
 import { megabytesOf } from '../support/processes.ts';
 import { run } from '../support/run.ts';
-import { createSandbox, type Sandbox } from '../support/sandbox.ts';
+import { createSandbox, REPOSITORY, type Sandbox } from '../support/sandbox.ts';
 import { besideHooks, succeed } from './bystander.ts';
-import { percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
+import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { fillStore, ROWS } from './store.ts';
 
 const RUNS = 7;
@@ -38,6 +38,7 @@ const benchmark: Benchmark = async (size) => {
       floor,
     });
     for (const args of [['status'], ['search', 'cache', 'token']]) await measure(', through the port', args);
+    figures.push(await installedSearch(sandbox));
     await measure('', ['doctor'], 1);
     return [...figures, ...(await moving(sandbox, pid, elsewhere))];
   } finally {
@@ -45,6 +46,19 @@ const benchmark: Benchmark = async (size) => {
   }
 };
 export default benchmark;
+
+/** As npm installs it, on the host's Node. It takes turns with the floor, so that both meet the same load. */
+async function installedSearch(sandbox: Sandbox): Promise<Figure> {
+  const node = process.env.npm_node_execpath ?? 'node';
+  const search = [join(REPOSITORY, 'dist/bin.cjs'), 'search', 'cache', 'token'];
+  const [floors, times]: [number[], number[]] = [[], []];
+  for (let turn = 0; turn < 5 * RUNS; turn++) {
+    floors.push(await timed(() => run(sandbox, node, ['-e', '0'])));
+    times.push(await timed(() => run(sandbox, node, search)));
+  }
+  const floor = percentile(floors, 0.5);
+  return atMost('The installed `cairn search`, app open', percentile(times, 0.5), 'ms', Math.round(1.5 * floor), floor);
+}
 
 async function moving(from: Sandbox, fromPid: number, to: Sandbox): Promise<Figure[]> {
   const file = join(from.project, 'all.jsonl');

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serve, status } from '../support/cairn.ts';
-import { cpuMillisecondsOf, megabytesOf } from '../support/processes.ts';
+import { cpuMillisecondsOf, emptyRuntimeMegabytes, megabytesOf } from '../support/processes.ts';
 import { run } from '../support/run.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { atLeast, atMost, type Figure, type Size } from './figures.ts';
@@ -18,12 +18,13 @@ export default async function events(size: Size): Promise<Figure[]> {
     const half = EVENTS[size] / 2;
     const floor = await postEvents(await startFloorServer(sandbox), Math.min(EVENTS[size], 100_000), event);
 
+    const empty = await emptyRuntimeMegabytes(sandbox);
     const { pid } = await serve(sandbox);
     await sleep(IDLE_SECONDS * 1000);
     const settled = cpuMillisecondsOf(pid);
     await sleep(IDLE_SECONDS * 1000);
     const idle = [
-      atMost('`cairn serve` idle, resident', megabytesOf(pid), 'MB', 90),
+      atMost('`cairn serve` idle, resident', megabytesOf(pid), 'MB', Math.round(empty + 20), empty),
       atMost(`CPU in ${IDLE_SECONDS} idle seconds`, cpuMillisecondsOf(pid) - settled, 'ms', 0),
     ];
 

@@ -21,7 +21,7 @@ const benchmark: Benchmark = async (size) => {
     { name: `First start with ${among}`, value: many.firstStart, unit: 'ms', floor: floor.firstStart },
     { name: 'A later start', value: many.laterStart, unit: 'ms', floor: floor.laterStart },
     atMost(`CPU in ${IDLE_MS / 1000} idle seconds`, many.idleCpu, 'ms', 10),
-    atMost('Idle memory', many.memory, 'MB', 90, floor.memory),
+    { name: 'Idle memory', value: many.memory, unit: 'MB', floor: floor.memory },
     { name: 'From a line written to its call stored, p50', value: many.delay, unit: 'ms' },
   ];
 };

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Refusal } from '../contract/rpc.ts';
 import type { Status } from '../contract/status.ts';
 import { readLiveEndpoint } from '../core/endpoint.ts';
+import { releaseMemoryWhenQuiet } from '../core/idle-memory.ts';
 import type { Context } from './link.ts';
 import { print, printJson, say, stopSignal } from './terminal.ts';
 
@@ -17,10 +18,12 @@ export async function serve({ env, paths, json, loadWorker }: Context): Promise<
   const stop = AbortSignal.any([stopSignal(), takenOver.signal]);
   const stopped = once(stop, 'abort');
   const tell = troubleTeller();
+  const noteWork = releaseMemoryWhenQuiet();
   const worker = await startWorker({
     env,
     mode: 'serve',
     onEvent(_name, event) {
+      noteWork();
       if ('status' in event) tell(event.status);
     },
     onShutdownRequest: () => takenOver.abort(),

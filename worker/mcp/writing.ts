@@ -1,5 +1,5 @@
 // What the agent must have before it may change memory.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Memory } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { isRule } from '../contract/standing.ts';
