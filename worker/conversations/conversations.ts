@@ -15,6 +15,9 @@ export interface StoredConversation {
   roams?: number;
 }
 
+/** SQL for the title that people see. A notes file's is stored as its whole path, and shown from its project's top. */
+export const SHOWN_TITLE = `iif(agent = 'notes' AND root <> '' AND instr(title, root) = 1, substr(title, length(root) + 2), title)`;
+
 export function findConversation(db: Db, sessionId: string): StoredConversation | undefined {
   return db
     .sql<StoredConversation>(

@@ -1,5 +1,6 @@
 import type { Memory, MemoryBrief, SummarySections } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
+import { SHOWN_TITLE } from '../conversations/conversations.ts';
 import type { Db } from '../db/db.ts';
 
 const BRIEF_COLUMNS = `memories.id, kind, type, title, 
@@ -44,7 +45,7 @@ function withFlags<Row extends MemoryBrief>(row: Row): Row {
 export function sourcesOf(db: Db, memoryId: number): { sessionId: string; title: string }[] {
   return db
     .sql<{ sessionId: string; title: string }>(
-      `SELECT session_id AS sessionId, title FROM conversations WHERE session_id IN (
+      `SELECT session_id AS sessionId, ${SHOWN_TITLE} AS title FROM conversations WHERE session_id IN (
          SELECT session_id FROM memory_sources JOIN jobs ON id = job_id WHERE memory_id = @memoryId
          UNION SELECT session_id FROM memories WHERE id = @memoryId
        ) ORDER BY last_at DESC LIMIT 50`,

@@ -1,13 +1,11 @@
-import { win32 } from 'node:path';
 import { agentNamed } from '../agents/agents.ts';
 import type { Conversation, ConversationDetail, MessageCounts, Page, Turn } from '../contract/activity.ts';
 import type { Parsed } from '../contract/requests.ts';
-import { findConversation, type StoredConversation } from '../conversations/conversations.ts';
+import { findConversation, SHOWN_TITLE, type StoredConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
 import { given, pageOf } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
 import { briefsWhere } from '../memory/read.ts';
-import { below } from '../projects/paths.ts';
 import { shellQuote } from '../text/shell.ts';
 import { spendOfConversation } from '../usage/report.ts';
 import { evidenceWhere } from './evidence.ts';
@@ -15,18 +13,13 @@ import { withCounts } from './status.ts';
 
 function conversationsWhere(db: Db, clause: string, parameters: object): Conversation[] {
   return db
-    .sql<Omit<Conversation, 'messages'> & MessageCounts & { root: string }>(
+    .sql<Omit<Conversation, 'messages'> & MessageCounts>(
       `SELECT session_id AS sessionId, agent, project_id AS projectId, (SELECT name FROM projects WHERE id = project_id) AS project,
-              title, root, started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
+              ${SHOWN_TITLE} AS title, started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
        FROM conversations WHERE ${clause}`,
     )
     .all(parameters)
-    .map(({ root, ...row }) => withCounts(row.agent === 'notes' ? { ...row, title: noteName(root, row.title) } : row));
-}
-
-/** A notes file's title is stored as its whole path. */
-function noteName(root: string, path: string): string {
-  return below(root, path) ?? win32.basename(path);
+    .map(withCounts);
 }
 
 export function listConversations(db: Db, query: Parsed<'conversations.list'>): Page<Conversation> {

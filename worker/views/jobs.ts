@@ -1,6 +1,7 @@
 import type { FailureGroup, Job, Page } from '../contract/activity.ts';
 import type { Parsed } from '../contract/requests.ts';
 import type { Usage } from '../contract/usage.ts';
+import { SHOWN_TITLE } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
 import { given, pageOf } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
@@ -17,7 +18,7 @@ export function listJobs(
   const parts = 'SELECT count(*) FROM jobs part WHERE part.turn_id = jobs.turn_id AND part.kind = jobs.kind';
   const jobs = core.db
     .sql<Omit<Job, 'messages' | 'tokens'>>(
-      `SELECT id, session_id AS sessionId, (SELECT title FROM conversations WHERE session_id = jobs.session_id) AS conversation,
+      `SELECT id, session_id AS sessionId, (SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = jobs.session_id) AS conversation,
               kind, phase, open, attempts, started_at AS startedAt, failed_reason AS failedReason,
               (${parts} AND part.id <= jobs.id) AS part, (${parts}) AS parts
        FROM jobs WHERE status = @status AND ${matching(query)} AND ${given(query, { cursor: `id ${after} CAST(@cursor AS INTEGER)` })}

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { takeCall } from '../../../e2e/support/from-claude.ts';
 import { manualClock } from '../../../e2e/support/manual-clock.ts';
+import { repository } from '../../../e2e/support/repository.ts';
 import { run } from '../../../e2e/support/run.ts';
 import { FIXTURES } from '../../../e2e/support/sandbox.ts';
 import { Talk } from '../../../e2e/support/talk.ts';
@@ -17,6 +18,7 @@ import type { SettingsPatch } from '../../contract/settings.ts';
 import { Core } from '../../core/core.ts';
 import { pathsFor } from '../../core/paths.ts';
 import { readOn } from '../../history/cursors.ts';
+import { ensureProject, locate } from '../../projects/projects.ts';
 import { indexFaults } from '../../search/check.ts';
 import { startWorker } from '../../worker.ts';
 import { Db } from '../db.ts';
@@ -191,4 +193,19 @@ test.for(['store', 'export'])('the %s works as it did', async (from) => {
   expect(takeCall(core, { ...late, sessionId: 'cart', promptId })).toEqual({ ok: false, reason: 'private' });
   expect(takeCall(core, { ...late, sessionId: 'new', at: pausedAt })).toEqual({ ok: false, reason: 'paused' });
   expect(takeCall(core, { ...late, sessionId: 'gone', at })).toEqual({ ok: false, reason: 'forgotten' });
+});
+
+test('two clones that were two projects stay two, and work in each goes on in its own', async () => {
+  const { sandbox, paths } = await releasedStore();
+  const [one, two, third] = ['one', 'two', 'third'].map(
+    (name) => repository(sandbox, name, 'git@github.com-work:team/clone.git').root,
+  );
+  const old = new Database(paths.database);
+  const insert = old.prepare("INSERT INTO projects (path, name, remote) VALUES (?, ?, 'github.com-work/team/clone')");
+  const ids = [one!, two!, 'c:/code/shop'].map((path) => Number(insert.run(path, basename(path)).lastInsertRowid));
+  old.close();
+  const db = openDb(paths);
+  sandbox.defer(() => db.close());
+  const folders = [one!, two!, String.raw`C:\code\shop`, third!];
+  expect(folders.map((folder) => ensureProject(db, locate(folder)))).toEqual([...ids, ids[0]]);
 });

@@ -153,3 +153,13 @@ test('a decision record is named by its decision, and wording alone replaces non
     { type: 'decision', title: 'Replace MongoDB with Postgres', current: 1 },
   ]);
 });
+
+test('a folder of notes is one project, and its files go by their names in it', async () => {
+  const { importing, ask, sandbox } = await setUp();
+  sandbox.write('notes/adr/001.md', TESTS);
+  sandbox.write('notes/zoo.md', DEPLOYS);
+  await importing(join(sandbox.home, 'notes'));
+  expect(await ask('projects.list')).toMatchObject([{ name: 'notes', memories: 2 }]);
+  const { items } = await ask('conversations.list', {});
+  expect(items.map(({ title }) => title).toSorted()).toEqual([join('adr', '001.md'), 'zoo.md']);
+});
