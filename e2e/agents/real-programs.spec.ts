@@ -72,9 +72,14 @@ for (const [index, program] of Object.values(PROGRAMS).entries()) {
         const prompt = closed ? 'Hello.' : 'Why were the invoice totals wrong?';
         const [request] = await machine.turn(other, prompt);
         expect(request).toContain('quokka');
+        expect(await machine.cairn('search', 'quokka')).toContain(` · ${program.title} · `);
         await expect
           .poll(() => machine.stored())
           .toEqual([...work, ...under(other, `prompt: ${prompt}`, 'turn_end: Done.')]);
+        // A script sent the prompt, and no person typed it.
+        expect(await machine.cairn('export', '-')).toMatch(
+          new RegExp(`"label":"${prompt.slice(0, 5)}[^}]*"untyped":true`),
+        );
       });
     }
 

@@ -120,6 +120,7 @@ function copilot(start: number): Script {
     prompt(content) {
       turnStart = writes.length;
       event('user.message', { content, delivery: 'idle' });
+      event('assistant.turn_start', {});
     },
     call(command, toolCallId) {
       event('assistant.message', { content: 'I will run it.', toolRequests: [{ toolCallId }] });

@@ -1,6 +1,7 @@
-import { Database, Eye, FileText, MessagesSquare, SquareTerminal, type LucideIcon } from 'lucide-react';
+import { Database, Eye, FileText, MessagesSquare, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Conversation } from '../../worker/contract/activity.ts';
+import { agentTitle } from '../../worker/contract/agents.ts';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages } from '../bridge/use-request.ts';
 import { openConversation, titleOf, useConversations } from '../state/conversations.ts';
@@ -17,7 +18,6 @@ import { openRecallPreview } from './recall-preview.tsx';
 import './conversations.css';
 
 const AGENT_ICONS: Record<string, LucideIcon> = {
-  codex: SquareTerminal,
   notes: FileText,
   'claude-mem': Database,
 };
@@ -80,7 +80,7 @@ function ConversationEntry({ conversation }: { conversation: Conversation }): Re
       <Icon className="muted" />
       <Line text={titleOf(title)} />
       <div className="inline">
-        <Line className="grow" text={project} />
+        <Line className="grow" text={`${project} · ${agentTitle(agent)}`} />
         {messages.failed > 0 && <span className="bad">{count(messages.failed)} failed</span>}
         {messages.pending > 0 ? (
           <span>{count(messages.pending)} pending</span>

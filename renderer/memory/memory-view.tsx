@@ -1,5 +1,6 @@
 import { BookOpen, Download, FileText, History, Pin, Plus, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { agentTitle } from '../../worker/contract/agents.ts';
 import { MessagePane } from '../activity/message-pane.tsx';
 import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
 import { NO_FILTERS, useMemory, type Selection } from '../state/memory.ts';
@@ -118,6 +119,7 @@ function ResultRow({ item, withProject }: { item: Found; withProject: boolean })
         ) : (
           withProject && <Line className="aside" text={item.project} />
         )}
+        {item.agent && <span className="aside">{agentTitle(item.agent)}</span>}
         <Time at={item.at} />
       </div>
     </div>

@@ -7,7 +7,8 @@ import { MEMORY_ONLY } from '../memory-links/kinds.tsx';
 import { useMemory, type Filters } from '../state/memory.ts';
 
 /** A row of the list, whether it was searched for or browsed to. */
-export interface Found extends Omit<SearchResult, 'highlights' | 'score' | 'current' | 'replacesMatch'> {
+export interface Found extends Omit<SearchResult, 'highlights' | 'score' | 'current' | 'replacesMatch' | 'agent'> {
+  agent?: string | null;
   highlights?: SearchResult['highlights'];
   pinned?: boolean;
   current?: boolean;

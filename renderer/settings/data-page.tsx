@@ -17,7 +17,7 @@ export function DataPage(): ReactNode {
   return (
     <>
       <Group title="Moving in and out">
-        <Field label="History" hint="Transcripts of Claude Code and Codex, claude-mem’s database, or an export.">
+        <Field label="History" hint="Your agents’ history, claude-mem’s database, or an export.">
           <Button onClick={() => openImport('history')}>Import history…</Button>
         </Field>
         <Field label="Notes" hint="Markdown and text, such as CLAUDE.md or decision records.">

@@ -16,8 +16,10 @@ export function GeneralPage(): ReactNode {
     act('host.installCommand', {}, ({ path }) => toast({ text: `Installed as ${path}` }));
   return (
     <>
-      <Group title="Connection">
+      <Group title="Agents">
         <ConnectionFields detailed />
+      </Group>
+      <Group title="Connection">
         <NumberField
           label="Port"
           hint={`Listening on 127.0.0.1:${listening}. With 0, or if it is taken, any free port is used.`}

@@ -83,7 +83,7 @@ function Plan({ plan: { files, bytes, refused }, paths }: { plan: ImportPlan; pa
   return (
     <div className="jumps">
       <strong>{found.length > 0 ? `Found ${found.join(', ')} (${size(bytes)})` : 'Nothing to import was found'}</strong>
-      <Line className="muted small" text={paths.join(', ') || 'In the folders of Claude Code, Codex and claude-mem'} />
+      <Line className="muted small" text={paths.join(', ') || 'In the folders of your agents and claude-mem'} />
       <Refusals refused={refused} />
     </div>
   );

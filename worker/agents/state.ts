@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { agentTitle } from '../contract/agents.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import type { AgentState } from '../contract/status.ts';
 import { MINUTE } from '../core/clock.ts';
@@ -36,11 +37,11 @@ export function lastCapturedAt({ db }: Core, { name }: Agent): number | undefine
 }
 
 export async function stateOf(core: Core, agent: Agent): Promise<AgentState> {
-  const { name, title } = agent;
+  const { name } = agent;
   const hasFolder = profilesOf(core, name).some((profile) => existsSync(agent.folder(profile)));
   return {
     name,
-    title,
+    title: agentTitle(name),
     found: hasFolder || (await findProgram(core, agent.program)) !== null,
     ...standingOf(core, agent),
     lastHeardAt: Math.max(lastHookAt(core, agent) ?? 0, lastCapturedAt(core, agent) ?? 0) || null,

@@ -35,6 +35,8 @@ export interface SearchResult {
   snippet: string;
   highlights: { title: Highlight[]; snippet: Highlight[] };
   sessionId: string | null;
+  /** The name of the agent whose conversation it comes from. */
+  agent: string | null;
   project: string;
   at: number;
   score: number;

@@ -21,7 +21,7 @@ export async function checkAgents(core: Core, listening: boolean): Promise<Recor
   const names = unused.map(({ agent }) => agent.name).join(' ');
   return {
     ...((others.length === 0 || others.length < inUse.length) && DEFAULT_AGENT.checks(core, listening)),
-    ...Object.fromEntries(others.map(({ agent, state }) => [agent.title, checkAgent(core, agent, state, listening)])),
+    ...Object.fromEntries(others.map(({ agent, state }) => [state.title, checkAgent(core, agent, state, listening)])),
     ...(names && { 'Other agents': fine(`Found, and not connected. To connect them: \`cairn connect ${names}\`.`) }),
   };
 }

@@ -21,7 +21,6 @@ function databaseAgent(database: string): Agent {
   const latest = () => String(query<{ seq: number }>('SELECT coalesce(max(seq), 0) AS seq FROM message')[0]!.seq);
   return {
     name: 'made-up',
-    title: 'Made Up',
     resumeCommand: (sessionId) => ['made-up', sessionId],
     actionOf: () => 'other',
     neverRan: () => false,

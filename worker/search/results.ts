@@ -37,7 +37,8 @@ export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, 
     const project = names.get(scope) ?? getProject(core.db, scope)?.name ?? '';
     names.set(scope, project);
     shown.add(conversation);
-    results.push(resultOf(hit, entry, query, project));
+    const agent = core.db.value<string>('SELECT agent FROM conversations WHERE session_id = ?', conversation) ?? null;
+    results.push({ ...resultOf(hit, entry, query, project), agent });
   }
   return results;
 }
@@ -47,7 +48,7 @@ function resultOf(
   entry: Entry,
   query: Query,
   project: string,
-): SearchResult {
+): Omit<SearchResult, 'agent'> {
   const terms = query.terms.some((term) => hasForeignForm(row, term)) ? withForeignForms(query.terms) : query.terms;
   const title = excerpt(entry.label, terms, TITLE_LENGTH);
   const snippet = excerpt(entry.text, terms, SNIPPET_LENGTH);

@@ -1,3 +1,4 @@
+import { agentTitle } from '../contract/agents.ts';
 // `cairn search`, apart from any process, so that the running worker can do all of it for scripts/bin.ts.
 import { type Command, Option } from 'commander';
 import type { Args } from '../contract/requests.ts';
@@ -42,8 +43,8 @@ export function outputOf(
 }
 
 function linesOf(result: SearchResult): Piece[][] {
-  const { id, kind, type, project, at, sessionId, title, snippet, highlights } = result;
-  const about = [`${type ?? kind} #${id}`, project, localTime(at), sessionId, remarkOn(result)].filter(Boolean);
+  const { id, kind, type, project, agent, at, sessionId, title, snippet, highlights } = result;
+  const about = [`${type ?? kind} #${id}`, project, agent && agentTitle(agent), localTime(at), sessionId, remarkOn(result)].filter(Boolean);
   return [
     marked(title, highlights.title, 'bold'),
     ...(snippet && snippet !== title ? [['  ', ...marked(snippet, highlights.snippet)]] : []),

@@ -1,5 +1,6 @@
 import { agentNamed } from '../agents/agents.ts';
 import type { Conversation, ConversationDetail, MessageCounts, Page, Turn } from '../contract/activity.ts';
+import { agentTitle } from '../contract/agents.ts';
 import type { Parsed } from '../contract/requests.ts';
 import { findConversation, SHOWN_TITLE, type StoredConversation } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
@@ -42,7 +43,7 @@ export async function conversationDetail(core: Core, sessionId: string): Promise
   if (!conversation || !stored) return null;
   return {
     ...conversation,
-    agentTitle: agentNamed(stored.agent)?.title ?? (stored.agent === 'notes' ? 'Notes' : stored.agent),
+    agentTitle: agentTitle(stored.agent),
     resumeCommand: resumeCommand(stored),
     spend: await spendOfConversation(core, sessionId),
   };

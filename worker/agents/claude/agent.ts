@@ -13,7 +13,6 @@ import { transcriptFormat } from './transcript.ts';
 
 export const claude = {
   name: 'claude',
-  title: 'Claude Code',
   program: 'claude',
   folder: claudeFolder,
   followedUnasked: true,

@@ -8,7 +8,6 @@ import { rolloutFormat } from './rollout.ts';
 
 export const codex: Agent = {
   name: 'codex',
-  title: 'Codex',
   program: 'codex',
   folder: codexFolder,
   followedUnasked: true,

@@ -13,7 +13,6 @@ const folder = (profile: Profile): string => folderIn(profile, 'COPILOT_HOME', '
 
 export const copilot: Agent = {
   name: 'copilot',
-  title: 'Copilot CLI',
   program: 'copilot',
   folder,
   history: {

@@ -8,6 +8,8 @@ const id = z.string().min(1).max(512);
 const text = z.string().nullish();
 const placeSchema = z.object({ cwd: z.string().max(4096).nullish(), branch: z.string().max(512).nullish() });
 
+const SCRIPTED = 'You are running in non-interactive mode';
+
 type Reader = (record: Record<string, unknown>, recorder: Recorder) => void;
 
 /** A reader of one type of event. A subagent's events stand among its parent's. */
@@ -37,12 +39,23 @@ const start = on({ sessionId: id.optional(), context: placeSchema.nullish() }, (
 const prompt = on({ content: z.string(), source: text, delivery: text }, (message, recorder, lineId) => {
   const { context } = recorder;
   if (context.subagent) return;
+  confirmPrompt(recorder);
   const opener = { id: lineId, text: message.content, parentLine: context.turn ?? 'root' };
   // A skill's text, or word from a background task. Which call started that task is not said.
   if (message.source && message.source !== 'user') recorder.notice({ ...opener, byMachine: true, reportsCall: '' });
   else if (message.delivery === 'steering') recorder.interject(lineId, { text: message.content });
-  else recorder.prompt(opener);
+  else recorder.propose(opener);
 });
+
+/** It follows the first prompt, and comes again when it changes. Nothing else says that a script ran `copilot -p`. */
+const instructions = on({ content: text }, ({ content }, { context }) => {
+  if (!context.subagent && content?.startsWith('You are')) context.own = { scripted: content.includes(SCRIPTED) };
+});
+
+function confirmPrompt(recorder: Recorder): void {
+  if (!recorder.context.subagent)
+    recorder.confirm({ untyped: (recorder.context.own as { scripted?: boolean } | undefined)?.scripted });
+}
 
 const reply = on(
   { content: text, toolRequests: z.array(z.unknown()).nullish(), phase: text },
@@ -80,6 +93,8 @@ const READERS = new Map<unknown, Reader>([
   ['session.resume', start],
   ['session.context_changed', on(placeSchema.shape, moveTo)],
   ['user.message', prompt],
+  ['system.message', instructions],
+  ['assistant.turn_start', on({}, (_, recorder) => confirmPrompt(recorder))],
   ['assistant.message', reply],
   ['tool.execution_start', use],
   ['tool.execution_complete', result],
@@ -97,7 +112,7 @@ export const conversationOf = (path: string): string => basename(dirname(path));
 export const eventsFormat: LineFormat = {
   agent: 'copilot',
   telltale: /"type": ?"(?:session\.(?:start|resume)|(?:user|assistant)\.message|tool\.execution_\w+)"/,
-  bulk: /^\{"type":"(?:hook\.|model\.|system\.message|assistant\.reasoning|session\.compaction)/,
+  bulk: /^\{"type":"(?:hook\.|model\.|assistant\.reasoning|session\.compaction)/,
   begin: (path) => ({ sessionId: conversationOf(path) }),
   read: (record, recorder) => READERS.get(record.type)?.(record, recorder),
 };

@@ -10,7 +10,6 @@ const folder = ({ paths }: Profile): string => join(paths.userHome, '.cursor');
 
 export const cursor: Agent = {
   name: 'cursor',
-  title: 'Cursor',
   program: 'cursor-agent',
   folder,
   caveat: 'Built from its documented hooks, and not yet run. Work done while Cairn is closed is not caught up.',

@@ -15,7 +15,6 @@ const folder = (profile: Profile): string => join(folderIn(profile, 'GEMINI_CLI_
 
 export const gemini: Agent = {
   name: 'gemini',
-  title: 'Gemini CLI',
   program: 'gemini',
   folder,
   history: {

@@ -72,10 +72,13 @@ function readHeader({ sessionId, kind }: z.output<typeof headerSchema>, recorder
 function readUser({ id: lineId, content, displayContent }: Message, recorder: Recorder): void {
   // A call's result is written again as the user's message, perhaps with text beside it.
   if ([content].flat().some((part) => isRecord(part) && 'functionResponse' in part)) return;
-  const text = typedText(textsOf(displayContent ?? content).join('\n'));
+  const said = textsOf(displayContent ?? content).join('\n');
+  const text = typedText(said);
+  // The only sign of `gemini -p` is that it puts what was recalled at the start before the prompt.
+  const untyped = said.startsWith('<hook_context>');
   if (text.startsWith('<session_context>') && !recorder.context.cwd)
     recorder.locate({ cwd: WORKSPACE.exec(text)?.[1] });
-  if (text && !INJECTED.test(text) && !recorder.context.subagent) recorder.propose({ id: lineId, text });
+  if (text && !INJECTED.test(text) && !recorder.context.subagent) recorder.propose({ id: lineId, text, untyped });
 }
 
 export function typedText(prompt: string): string {

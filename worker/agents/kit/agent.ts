@@ -6,10 +6,8 @@ import type { Profile } from './profiles.ts';
 
 /** All that Cairn knows of one coding agent. No other folder knows its files, its events or the names of its tools. */
 export interface Agent {
-  /** Stored with each of its conversations. */
+  /** Stored with each of its conversations. contract/agents.ts has what people call it. */
   name: string;
-  /** What people call it. */
-  title: string;
   /** The command that starts it. */
   program: string;
   /** Where it keeps its settings. */

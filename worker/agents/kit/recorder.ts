@@ -118,9 +118,14 @@ export class Recorder {
     this.#ingestPrompt({ id }, prompting, at);
   }
 
-  /** A prompt that may yet turn out to be a copy. It opens its turn when the agent answers it, or gives up on it. */
+  /** A prompt of which later lines say more, such as that it is only a copy. It opens its turn when the agent answers it, or gives up on it. */
   propose(opener: Opener): void {
     this.#opener = { ...opener, at: this.context.at };
+  }
+
+  /** Opens the turn of the prompt that is waiting, with what later lines have shown of it. */
+  confirm(learned: Pick<Opener, 'untyped'>): void {
+    if (this.#opener) this.prompt({ ...this.#opener, ...learned });
   }
 
   withdraw(): void {

@@ -13,7 +13,6 @@ const folder = (profile: Profile): string => join(folderIn(profile, 'XDG_CONFIG_
 
 export const opencode: Agent = {
   name: 'opencode',
-  title: 'OpenCode',
   program: 'opencode',
   folder,
   history,
