@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from '@playwright/test';
 import { cairn, serve, status } from '../support/cairn.ts';
 import { filesHolding } from '../support/files-holding.ts';
+import { postHook } from '../support/hook.ts';
 import { runClaude } from '../support/run.ts';
 import { CLAUDE, type Sandbox } from '../support/sandbox.ts';
 import { test as sandboxed } from '../support/sandboxed-test.ts';
@@ -145,6 +146,13 @@ for (const [index, program] of Object.values(PROGRAMS).entries()) {
       await serve(sandbox);
       await machine.connect(program);
       const { shell } = program;
+      await postHook(sandbox, {
+        hook_event_name: 'UserPromptSubmit',
+        session_id: 'rule',
+        prompt: 'Always feed the kiwi first.',
+      });
+      await postHook(sandbox, { hook_event_name: 'Stop', session_id: 'rule', last_assistant_message: 'I will.' });
+      await settled(sandbox);
       const counted = ['echo one', 'echo two', 'echo two'].map((command) => ({ ...shell(command), id: 'call_0' }));
       await machine.turn(program, 'yes', [...counted, { text: 'Counted.' }]);
 
@@ -158,10 +166,21 @@ for (const [index, program] of Object.values(PROGRAMS).entries()) {
         while (own!.length === 0 && child!.length > 0) await sleep(20);
         return own!.shift() ?? { text: 'Done.' };
       };
-      await machine.turn(program, 'yes', [], { again: 'resume', next });
-      await machine.turn(program, 'Go on.', [{ ...shell('echo large'), tokens: program.compactsAt }], {
-        again: 'resume',
-      });
+      const delegating = await machine.turn(program, 'yes', [], { again: 'resume', next });
+      const subagents = delegating.find((request) => !request.includes('Counted.'));
+      expect(subagents?.includes('kiwi')).toBe(program !== PROGRAMS.gemini);
+      const compacting = await machine.turn(
+        program,
+        'Go on.',
+        [{ ...shell('echo large'), tokens: program.compactsAt }],
+        {
+          again: 'resume',
+        },
+      );
+      if (program === PROGRAMS.codex || program === PROGRAMS.opencode) {
+        expect(compacting.at(-1)).toContain('kiwi');
+        expect(await machine.cairn('export', '-')).toContain('"moment":"compaction"');
+      }
       await machine.turn(program, 'Once more.', [], { again: program.forks ? 'fork' : 'resume' });
 
       const expected = under(
@@ -171,7 +190,7 @@ for (const [index, program] of Object.values(PROGRAMS).entries()) {
         ...['Counted.', 'Done.', 'Done.', 'Done.'].map((text) => `turn_end: ${text}`),
       ).sort();
       const stored = async () =>
-        (await machine.stored()).filter((message) => !/tool_use: (?!echo)/.test(message)).sort();
+        (await machine.stored()).filter((message) => !/^claude |tool_use: (?!echo)/.test(message)).sort();
       await expect.poll(stored).toEqual(expected);
       await machine.cairn('import');
       expect(await stored()).toEqual(expected);

@@ -140,7 +140,7 @@ function opencode(start: number): Script {
   const writes = [
     `CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission, time_created, time_updated);
      CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, data);
-     CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, data)`,
+     CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, time_created, data)`,
     `INSERT INTO session VALUES ('${sessionId}', NULL, '${FOLDER}', NULL, ${start}, ${start})`,
   ];
   let turnStart = 0;
@@ -151,7 +151,7 @@ function opencode(start: number): Script {
     writes.push(`INSERT INTO message VALUES ('${id}', '${sessionId}', ${created}, ${quoted({ role, time: { created } })});
                  UPDATE session SET time_updated = ${created} WHERE id = '${sessionId}'`);
     for (const [index, part] of parts.entries())
-      writes.push(`INSERT INTO part VALUES ('${id}${index}', '${id}', ${quoted(part)})`);
+      writes.push(`INSERT INTO part VALUES ('${id}${index}', '${id}', ${created}, ${quoted(part)})`);
     const ended = { role, time: { created, completed: created }, ...ending };
     if (ending) writes.push(`UPDATE message SET data = ${quoted(ended)} WHERE id = '${id}'`);
     return created;

@@ -44,7 +44,14 @@ export function outputOf(
 
 function linesOf(result: SearchResult): Piece[][] {
   const { id, kind, type, project, agent, at, sessionId, title, snippet, highlights } = result;
-  const about = [`${type ?? kind} #${id}`, project, agent && agentTitle(agent), localTime(at), sessionId, remarkOn(result)].filter(Boolean);
+  const about = [
+    `${type ?? kind} #${id}`,
+    project,
+    agent && agentTitle(agent),
+    localTime(at),
+    sessionId,
+    remarkOn(result),
+  ].filter(Boolean);
   return [
     marked(title, highlights.title, 'bold'),
     ...(snippet && snippet !== title ? [['  ', ...marked(snippet, highlights.snippet)]] : []),

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
+import { mayRepeat } from '../../conversations/call-keys.ts';
 import { SECOND } from '../../core/clock.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { textsOf } from '../kit/output.ts';
@@ -86,24 +87,25 @@ export function typedText(prompt: string): string {
 }
 
 function readModel({ id: lineId, content, toolCalls }: Message, recorder: Recorder): void {
-  // Compaction writes its summary, and the turns that it keeps, as new messages. The model's own have plain text.
-  if (typeof content !== 'string' && !toolCalls) return recorder.withdraw();
-  if (!toolCalls?.length && !recorder.context.subagent)
-    return typeof content === 'string' && content
-      ? recorder.reply({ id: lineId, text: content, final: false })
-      : undefined;
-
-  for (const [index, call] of (toolCalls ?? []).entries()) {
-    recorder.call(`${lineId}:${index}:use`, call.id, { use: useOf(call.name, call.args) });
-    if (!ENDED.has(call.status)) continue;
-    const { output, error } = responseSchema.safeParse([call.result].flat()[0]).data?.functionResponse.response ?? {};
-    recorder.locate({ timestamp: call.timestamp });
-    recorder.call(`${lineId}:${index}:result`, call.id, {
-      result: {
-        ...resultOf(error ?? output, call.status !== 'success'),
-        neverRan: call.status === 'cancelled',
-        startedAgent: call.agentId ?? undefined,
-      },
-    });
+  if (toolCalls?.length) {
+    recorder.goOn();
+    for (const [index, call] of toolCalls.entries())
+      if (ENDED.has(call.status)) readCall(`${lineId}:${index}`, call, recorder);
+    return;
   }
+  // Compaction writes its summary, and the turns that it keeps, as new messages. The model's own have plain text.
+  if (typeof content !== 'string') recorder.withdraw();
+  else if (content && !recorder.context.subagent) recorder.reply({ id: lineId, text: content, final: false });
+}
+
+function readCall(place: string, call: z.output<typeof callSchema>, recorder: Recorder): void {
+  const { output, error } = responseSchema.safeParse([call.result].flat()[0]).data?.functionResponse.response ?? {};
+  const result = resultOf(error ?? output, call.status !== 'success');
+  recorder.locate({ timestamp: call.timestamp });
+  // A call whose id was used before is written over the earlier one.
+  const lineId = mayRepeat(call.id) ? `${place}:${recorder.context.at}` : place;
+  recorder.call(`${lineId}:use`, call.id, { use: useOf(call.name, call.args) });
+  recorder.call(`${lineId}:result`, call.id, {
+    result: { ...result, neverRan: call.status === 'cancelled', startedAgent: call.agentId ?? undefined },
+  });
 }

@@ -196,14 +196,18 @@ export class Recorder {
     for (const turnId of endedTurns) sealBatches(this.#core, sessionId, turnId);
   }
 
+  /** The agent is about to make a call, so what it has just said was not its reply. */
+  goOn(): void {
+    if (this.context.subagent) return;
+    this.#answered();
+    this.#endIfDone();
+    this.#reply = undefined;
+    this.context.state = 'open';
+  }
+
   call(id: string, toolUseId: string, half: Pick<Observation, 'use' | 'result'>): void {
     const { context } = this;
-    if (half.use && !context.subagent) {
-      this.#answered();
-      this.#endIfDone();
-      this.#reply = undefined;
-      context.state = 'open';
-    }
+    if (half.use) this.goOn();
     if (!context.subagent) context.workedAt = context.at;
     if (!this.skipping)
       ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });

@@ -16,6 +16,11 @@ export interface MessageKey {
   id: string;
 }
 
+export interface Part {
+  data: string;
+  storedAt: number;
+}
+
 /** What Cairn asks of OpenCode's database. It reads three tables in place: others hold the user's credentials. */
 export class OpenCodeDatabase {
   readonly #connection: Database.Database;
@@ -68,9 +73,8 @@ export class OpenCodeDatabase {
     return this.#all<{ data: string }>('SELECT data FROM message WHERE id = ?', id)[0]?.data;
   }
 
-  parts(messageId: string): string[] {
-    const rows = this.#all<{ data: string }>('SELECT data FROM part WHERE message_id = ? ORDER BY id', messageId);
-    return rows.map(({ data }) => data);
+  parts(messageId: string): Part[] {
+    return this.#all('SELECT data, time_created AS storedAt FROM part WHERE message_id = ? ORDER BY id', messageId);
   }
 
   close(): void {

@@ -3,7 +3,7 @@ import { parse } from '../../contract/rpc.ts';
 import { keyOf } from '../../text/text.ts';
 import type { Recorder } from '../kit/recorder.ts';
 import { resultOf, useOf } from './calls.ts';
-import type { Session } from './database.ts';
+import type { Part, Session } from './database.ts';
 
 const id = z.string().min(1).max(512);
 const messageSchema = z.object({
@@ -36,9 +36,9 @@ export function isComplete({ role, time, error }: Message): boolean {
 }
 
 /** A fork copies messages under new ids, so a line's id is made of what stays: its folder, time and text. */
-export function recordMessage(message: Message, partsJson: string[], session: Session, recorder: Recorder): void {
+export function recordMessage(message: Message, rows: Part[], session: Session, recorder: Recorder): void {
   const { context } = recorder;
-  const records = partsJson.map((json): unknown => JSON.parse(json));
+  const records = rows.map(({ data }): unknown => JSON.parse(data));
   const parts = records.map((record) => parse(partSchema, record));
   const calls = records.filter((_, index) => parts[index]?.type === 'tool').map((call) => parse(callSchema, call));
   const texts = parts.filter(({ type, synthetic, ignored }) => type === 'text' && !synthetic && !ignored);
@@ -47,13 +47,16 @@ export function recordMessage(message: Message, partsJson: string[], session: Se
 
   context.at = message.time.created;
   if (message.role === 'user') {
+    const copied = message.time.created < session.createdAt;
+    // The message is dated before its hook has run, and that hook may be what marks the run as CAIRN_OFF.
+    if (!copied) context.at = rows[0]?.storedAt ?? context.at;
     if (context.subagent) return recorder.delegate();
     const prompting = { text, untyped: SCRIPTED.test(session.permission ?? '') };
     const opener = { id: lineId(text), ...prompting, parentLine: context.turn ?? 'root' };
     // Without typed text it comes of compaction, a command that the user ran, or a background task.
     if (!text) return recorder.notice({ ...opener, byMachine: true, reportsCall: '' });
     if (context.state === 'open' && context.own) return recorder.interject(opener.id, prompting);
-    return recorder.prompt({ ...opener, copied: message.time.created < session.createdAt });
+    return recorder.prompt({ ...opener, copied });
   }
 
   if (message.summary === true) return;
