@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { takeCall, takePrompt, takeReply } from '../../e2e/support/from-claude.ts';
+import { observerReply } from '../../e2e/support/mock-model.ts';
 import { repository } from '../../e2e/support/repository.ts';
 import { testWorker, type TestWorker } from '../../e2e/support/test-worker.ts';
 import type { Db } from '../db/db.ts';
+import { ensureProject, locate } from '../projects/projects.ts';
 
 type Step = [tool: string, input: Record<string, string>];
 const edit = (file_path: string): Step => ['Edit', { file_path, old_string: 'a', new_string: 'b' }];
@@ -130,4 +132,19 @@ test('neither a merge nor a new name lets an excluded project in again', async (
   await expect(ask('projects.rename', { id: 1, name: 'other' })).rejects.toThrow('repo-a is excluded');
   await expect(ask('projects.rename', { id: 2, name: 'secret' })).rejects.toThrow('excluded');
   await expect(ask('projects.merge', { from: 1, into: 2 })).rejects.toThrow('repo-a is excluded');
+});
+
+test('what a model is working on during a merge is stored in the project that is left', async () => {
+  const { ask, sandbox, turn, clock, core } = await testWorker({ observer: { kind: 'claude' } });
+  const merged = Promise.withResolvers<void>();
+  sandbox.model.respond = (request) => merged.promise.then(() => observerReply(request));
+  turn({ prompt: 'Fix the walrus', commands: ['make'], reply: 'It is fixed.' });
+  const into = ensureProject(core.db, locate(join(sandbox.home, 'other')));
+  await expect.poll(() => sandbox.model.requests.length, { timeout: 20_000 }).toBeGreaterThan(0);
+  await ask('projects.merge', { from: 1, into });
+  merged.resolve();
+  await expect
+    .poll(() => (clock.advance(1000), ask('projects.list')), { timeout: 20_000 })
+    .toMatchObject([{ id: into, memories: 2, messages: { pending: 0, failed: 0 } }]);
+  expect(core.db.values('SELECT DISTINCT project_id FROM model_calls')).toEqual([into]);
 });

@@ -78,6 +78,9 @@ export function transition(core: Core, job: StoredJob, phase: Phase, changes: Jo
     .sql(`UPDATE jobs SET ${assignments.join(', ')} WHERE id = ? AND phase = ?`)
     .run(...Object.values(columns), job.id, job.phase);
   if (moved === 0) return false;
+  // While a model worked on it, it may have been filed under another project.
+  if (phase === 'merging')
+    job.projectId = core.db.value('SELECT project_id FROM jobs WHERE id = ?', job.id) ?? job.projectId;
   job.phase = phase;
   job.observer = changes.observer ?? job.observer;
   core.changed('activity');

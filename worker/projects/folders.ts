@@ -4,7 +4,7 @@ import { statIfAny } from '../core/files.ts';
 import type { Db } from '../db/db.ts';
 import { checkoutAt } from './git.ts';
 import { upwards } from './paths.ts';
-import { remotesOf } from './remotes.ts';
+import { remoteOf } from './remotes.ts';
 
 /** A folder as it was seen at one time. */
 export interface Sighting {
@@ -107,9 +107,9 @@ function cloneOf(db: Db, { path, remote }: Sighting): number | undefined {
   )?.projectId;
 }
 
-function remoteNow(path: string): string | undefined {
+function remoteNow(path: string): string | null {
   const checkout = checkoutAt(path);
-  return checkout && remotesOf(checkout)[0];
+  return checkout ? remoteOf(checkout) : null;
 }
 
 function agree(one: string | null | undefined, other: string | null | undefined): boolean {

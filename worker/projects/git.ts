@@ -72,17 +72,17 @@ export function knowsBranch({ commonDir }: Checkout, branch: string): boolean {
   return log.includes(`\tmerge ${branch}:`) || log.includes(`\tcheckout: moving from ${branch} to `);
 }
 
-/** Each remote's address as the configuration has it, with origin's first. */
-export function remoteUrls({ commonDir }: Checkout): string[] {
-  const remotes = textOf(join(commonDir, 'config')).matchAll(/^\[remote "(.*)"\][^[]*?^[ \t]*url[ \t]*=(.+)/gim);
-  return [...remotes]
-    .toSorted((a, b) => Number(b[1] === 'origin') - Number(a[1] === 'origin'))
-    .map(([, , url = '']) =>
-      url
-        .trim()
-        .replace(/^"(.*)"$/, '$1')
-        .replaceAll('\\\\', '\\'),
-    );
+/** Origin's address, else the first remote's. Many repositories may share an upstream or a template. */
+export function remoteUrl({ commonDir }: Checkout): string | undefined {
+  const remotes = [...textOf(join(commonDir, 'config')).matchAll(/^\[remote "(.*)"\][^[]*?^[ \t]*url[ \t]*=(.+)/gim)];
+  const [, , url] =
+    remotes.find(([, name]) => name === 'origin') ??
+    remotes.find(([, name = '']) => !/upstream|template/.test(name)) ??
+    [];
+  return url
+    ?.trim()
+    .replace(/^"(.*)"$/, '$1')
+    .replaceAll('\\\\', '\\');
 }
 
 /** A hash of the reflog's first entry, which a move or a copy keeps and no other repository has. Git drops it in time. */

@@ -10,39 +10,42 @@ export interface GoneWorktree {
   repository: string;
 }
 
+/** The folders of the stored projects that have any of these names. */
+type PathsOfProjects = (names: string[]) => string[];
+
 /** `shop/.claude/worktrees/x`, `shop/.worktrees/x`, `shop.worktrees/x` and `shop-worktrees/x`. */
 const LAYOUT = /^(.*?[^\\/])(?:[\\/]\.claude[\\/]|[\\/]\.|[.-])worktrees[\\/][^\\/]+/;
 
 /** Branches that many repositories have. */
 const COMMON = /^(?:HEAD|main|master|trunk|dev|develop|development|staging|production|release|next|test|gh-pages)$/;
 
-/** `homes` are the known repositories, which need not lie beside the folder. */
 export function goneWorktree(
   folder: string,
   branch: string | undefined,
-  homes: () => string[],
+  pathsOfProjects: PathsOfProjects,
 ): GoneWorktree | undefined {
   const [root, repository] = LAYOUT.exec(folder) ?? [];
   if (root && repository && !isHidden(repository)) return { root, repository };
   if (!branch || COMMON.test(branch) || findCheckout(folder)) return undefined;
-  const found = repositoryWith(folder, branch, homes) ?? repositoryNamedIn(folder, branch);
+  const found = repositoryWith(folder, branch, pathsOfProjects) ?? repositoryNamedIn(folder, branch);
   return found ? { root: folder, repository: found } : undefined;
 }
 
 /** The one repository here that knows the branch, and after which, or whose branch, the folder is named. */
-function repositoryWith(folder: string, branch: string, homes: () => string[]): string | undefined {
+function repositoryWith(folder: string, branch: string, pathsOfProjects: PathsOfProjects): string | undefined {
   const syntax = syntaxOf(folder);
-  const name = slug(syntax.basename(folder));
-  const parents = folder.split(/[\\/]/).slice(-3);
-  const siblings = entriesIfAny(syntax.dirname(folder))
-    .filter((sibling) => name.startsWith(`${slug(sibling)}-`) || endingsOf(branch).includes(name))
-    .map((sibling) => syntax.join(folder, '..', sibling));
+  const { dir, base } = syntax.parse(folder);
+  const siblings = endingsOf(branch).includes(slug(base))
+    ? entriesIfAny(dir)
+    : Array.from(base.slice(0, 255).matchAll(/(?<=.)[-_.+]/g), ({ index }) => base.slice(0, index));
   // Tools keep worktrees as `…/shop/x` or `…/x/shop`.
-  const namesakes = homes().filter((home) => parents.includes(syntaxOf(home).basename(home)));
-  const [only, another] = [...new Set([...siblings, ...namesakes])].filter((candidate) => {
-    const checkout = checkoutAt(candidate);
-    return checkout && checkout.gitDir === checkout.commonDir && knowsBranch(checkout, branch);
-  });
+  const namesakes = pathsOfProjects(folder.split(/[\\/]/).slice(-3));
+  const [only, another] = [...new Set([...siblings.map((name) => syntax.join(dir, name)), ...namesakes])].filter(
+    (candidate) => {
+      const checkout = checkoutAt(candidate);
+      return checkout && checkout.gitDir === checkout.commonDir && knowsBranch(checkout, branch);
+    },
+  );
   return another ? undefined : only;
 }
 

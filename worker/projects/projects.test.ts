@@ -125,10 +125,12 @@ test('copies of a template part once they have remotes of their own', async () =
   expect([projectAt('three'), projectAt('one')]).toEqual([3, 1]);
 });
 
-test('a relative remote is not taken for the same repository', async () => {
+test('neither a relative remote nor a shared template makes two repositories one', async () => {
   const { sandbox, projectAt } = await setUp();
   for (const owner of ['a', 'b']) repository(sandbox, `${owner}/work`, '../origin.git');
   expect([projectAt('a/work'), projectAt('b/work')]).toEqual([1, 2]);
+  for (const name of ['c', 'd']) repository(sandbox, name).git('remote', 'add', 'template', SHOP);
+  expect([projectAt('c'), projectAt('d')]).toEqual([3, 4]);
 });
 
 test.each([

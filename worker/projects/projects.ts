@@ -6,7 +6,7 @@ import { formerRepository, projectOfFolder, saveFolder, type Sighting } from './
 import { findCheckout, firstReflogEntry, isUnreadable, repositoryOf } from './git.ts';
 import { goneWorktree } from './gone-worktrees.ts';
 import { below, spelling } from './paths.ts';
-import { remotesOf } from './remotes.ts';
+import { remoteOf } from './remotes.ts';
 
 export interface ProjectIdentity extends Omit<Sighting, 'path'> {
   path: string | null;
@@ -40,8 +40,7 @@ export function locate(folder: string): Place {
   const { ino, birthtimeMs } = statIfAny(place.path) ?? {};
   const inode = birthtimeMs ? `${ino}:${birthtimeMs}` : null;
   if (!checkout) return { ...place, inode };
-  const [remote = null] = remotesOf(checkout);
-  return { ...place, remote, inode, reflog: firstReflogEntry(checkout), kind: 'repository' };
+  return { ...place, remote: remoteOf(checkout), inode, reflog: firstReflogEntry(checkout), kind: 'repository' };
 }
 
 function plainFolder(root: string): Place {
@@ -56,8 +55,12 @@ export function locateWork(db: Db, folder: string, recorded: { branch?: string; 
   const { branch, remote = null } = recorded;
   const former = formerRepository(db, spelling(folder));
   if (former) return { ...plainFolder(former.path), remote: remote ?? former.remote };
-  const homes = (): string[] => db.values<string>('SELECT path FROM projects WHERE path IS NOT NULL');
-  const worktree = goneWorktree(spelling(folder), remote ? undefined : branch, homes);
+  const worktree = goneWorktree(spelling(folder), remote ? undefined : branch, (names) =>
+    db.values<string>(
+      'SELECT path FROM projects WHERE name IN (SELECT value FROM json_each(?)) AND path IS NOT NULL',
+      JSON.stringify(names),
+    ),
+  );
   const place = worktree ? { ...locate(worktree.repository), root: worktree.root } : locate(folder);
   return { ...place, remote: place.remote ?? remote };
 }

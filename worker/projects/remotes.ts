@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { realPath } from '../core/files.ts';
-import { checkoutAt, remoteUrls, repositoryOf, type Checkout } from './git.ts';
+import { checkoutAt, remoteUrl, repositoryOf, type Checkout } from './git.ts';
 import { spelling } from './paths.ts';
 
 /** A clone of a clone is followed this far. */
@@ -22,9 +22,10 @@ export function remoteNamed(url: string): string | null {
     .replace(/^ssh\.(dev\.azure\.com)\/v3\/(.+)\//, '$1/$2/_git/');
 }
 
-/** What each of its remotes leads to, origin first. A clone of a folder gets that folder's remote, else its path. */
-export function remotesOf(checkout: Checkout, hops = MOST_HOPS): string[] {
-  return remoteUrls(checkout).map((url) => remoteNamed(url) ?? localRemote(checkout, url, hops));
+/** A clone of a folder gets that folder's remote, else its path. */
+export function remoteOf(checkout: Checkout, hops = MOST_HOPS): string | null {
+  const url = remoteUrl(checkout);
+  return url ? (remoteNamed(url) ?? localRemote(checkout, url, hops)) : null;
 }
 
 function localRemote(clone: Checkout, url: string, hops: number): string {
@@ -33,5 +34,5 @@ function localRemote(clone: Checkout, url: string, hops: number): string {
     url.replace(/^file:\/\/(\/(?=[a-z]:))?/i, '').replace(/[\\/]\.git[\\/]?$/, ''),
   );
   const source = hops > 0 ? checkoutAt(path) : undefined;
-  return (source && remotesOf(source, hops - 1)[0]) ?? spelling(realPath(source ? repositoryOf(source) : path));
+  return (source && remoteOf(source, hops - 1)) ?? spelling(realPath(source ? repositoryOf(source) : path));
 }
