@@ -6,6 +6,7 @@ import type { Check, Status } from './contract/status.ts';
 import { Core, type CoreOptions, type Keys } from './core/core.ts';
 import { asRefusal } from './db/errors.ts';
 import { startForgetting } from './erase/forget.ts';
+import { startRedactingAgain } from './erase/redact-again.ts';
 import { startRetention } from './erase/retention.ts';
 import { handlersFor } from './handlers.ts';
 import { dropUnstoredContexts } from './history/cursors.ts';
@@ -76,6 +77,7 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
       return dropUnstoredContexts(core.db);
     };
     const forgetting = own(startForgetting(core, search, { erases: mode !== 'read', erasePlaces }));
+    if (mode !== 'read') own(startRedactingAgain(core, search));
 
     const readStatus = statusReader(core, search);
     const status = (): Status => readStatus(runner?.pause.current ?? null, port?.number ?? null);

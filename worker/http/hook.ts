@@ -9,6 +9,7 @@ import { captureEvent, type HookEvent } from '../ingest/events.ts';
 import { isWhollyPrivate } from '../ingest/prompt.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keysOf } from '../privacy/marks.ts';
+import { safeForAgent } from '../privacy/redaction-owed.ts';
 import type { Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
 
@@ -49,7 +50,7 @@ export async function answerHook(
     });
     core.report('capture', null);
     core.report('database', null);
-    return text ? hook.reply(text) : undefined;
+    return text ? hook.reply(safeForAgent(core, text)) : undefined;
   } catch (error) {
     core.report('capture', `The latest event could not be stored. ${core.db.storageFault(error) ?? reasonOf(error)}`);
     throw error;

@@ -1,6 +1,7 @@
 import { Refusal } from '../contract/rpc.ts';
 import type { ToolCall } from '../contract/tools.ts';
 import type { Core } from '../core/core.ts';
+import { safeForAgent } from '../privacy/redaction-owed.ts';
 import { wrap } from '../recall/render.ts';
 import type { Search } from '../search/search.ts';
 import { identify } from './caller.ts';
@@ -16,5 +17,5 @@ export const TOOLS = [searchTool, timeline, getObservations, remember, retire];
 export async function callTool(core: Core, search: Search, { name, args, meta, client }: ToolCall): Promise<string> {
   const tool = TOOLS.find((one) => one.name === name);
   if (!tool) throw new Refusal(`The Cairn that is running has no tool called ${name}. Restart Cairn and the agent.`);
-  return wrap(await tool.run({ core, search, caller: identify(core, meta, client) }, args));
+  return wrap(safeForAgent(core, await tool.run({ core, search, caller: identify(core, meta, client) }, args)));
 }

@@ -15,6 +15,7 @@ import { auditTask } from '../pipeline/audit.ts';
 import { extractTask } from '../pipeline/extract.ts';
 import { stopIfKeptOut } from '../pipeline/outbound.ts';
 import type { Task } from '../pipeline/task.ts';
+import { redactionOwed } from '../privacy/redaction-owed.ts';
 import type { Search } from '../search/search.ts';
 import { bookCall } from '../usage/ledger.ts';
 import { Blame, type DueTrial } from './blame.ts';
@@ -116,6 +117,7 @@ export class Runner {
       }
       hastenOverlongWaits(this.#core);
       dueAt = nextDueAt(db, clock.now()) ?? Infinity;
+      if (redactionOwed(this.#core) === 'rows') return;
       this.#startModelWork();
       this.#local.wake();
     });

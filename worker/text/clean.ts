@@ -89,3 +89,10 @@ export function cleanOutput(policy: Policy, output: unknown, keep: number, sourc
     ? cleanText(policy, output, keep, source)
     : trim(JSON.stringify(cleanJson(policy, output, keep, source)), keep);
 }
+
+/** Stored JSON, redacted again string by string. It is the same text if nothing was found. */
+export function redactJson(json: string, source?: Source): string {
+  const value: unknown = JSON.parse(json);
+  const redacted = JSON.stringify(cleanJson({ redactSecrets: true }, value, Infinity, source));
+  return redacted === JSON.stringify(value) ? json : redacted;
+}

@@ -53,9 +53,10 @@ function expectWhole(released: Database.Database, { connection }: Db) {
       .map(({ name }) => name);
     const order = columns.map((_, index) => index + 1).join();
     const now = columns.map((column) => RENAMED[`${table}.${column}`] ?? column);
+    const added = table === 'marks' ? "WHERE name <> 'redaction owed'" : '';
     expect(
       connection
-        .prepare(`SELECT ${now.join()} FROM ${RENAMED[table] ?? table} ORDER BY ${order}`)
+        .prepare(`SELECT ${now.join()} FROM ${RENAMED[table] ?? table} ${added} ORDER BY ${order}`)
         .raw()
         .all(),
       table,

@@ -1,0 +1,7 @@
+import type { StoredText } from '../db/stored-text.ts';
+
+export const RECEIPT_TEXT: StoredText = {
+  next: 'SELECT id AS key, text FROM receipts WHERE id > ? ORDER BY id LIMIT 1',
+  firstKey: 0,
+  update: 'UPDATE receipts SET text = @text WHERE id = @key',
+};
