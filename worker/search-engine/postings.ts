@@ -60,8 +60,8 @@ interface Cached {
   size: number;
 }
 
-/** About 32 MB. */
-const MAX_SIZE = 8_000_000;
+/** In ids: 32 MB, or more in a large store, where the lists of common words are long. */
+const MAX_SIZE = { least: 8_000_000, perDocument: 20 };
 const ENTRY_SIZE = 200;
 
 /**
@@ -162,7 +162,7 @@ export class Postings {
     }
     this.#used.clear();
     for (const [oldest, { size }] of this.#cached) {
-      if (this.#size <= MAX_SIZE) break;
+      if (this.#size <= Math.max(MAX_SIZE.least, this.last * MAX_SIZE.perDocument)) break;
       this.#cached.delete(oldest);
       this.#size -= size;
     }

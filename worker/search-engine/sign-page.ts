@@ -8,21 +8,25 @@ import { SIGN_WORDS } from './vectors.ts';
 /** Of 32 passages each. */
 const BLOCKS = 125;
 export const PAGE_SIZE = BLOCKS * 32;
-/** They are added four at a time, to a count of seven bits. */
-const COMPARED = 124;
+/** A multiple of eight that fits a count. */
+const COMPARED = 120;
+const COUNT_BITS = 7;
 
 interface SignQuery {
   /** Where each dimension that is compared starts in a page. */
-  starts: Int32Array;
+  starts: number[];
   /** For each, what turns a stored sign into 1 if it agrees with the query's. */
-  flips: Int32Array;
+  flips: number[];
+  /** Room to count in. Word n of a block has bit n of each of its 32 counts. */
+  counts: Int32Array;
 }
 
 export function signQuery(vector: Float32Array): SignQuery {
   const strongest = [...vector.entries()].sort(([, a], [, b]) => Math.abs(b) - Math.abs(a)).slice(0, COMPARED);
   return {
-    starts: Int32Array.from(strongest, ([dimension]) => dimension * BLOCKS),
-    flips: Int32Array.from(strongest, ([, value]) => (value > 0 ? 0 : -1)),
+    starts: strongest.map(([dimension]) => dimension * BLOCKS),
+    flips: strongest.map(([, value]) => (value > 0 ? 0 : -1)),
+    counts: new Int32Array(BLOCKS * COUNT_BITS),
   };
 }
 
@@ -54,57 +58,53 @@ export class SignPage {
 
   /** Offers each passage at the level of how many of its signs agree with the query's. */
   scan(query: SignQuery, leaders: Leaders, admits: (id: number) => boolean): void {
-    const counts = new Int32Array(7);
+    const { counts } = query;
+    counts.fill(0);
+    for (let first = 0; first < COMPARED; first += 8) countEight(this.#signs, query, first);
     for (let block = 0; block * 32 < this.size; block++) {
-      countAgreeing(this.#signs, block, query, counts);
-      for (let better = above(counts, leaders.bar); better !== 0;) {
+      for (let better = above(counts, block, leaders.bar); better !== 0; ) {
         const place = Math.clz32(better);
         better ^= 1 << (31 - place);
         const id = this.#ids[block * 32 + place] ?? 0;
         if (id === 0 || !admits(id)) continue;
-        const level = counts.reduce((sum, bits, power) => sum | (((bits >>> (31 - place)) & 1) << power), 0);
+        const level = countAt(counts, block, place);
         if (level > leaders.bar) leaders.offer(id, level);
       }
     }
   }
 }
 
-/** Counts for 32 passages at once, as a circuit of adders would: `counts[n]` gets bit n of each one's count. */
-function countAgreeing(signs: Int32Array, block: number, { starts, flips }: SignQuery, counts: Int32Array): void {
-  let ones = 0;
-  let twos = 0;
-  let fours = 0;
-  let eights = 0;
-  let sixteens = 0;
-  let thirtyTwos = 0;
-  let sixtyFours = 0;
-  for (let at = 0; at < COMPARED; at += 4) {
-    const a = (signs[(starts[at] ?? 0) + block] ?? 0) ^ (flips[at] ?? 0);
-    const b = (signs[(starts[at + 1] ?? 0) + block] ?? 0) ^ (flips[at + 1] ?? 0);
-    const c = (signs[(starts[at + 2] ?? 0) + block] ?? 0) ^ (flips[at + 2] ?? 0);
-    const d = (signs[(starts[at + 3] ?? 0) + block] ?? 0) ^ (flips[at + 3] ?? 0);
-    const firstTwo = majority(ones, a, b);
-    ones ^= a ^ b;
-    const secondTwo = majority(ones, c, d);
-    ones ^= c ^ d;
-    const four = majority(twos, firstTwo, secondTwo);
-    twos ^= firstTwo ^ secondTwo;
-    const eight = fours & four;
-    const sixteen = eights & eight;
-    const thirtyTwo = sixteens & sixteen;
-    sixtyFours |= thirtyTwos & thirtyTwo;
-    thirtyTwos ^= thirtyTwo;
-    sixteens ^= sixteen;
-    eights ^= eight;
-    fours ^= four;
+/** Adds eight dimensions to each count, as a circuit of adders would: three bits in, a sum and a carry out. */
+function countEight(signs: Int32Array, { starts, flips, counts }: SignQuery, first: number): void {
+  const [s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0] = starts.slice(first, first + 8);
+  const [f0 = 0, f1 = 0, f2 = 0, f3 = 0, f4 = 0, f5 = 0, f6 = 0, f7 = 0] = flips.slice(first, first + 8);
+  for (let block = 0, at = 0; block < BLOCKS; block++, at += COUNT_BITS) {
+    const a = (signs[s0 + block] ?? 0) ^ f0;
+    const b = (signs[s1 + block] ?? 0) ^ f1;
+    const c = (signs[s2 + block] ?? 0) ^ f2;
+    const d = (signs[s3 + block] ?? 0) ^ f3;
+    const e = (signs[s4 + block] ?? 0) ^ f4;
+    const f = (signs[s5 + block] ?? 0) ^ f5;
+    const g = (signs[s6 + block] ?? 0) ^ f6;
+    const h = (signs[s7 + block] ?? 0) ^ f7;
+    let ones = counts[at] ?? 0;
+    let twos = counts[at + 1] ?? 0;
+    const fours = counts[at + 2] ?? 0;
+    const twoOfAB = majority(ones, a, b);
+    const twoOfCD = majority((ones ^= a ^ b), c, d);
+    const twoOfEF = majority((ones ^= c ^ d), e, f);
+    const twoOfGH = majority((ones ^= e ^ f), g, h);
+    const firstFour = majority(twos, twoOfAB, twoOfCD);
+    const secondFour = majority((twos ^= twoOfAB ^ twoOfCD), twoOfEF, twoOfGH);
+    counts[at] = ones ^ g ^ h;
+    counts[at + 1] = twos ^ twoOfEF ^ twoOfGH;
+    counts[at + 2] = fours ^ firstFour ^ secondFour;
+    for (let power = 3, carry = majority(fours, firstFour, secondFour); power < COUNT_BITS; power++) {
+      const bits = counts[at + power] ?? 0;
+      counts[at + power] = bits ^ carry;
+      carry &= bits;
+    }
   }
-  counts[0] = ones;
-  counts[1] = twos;
-  counts[2] = fours;
-  counts[3] = eights;
-  counts[4] = sixteens;
-  counts[5] = thirtyTwos;
-  counts[6] = sixtyFours;
 }
 
 /** The carry when three bits are added. */
@@ -112,14 +112,20 @@ function majority(a: number, b: number, c: number): number {
   return (a & b) | (c & (a ^ b));
 }
 
-/** A bit for each of the 32 counts that is above the bar. */
-function above(counts: Int32Array, bar: number): number {
+/** A bit for each of a block's 32 counts that is above the bar. */
+function above(counts: Int32Array, block: number, bar: number): number {
   let found = 0;
-  for (let power = 0; power < counts.length; power++) {
-    const bits = counts[power] ?? 0;
+  for (let power = 0; power < COUNT_BITS; power++) {
+    const bits = counts[block * COUNT_BITS + power] ?? 0;
     found = (bar >> power) & 1 ? found & bits : found | bits;
   }
   return found;
+}
+
+function countAt(counts: Int32Array, block: number, place: number): number {
+  let count = 0;
+  for (let power = 0; power < COUNT_BITS; power++) count |= (((counts[block * COUNT_BITS + power] ?? 0) >>> (31 - place)) & 1) << power;
+  return count;
 }
 
 /** Mirrors 32 words of 32 bits on their diagonal, by swapping ever smaller corners. */
