@@ -26,6 +26,8 @@ const entryPoints = {
   main: 'electron/main.ts',
   thread: 'electron/thread.ts',
   embedder: 'worker/search-engine/embedder.ts',
+  'large-hook': 'worker/http/large-hook.ts',
+  'large-note': 'worker/import/notes/large-note.ts',
 };
 
 const launcherApart: Plugin = {

@@ -1,8 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
 import { decode } from '../core/files.ts';
+import { LARGE_HOOK_SCRIPT } from '../core/install.ts';
+import { offThread } from '../core/off-thread.ts';
 
 const MAX_BODY_MB = 64;
+const LARGE_HOOK_BYTES = 3e6;
 
 /** A refusal with a status other than 400. */
 export class HttpRefusal extends Refusal {
@@ -15,8 +18,8 @@ export class HttpRefusal extends Refusal {
 }
 
 /** The JSON body, or undefined if there is none. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const text = decode(await readBody(request));
+export function jsonOf(body: Uint8Array): unknown {
+  const text = decode(body);
   try {
     return text.trim() === '' ? undefined : JSON.parse(text);
   } catch (error) {
@@ -24,7 +27,17 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
 }
 
-function readBody(request: IncomingMessage): Promise<Buffer> {
+/** Gives the function that parses hooks' bodies. Large ones take turns, since each needs several times its size in memory. */
+export function hookParser(): (body: Buffer<ArrayBuffer>) => unknown {
+  let last: Promise<unknown> = Promise.resolve();
+  return (body) => {
+    if (body.length < LARGE_HOOK_BYTES) return jsonOf(body);
+    const parse = (): Promise<unknown> => offThread(LARGE_HOOK_SCRIPT, body);
+    return (last = last.then(parse, parse));
+  };
+}
+
+export function readBody(request: IncomingMessage): Promise<Buffer<ArrayBuffer>> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     const fits = (bytes: number): boolean => {

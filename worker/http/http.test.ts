@@ -75,6 +75,22 @@ test('a hook takes a BOM, unknown events and 33 MB, and what it stored is search
   ]);
 });
 
+test('a huge hook body is read as a small one is', async () => {
+  const { call, core } = await served();
+  const filler = 'word '.repeat(1_000_000);
+  const bodies = [
+    `{"prompt": "${filler}`,
+    { ...PROMPT, prompt: `start ${filler}end` },
+    { ...PROMPT, session_id: 's2', prompt: `<private>${filler}` },
+  ];
+  const answers = await Promise.all(bodies.map((body) => call('/api/hook', body)));
+  expect(answers).toMatchObject([{ status: 400, body: { error: expect.stringContaining('not JSON') } }, { status: 204 }, { status: 204 }]);
+  expect(core.db.values('SELECT body FROM payloads')).toEqual([
+    expect.stringMatching(/^start [^]*\[… 4900009 characters cut …\][^]* end$/),
+  ]);
+  expect(core.db.values('SELECT session_id FROM turns WHERE private')).toEqual(['s2']);
+});
+
 test('on a full disk an event is refused, not acknowledged, and the user is told', async () => {
   const { call, core } = await served();
   core.db.connection.pragma('max_page_count = 1');

@@ -6,7 +6,7 @@ import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
-import { HttpRefusal, readJson, sendJson } from './exchange.ts';
+import { hookParser, HttpRefusal, jsonOf, readBody, sendJson } from './exchange.ts';
 
 // An import would also load the module's WebSocket, and with it all of undici.
 const { createServer } = process.getBuiltinModule('node:http');
@@ -31,6 +31,7 @@ const OWN_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i;
 /** Listens on loopback, on the port of the settings or, if that is taken, on a free one. */
 export async function listen(core: Core, token: string, routes: Routes): Promise<Listener> {
   const secret = Buffer.from(token);
+  const parseHook = hookParser();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { host = '', origin, authorization = '' } = request.headers;
@@ -44,7 +45,8 @@ export async function listen(core: Core, token: string, routes: Routes): Promise
     const name = `${request.method} ${request.url?.split('?', 1)[0]}`;
     const route = routes.get(name);
     if (!route) throw new HttpRefusal(404, `There is no route ${name}.`);
-    const value = await route({ request, response, body: await readJson(request) });
+    const parseBody = name === 'POST /api/hook' ? parseHook : jsonOf;
+    const value = await route({ request, response, body: await parseBody(await readBody(request)) });
     if (!response.headersSent) sendJson(response, 200, value);
   }
 

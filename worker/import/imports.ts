@@ -145,7 +145,7 @@ async function plan(core: Core, paths: string[]): Promise<ImportPlan> {
   for (const source of sources) {
     try {
       if (source.format === 'notes') {
-        const { jobs, inputTokens } = notesWork(core, source.path);
+        const { jobs, inputTokens } = await notesWork(core, source.path);
         work.jobs += jobs;
         work.inputTokens += inputTokens;
       }

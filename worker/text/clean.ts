@@ -19,10 +19,21 @@ const MAX_DEPTH = 16;
 
 /** Every string passes through here before it is written: tags, then secrets and length. Only what is kept is searched. */
 export function cleanText(policy: Policy, text: string, keep = KEEP.text, source?: Source): string {
-  const { stripped } = stripTags(text.includes('\u001b') ? stripVTControlCharacters(text) : text, '[private]');
-  const plain = stripped.includes(';base64,') ? stripped.replace(INLINE_DATA, '[image]') : stripped;
+  const plain = plainText(text, '[private]');
   const redacted = (start: number, end: number): string => redactPart(plain, [start, end], source);
   return trim(plain, keep, policy.redactSecrets ? redacted : undefined).toWellFormed();
+}
+
+/** Without terminal codes, hidden elements and inline images. `mark` stands where a private element was. */
+export function plainText(text: string, mark: string): string {
+  const { stripped } = stripTags(text.includes('\u001b') ? stripVTControlCharacters(text) : text, mark);
+  return stripped.includes(';base64,') ? stripped.replace(INLINE_DATA, '[image]') : stripped;
+}
+
+/** The note that stands for the end of a list or an object. That end may be such a note itself. */
+export function entriesCut(count: number, last: unknown): string {
+  const [, earlier = 1] = (typeof last === 'string' && /^\[… (\d+) entries cut …\]$/.exec(last)) || [];
+  return `[… ${count - 1 + Number(earlier)} entries cut …]`;
 }
 
 /** Cleans every string of a JSON value, and keeps about `keep` characters of it in all. */
@@ -50,7 +61,7 @@ export function cleanJson(policy: Policy, json: unknown, keep: number, source?: 
     const kept: [string, unknown][] = [];
     for (const [key, inner] of all) {
       if (left <= 0) {
-        kept.push(['…', `[… ${all.length - kept.length} entries cut …]`]);
+        kept.push(['…', entriesCut(all.length - kept.length, all.at(-1)?.[1])]);
         break;
       }
       kept.push([typeof key === 'number' ? '' : cleanKey(key), walk(inner, nameOf(value, key, name), depth + 1)]);

@@ -23,7 +23,11 @@ export function trim(
   const cutFrom = head(text, Math.ceil(length * 0.6)).length;
   let cutTo = text.length - (length - cutFrom);
   if (/[\udc00-\udfff]/.test(text.charAt(cutTo))) cutTo++;
-  return `${part(0, cutFrom)}\n[… ${cutTo - cutFrom} characters cut …]\n${part(cutTo, text.length)}`;
+  let cut = cutTo - cutFrom;
+  // What an earlier cut took counts too, and its note does not.
+  for (const [note, earlier] of text.slice(cutFrom, cutTo).matchAll(/\n\[… (\d{1,12}) characters cut …\]\n/g))
+    cut += Number(earlier) - note.length;
+  return `${part(0, cutFrom)}\n[… ${cut} characters cut …]\n${part(cutTo, text.length)}`;
 }
 
 /** A short key for a text: 96 bits of its SHA-256. */

@@ -3,17 +3,19 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Refusal } from '../../contract/rpc.ts';
 import type { Core } from '../../core/core.ts';
-import { decode, realPath } from '../../core/files.ts';
+import { realPath } from '../../core/files.ts';
 import type { Revision } from '../../ingest/note.ts';
+import { LARGE_NOTE_SCRIPT } from '../../core/install.ts';
+import { offThread } from '../../core/off-thread.ts';
 import { isKeptOut, type KeptOutReason } from '../../privacy/gate.ts';
 import { locate } from '../../projects/projects.ts';
-import { cleanText } from '../../text/clean.ts';
 import { keyOf } from '../../text/text.ts';
-import { chunksOf } from './chunks.ts';
+import { cleanChunks, type Chunks } from './clean-chunks.ts';
 import { folderOf } from './folder.ts';
 
 const MAX_MEGABYTES = 2;
-const MAX_CHUNKS = 5000;
+/** From this size on, cleaning a file could hold up a hook. */
+const LARGE_BYTES = 100_000;
 
 export function keptOut(reason: KeptOutReason): Refusal {
   return new Refusal(
@@ -24,11 +26,10 @@ export function keptOut(reason: KeptOutReason): Refusal {
 /** Its path has links resolved, so that a file is one source however it was named. */
 export interface NotesFile extends Revision {
   bytes: number;
-  /** Clean text by its key, in the file's order. */
-  chunks: Map<string, string>;
+  chunks: Chunks;
 }
 
-export function readNotes(core: Core, given: string, imported: string[] = []): NotesFile {
+export async function readNotes(core: Core, given: string, imported: string[] = []): Promise<NotesFile> {
   const path = realPath(resolve(given));
   const folder = folderOf(core, path, imported.map(realPath));
   if (isKeptOut(core, { project: locate(folder), folders: [folder, path] })) throw keptOut('excluded');
@@ -37,16 +38,16 @@ export function readNotes(core: Core, given: string, imported: string[] = []): N
     throw new Refusal(`It is larger than ${MAX_MEGABYTES} MB, the limit for a notes file.`);
   const bytes = readFileSync(path);
   if (bytes.includes(0) || !isUtf8(bytes)) throw new Refusal('It is binary, or not UTF-8. Save notes as UTF-8 text.');
-  // The whole file is cleaned first, since a private span or a key may run across headings.
-  const chunks = chunksOf(cleanText(core.settings, decode(bytes), Infinity));
-  if (chunks.length > MAX_CHUNKS)
-    throw new Refusal(`It has more than ${MAX_CHUNKS} sections, the limit for a notes file.`);
+  const chunks =
+    size < LARGE_BYTES
+      ? cleanChunks(bytes, core.settings)
+      : await offThread<Chunks>(LARGE_NOTE_SCRIPT, new Uint8Array(bytes), core.settings);
   return {
     path,
     folder,
     sessionId: `notes-${keyOf(path)}`,
     bytes: size,
     at: Math.min(Math.round(mtimeMs), core.clock.now()),
-    chunks: new Map(chunks.map((chunk) => [keyOf(chunk), chunk])),
+    chunks,
   };
 }

@@ -29,7 +29,7 @@ test('importing again processes only what changed, and retires what went', async
   const { save, current, core, sandbox } = await setUp();
   expect((await save(TESTS + DEPLOYS)).messages.summarized).toBe(2);
   expect((await save(`\ufeff${(DEPLOYS + TESTS).replaceAll('\n', '\r\n')}`)).messages.summarized).toBe(0);
-  expect(notesWork(core, sandbox.write('demo/CLAUDE.md', TESTS + FRIDAYS))).toEqual({ jobs: 1, inputTokens: 12 });
+  expect(await notesWork(core, sandbox.write('demo/CLAUDE.md', TESTS + FRIDAYS))).toEqual({ jobs: 1, inputTokens: 12 });
   expect((await save(TESTS + FRIDAYS)).messages.summarized).toBe(1);
   expect(current()).toEqual(['Releases go out on Fridays.', 'The suite needs a running Postgres.']);
   expect(core.db.values('SELECT narrative FROM memories WHERE NOT current')).toEqual(['Releases go out on Tuesdays.']);

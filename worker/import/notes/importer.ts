@@ -23,8 +23,8 @@ export const notesImporter: Importer = {
 };
 
 /** What importing a file now would hand to an observer. It refuses the files that the import would. */
-export function notesWork(core: Core, path: string): { jobs: number; inputTokens: number } {
-  const file = readNotes(core, path);
+export async function notesWork(core: Core, path: string): Promise<{ jobs: number; inputTokens: number }> {
+  const file = await readNotes(core, path);
   const { added } = differenceOf(core.db, file);
   return { jobs: added.length, inputTokens: added.reduce((sum, [, text]) => sum + estimateTokens(text), 0) };
 }
@@ -47,7 +47,7 @@ async function importNotes(
   { core, importId, local, folders, signal, progress }: ImportRun,
 ): Promise<void> {
   const { db } = core;
-  const file = readNotes(core, path, folders);
+  const file = await readNotes(core, path, folders);
   const { sessionId, at } = file;
   const { added, removed } = differenceOf(db, file);
   await forEachInSlices(db, removed, (jobId) => removeChunk(core, jobId), signal);
