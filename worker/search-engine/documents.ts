@@ -48,16 +48,15 @@ export function scopeToken(scope: number): string {
 }
 
 /** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
-export function putDocuments(store: Store, keys: number[], documents: Map<number, Document>): void {
+export function putDocuments(store: Store, documents: Map<number, Document | undefined>): void {
   const stored = store
     .sql<Tokens & { id: number; key: number }>(
       'SELECT id, key, terms, facets FROM search_documents WHERE key IN (SELECT value FROM json_each(?))',
     )
-    .all(JSON.stringify(keys));
+    .all(JSON.stringify([...documents.keys()]));
   const outdated = new Map(stored.map((row) => [row.key, row]));
   const added: [key: number, document: Document, tokens: Tokens][] = [];
-  for (const key of keys) {
-    const document = documents.get(key);
+  for (const [key, document] of documents) {
     if (!document) continue;
     const old = outdated.get(key);
     const tokens = tokensOf(document);

@@ -34,7 +34,8 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
     .sql<{ id: number; projectId: number }>('SELECT id, project_id AS projectId FROM memories WHERE uid = ?')
     .get(uid);
   const memory = cleaned(restoring, record, sameUid?.projectId ?? projectIdOf(restoring, record.project, project));
-  const alike = ids.memories.take(sameUid ? [sameUid.id] : sameText(db, memory));
+  const wasEmpty = ids.memories.last === 0;
+  const alike = ids.memories.take(sameUid ? [sameUid.id] : wasEmpty ? [] : sameText(db, memory));
   const known = sameUid?.id ?? alike;
   const id = known ?? insertMemory(core, { ...memory, id: ids.memories.keep(record.id) });
   if (known !== undefined) takeChanges(core, known, memory);
