@@ -15,6 +15,7 @@ import { stripTags } from '../text/strip-tags.ts';
 import { oneLine } from '../text/text.ts';
 import { inConversation, type Ingested } from './admission.ts';
 import { refuseInTurn } from './refusals.ts';
+import { ingestReport } from './report.ts';
 import { emptyTurn, openTurn } from './turns.ts';
 
 export interface Prompting {
@@ -27,6 +28,8 @@ export interface Prompting {
   lost?: boolean;
   /** It is the report of a background task, which this call started. */
   reportsCall?: string;
+  /** What that task says, if it is a subagent. */
+  report?: string;
   /** A script or another agent sent it. It is stored and can be found, but is never taken for the user's word. */
   untyped?: boolean;
   /** The transcript line that it hangs on, where the agent keeps a tree of lines. */
@@ -67,6 +70,9 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
       if (opens) emptyTurn(core, turn.id);
       return { ok: false, reason: 'private' };
     }
+    // A transcript that is read again must not bring back words that the user has since forgotten.
+    if (event.reportsCall && event.report && !(event.line && hasMessages(db, turn)))
+      ingestReport(core, event, event.reportsCall, event.report, at);
     if (event.byMachine) return { ok: false, reason: 'machine-written' };
     const paused = refuseInTurn(core, event, turn, at);
     if (paused) return paused;

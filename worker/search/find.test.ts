@@ -149,3 +149,17 @@ test("a subagent's report and the answer in a dialog are found", async () => {
   expect(found?.snippet).toContain('The culprit is a semaphore.');
   expect((await find('duckdb')).results).toMatchObject([{ title: 'AskUserQuestion: Which store? Neither: duckdb' }]);
 });
+
+test('the report of a subagent in the background is found, cleaned, under the call that started it', async () => {
+  const { core, sandbox, turn, find } = await setUp();
+  turn('Go on', [['Agent', { description: 'Find the hang' }, 'Async agent launched']], 'It is under way.');
+  const report = (promptId: string, result: string) => {
+    const text = `<task-notification>\n<tool-use-id>1-0</tool-use-id>\n<result>${result}</result></task-notification>`;
+    takePrompt(core, { sessionId: 's1', cwd: sandbox.project, promptId, text });
+  };
+  const first = 'A semaphore. <private>CANARY</private>';
+  for (const [index, result] of [first, first, 'Also a mutex.'].entries()) report(`p${index}`, result);
+  expect((await find('semaphore mutex')).results).toMatchObject([
+    { title: 'Agent: Find the hang', snippet: 'Find the hang [Its report] A semaphore. [private] Also a mutex.' },
+  ]);
+});

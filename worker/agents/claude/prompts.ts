@@ -6,6 +6,8 @@ const MACHINE_WRITTEN =
 
 /** Another conversation, a chat channel or a schedule, each in an element of its own. */
 const RELAYED = /^\s*<(?:[\w-]+-(?:message|notification|task|event)|channel)[\s>]/;
+/** What a subagent says in a task's notification. */
+const REPORT = /<result>([^]*?)(?:<\/result>\n?<(?:usage|\/task-notification|worktree)|$)/;
 /** How claude-mem opens its observer's conversations. */
 const OBSERVER = /^\s*(?:(?:You are a Claude-Mem|Hello memory agent)[^]*)?<observed_from_primary_session>/;
 /** How Claude Code was started by `claude -p`, by a program through the SDK, or by a workflow. */
@@ -22,5 +24,6 @@ export function promptingOf(text: string, byMachine = false, entrypoint = ''): P
     byObserver: OBSERVER.test(text),
     untyped: SCRIPTED.test(entrypoint) || RELAYED.test(stripped),
     reportsCall: isReport ? (/<tool-use-id>([^<]*)/.exec(text)?.[1] ?? '') : undefined,
+    report: isReport ? REPORT.exec(text)?.[1] : undefined,
   };
 }

@@ -1,0 +1,26 @@
+import type { Origin } from '../conversations/origin.ts';
+import { delegationResult, rewriteResult } from '../conversations/reports.ts';
+import type { Core } from '../core/core.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { cleanText, KEEP } from '../text/clean.ts';
+import { trim } from '../text/text.ts';
+
+const HEADING = '[Its report]\n';
+
+/**
+ * The call that starts a subagent in the background returns at once, and the report comes in a later turn. It takes the
+ * place of that call's result, where the report of any other subagent is. One that is resumed adds to its report.
+ */
+export function ingestReport(
+  core: Core,
+  { sessionId, cwd }: Origin,
+  toolUseId: string,
+  report: string,
+  at: number,
+): void {
+  const result = delegationResult(core.db, sessionId, toolUseId);
+  if (!result || isKeptOut(core, { capturedAt: at, output: { output: report, cwd } })) return;
+  const text = cleanText(core.settings, report, KEEP.output).trim();
+  const earlier = result.body.startsWith(HEADING) ? `${result.body}\n\n` : HEADING;
+  if (text && !earlier.includes(text)) rewriteResult(core, result.id, trim(earlier + text, 2 * KEEP.output));
+}
