@@ -8,7 +8,7 @@ import type { Query } from '../search-engine/query.ts';
 import { rank, type Meaning } from '../search-engine/rank.ts';
 import type { Row } from '../search-engine/score.ts';
 import { RETIRED } from './facets.ts';
-import { filterOf, isNarrowed } from './filters.ts';
+import { isNarrowed } from './filters.ts';
 import { upToDate } from './outdated.ts';
 import { resultsOf } from './results.ts';
 import { answersFirst, lastWordFirst, oneForEachTurn } from './turns.ts';
@@ -18,6 +18,7 @@ export type Findings = Omit<SearchAnswer, 'semantic'>;
 interface Asked {
   request: SearchQuery;
   query: Query;
+  filter: Filter;
   meaning: Meaning | undefined;
 }
 
@@ -25,9 +26,8 @@ interface Asked {
 const MAX_LISTED = 10_000;
 
 /** Ranks what matches the words. Without words, it lists the newest that pass the filters. */
-export function find(core: Core, postings: Postings, { request, query, meaning }: Asked): Findings {
+export function find(core: Core, postings: Postings, { request, query, filter, meaning }: Asked): Findings {
   const { db } = core;
-  const filter = filterOf(core, request);
   if (!query.hasWords)
     return { results: isNarrowed(request) ? list(core, postings, request, query, filter) : [], lanes: [] };
 

@@ -23,7 +23,7 @@ export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, 
   for (const [index, hit] of hits.entries()) {
     const { key, scope, conversation } = hit.row;
     if (results.length === limit) break;
-    if (repeats(hit) || isKeptOut(core, { sessionId: conversation })) continue;
+    if (repeats(hit) || isKeptOut(core, { sessionId: conversation, projectId: scope })) continue;
     if (index >= unread) {
       // Of a conversation's hits only one is needed, so those are not read ahead.
       unread = index + (group ? 1 : limit - results.length);

@@ -9,6 +9,7 @@ import { parseQuery } from '../search-engine/query.ts';
 import { countUnembedded } from '../search-engine/vectors.ts';
 import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
 import { IndexingTask } from './indexing-task.ts';
+import { filterOfAll } from './filters.ts';
 import { find, type Findings } from './find.ts';
 import { match, type Match, type MatchOptions, type Mentions, mentions } from './match.ts';
 import { modelChoice, Semantic, type ModelChoice } from './semantic.ts';
@@ -99,8 +100,9 @@ export function createSearch(core: Core, { background }: { background: boolean }
     await indexRecent();
     const query = parseQuery(request.q, { typing: request.typing, now: core.clock.now(), choices: !request.group });
     const meaning = query.hasWords ? await currentSemantic()?.meaningOf(request.q) : undefined;
+    const filter = await filterOfAll(core, request);
     postings.refresh();
-    const found = inSnapshot(() => find(core, postings, { request, query, meaning }));
+    const found = inSnapshot(() => find(core, postings, { request, query, filter, meaning }));
     return { ...found, semantic: semanticState() };
   }
 

@@ -1,7 +1,7 @@
 import type { MessageCounts, Project } from '../contract/activity.ts';
 import type { Health, Pause, Status } from '../contract/status.ts';
 import type { Core } from '../core/core.ts';
-import { isKeptOut } from '../privacy/gate.ts';
+import { excludedProjects } from '../privacy/excluded-projects.ts';
 import { isCapturePaused } from '../privacy/pauses.ts';
 import { clonesOf } from '../projects/folders.ts';
 import type { Search } from '../search/search.ts';
@@ -17,7 +17,8 @@ export function withCounts<Row extends MessageCounts>({
   return { ...rest, messages: { pending, failed, summarized, cancelled } };
 }
 
-export function listProjects(core: Core): Project[] {
+export async function listProjects(core: Core): Promise<Project[]> {
+  const excluded = new Set(await excludedProjects(core));
   return core.db
     .sql<Omit<Project, 'messages' | 'excluded' | 'otherFolders'> & MessageCounts>(
       `SELECT id, name, path, memories, pending, failed, summarized, cancelled FROM projects
@@ -27,7 +28,7 @@ export function listProjects(core: Core): Project[] {
     .map((row) => ({
       ...withCounts(row),
       otherFolders: clonesOf(core.db, row.id).filter((folder) => folder !== row.path),
-      excluded: isKeptOut(core, { projectId: row.id }),
+      excluded: excluded.has(row.id),
     }));
 }
 
