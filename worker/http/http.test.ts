@@ -84,7 +84,11 @@ test('a huge hook body is read as a small one is', async () => {
     { ...PROMPT, session_id: 's2', prompt: `<private>${filler}` },
   ];
   const answers = await Promise.all(bodies.map((body) => call('/api/hook', body)));
-  expect(answers).toMatchObject([{ status: 400, body: { error: expect.stringContaining('not JSON') } }, { status: 204 }, { status: 204 }]);
+  expect(answers).toMatchObject([
+    { status: 400, body: { error: expect.stringContaining('not JSON') } },
+    { status: 204 },
+    { status: 204 },
+  ]);
   expect(core.db.values('SELECT body FROM payloads')).toEqual([
     expect.stringMatching(/^start [^]*\[… 4900009 characters cut …\][^]* end$/),
   ]);

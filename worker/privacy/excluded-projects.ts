@@ -15,7 +15,9 @@ export async function excludedProjects(core: Core): Promise<number[]> {
   const known = verdicts.get(core.settings.excludedProjects) ?? new Map<string, boolean>();
   verdicts.set(core.settings.excludedProjects, known);
   const pace = pacer(core.db);
-  const projects = core.db.values<string>(`SELECT concat_ws(' ', id, name, path, remote, (SELECT max(id) FROM project_folders WHERE project_id = projects.id)) FROM projects`);
+  const projects = core.db.values<string>(
+    `SELECT concat_ws(' ', id, name, path, remote, (SELECT max(id) FROM project_folders WHERE project_id = projects.id)) FROM projects`,
+  );
   for (const project of projects.filter((each) => !known.has(each))) {
     known.set(project, isKeptOut(core, { projectId: parseInt(project) }));
     await pace();

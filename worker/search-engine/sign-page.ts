@@ -62,7 +62,7 @@ export class SignPage {
     counts.fill(0);
     for (let first = 0; first < COMPARED; first += 8) countEight(this.#signs, query, first);
     for (let block = 0; block * 32 < this.size; block++) {
-      for (let better = above(counts, block, leaders.bar); better !== 0; ) {
+      for (let better = above(counts, block, leaders.bar); better !== 0;) {
         const place = Math.clz32(better);
         better ^= 1 << (31 - place);
         const id = this.#ids[block * 32 + place] ?? 0;
@@ -124,7 +124,8 @@ function above(counts: Int32Array, block: number, bar: number): number {
 
 function countAt(counts: Int32Array, block: number, place: number): number {
   let count = 0;
-  for (let power = 0; power < COUNT_BITS; power++) count |= (((counts[block * COUNT_BITS + power] ?? 0) >>> (31 - place)) & 1) << power;
+  for (let power = 0; power < COUNT_BITS; power++)
+    count |= (((counts[block * COUNT_BITS + power] ?? 0) >>> (31 - place)) & 1) << power;
   return count;
 }
 

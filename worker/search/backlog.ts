@@ -33,7 +33,9 @@ export function indexOldest(db: Db): boolean {
 
 /** Indexes a batch of the newest changes, for a reader that cannot wait for the rest. */
 export function indexNewest(db: Db, { evidence }: { evidence: boolean }): void {
-  index(db, () => [...waiting(db, 'key > 0 ORDER BY key DESC'), ...(evidence ? waiting(db, 'key < 0 ORDER BY key') : [])].reverse());
+  index(db, () =>
+    [...waiting(db, 'key > 0 ORDER BY key DESC'), ...(evidence ? waiting(db, 'key < 0 ORDER BY key') : [])].reverse(),
+  );
 }
 
 export function isStampCurrent(db: Db): boolean {
@@ -69,7 +71,9 @@ function index(db: Db, next: () => Change[]): boolean {
   if (!hasBacklog(db)) return false;
   db.transaction(() => {
     const changes = new Map(next());
-    db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(JSON.stringify([...changes.keys()]));
+    db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(
+      JSON.stringify([...changes.keys()]),
+    );
     putDocuments(db, changes);
   });
   return true;

@@ -33,7 +33,6 @@ export function isNarrowed({ project, projectId, kinds, type, file, since, until
   return Boolean(project || kinds?.length || type || file) || (projectId ?? since ?? until) !== undefined;
 }
 
-
 /** The ways in which the store may name a file that was given by its whole path. */
 function storedPaths({ db }: Core, file: string): string[] {
   const roots = isAbsolute(file)
