@@ -50,6 +50,8 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/pipeline' },
   { folder: 'worker/runner' },
   { folder: 'worker/recall', writes: ['recent_edits', 'announced_calls'] },
+  { folder: 'worker/recap' },
+  { folder: 'worker/why' },
   { folder: 'worker/erase' },
 
   // Edges: translation from and to the outside.

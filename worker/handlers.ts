@@ -3,7 +3,7 @@ import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
 import type { Forgetting } from './erase/forget.ts';
-import { mergeProjects, renameProject } from './filing/projects.ts';
+import { admitProject, mergeProjects, renameProject } from './filing/projects.ts';
 import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
@@ -11,7 +11,7 @@ import { addMemory, editMemory } from './memory/edit.ts';
 import { deleteMemory, pinMemory, setRetired } from './memory/standing.ts';
 import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
 import { setCapturePaused } from './privacy/pauses.ts';
-import { projectCalled } from './projects/projects.ts';
+import { projectCalled, projectsCalled } from './projects/projects.ts';
 import type { Recall } from './recall/recall.ts';
 import type { Runner } from './runner/runner.ts';
 import type { ObserverTest } from './runner/try-observer.ts';
@@ -55,6 +55,8 @@ export function handlersFor({
     doctor,
     'projects.list': () => listProjects(core),
     'projects.find': ({ project }) => projectCalled(db, project),
+    'projects.at': ({ folder, create }) =>
+      create ? admitProject(core, folder) : (projectsCalled(db, folder)[0] ?? null),
     'projects.rename': (project) => renameProject(core, project),
     'projects.merge': (projects) => mergeProjects(core, projects),
     'capture.pause': ({ paused }) => setCapturePaused(core, paused),
@@ -93,6 +95,8 @@ export function handlersFor({
     'search.reloadModel': () => search.reloadModel(),
     'search.rebuild': () => search.rebuild(),
     'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),
+    recap: async (period) => (await import('./recap/recap.ts')).recap(core, period),
+    why: async (file) => (await import('./why/why.ts')).why(core, search, file),
     'usage.report': (query) => usageReport(core, query, () => observerTest.reserved + (runner?.reserved ?? 0)),
     'observer.test': (tried) => observerTest.run(tried).finally(() => runner?.probe()),
     'observer.cancelTest': () => observerTest.cancel(),

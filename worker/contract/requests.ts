@@ -23,12 +23,14 @@ import {
   memoryEditSchema,
 } from './memory.ts';
 import type { Injection, Receipts } from './recall.ts';
+import type { Recap } from './recap.ts';
 import { request, type ArgsOf, type HandlersOf, type ResultOf } from './rpc.ts';
 import { searchQuerySchema, type SearchAnswer, type SearchOutput } from './search.ts';
 import { observerSchema, type Exclusion, type Settings, type SettingsPatch } from './settings.ts';
 import type { Check, Connection, Status } from './status.ts';
 import { toolCallSchema } from './tools.ts';
 import type { Estimate, UsageReport } from './usage.ts';
+import type { FileStory } from './why.ts';
 
 const none = z.object({});
 /** By default Claude Code. `variables` are those of the caller's environment that move an agent's folders. */
@@ -57,6 +59,8 @@ export const requests = {
   'projects.list': request<Project[]>()(none),
   /** The id of the one project that a name or path means. */
   'projects.find': request<number>()(z.object({ project: path })),
+  /** The project that a folder is in. With `create`, it is stored if it is new. */
+  'projects.at': request<number | null>()(z.object({ folder: path, create: z.boolean().default(false) })),
   'projects.rename': request<void>()(id.extend({ name: z.string().max(100) })),
   /** Everything of `from` goes to `into`. There is no undo. */
   'projects.merge': request<void>()(z.object({ from: z.int(), into: z.int() })),
@@ -94,6 +98,8 @@ export const requests = {
       type: z.enum(MEMORY_TYPES).optional(),
       file: path.optional(),
       since: z.number().optional(),
+      until: z.number().optional(),
+      standing: z.enum(['current', 'retired', 'deleted']).default('current'),
       pinned: z.boolean().optional(),
       ...paged,
     }),
@@ -125,8 +131,20 @@ export const requests = {
   'search.reloadModel': request<void>()(none),
   /** Makes the search index anew from the tables, and answers once keywords find everything again. */
   'search.rebuild': request<void>()(none),
-  'recall.preview': request<Injection>()(z.object({ projectId: z.int() })),
+  /** What an agent in `cwd` would be told at its start, or else for this prompt and file. It leaves no receipt. */
+  'recall.preview': request<Injection>()(
+    inProject.extend({ cwd: path.optional(), prompt: z.string().max(100_000).optional(), file: path.optional() }),
+  ),
   'recall.receipts': request<Receipts>()(z.object({ sessionId })),
+
+  /** By default the last seven days, cut to two screens. `full` has a line for every turn that changed something. */
+  recap: request<Recap>()(
+    inProject.extend({ since: z.number().optional(), until: z.number().optional(), full: z.boolean().default(false) }),
+  ),
+  /** Of a file or folder. A relative path is taken from `cwd`, or else from the project's top. */
+  why: request<FileStory>()(
+    z.object({ projectId: z.int(), path, cwd: path.optional(), limit: z.int().min(1).max(200).default(10) }),
+  ),
 
   /** Runs one MCP tool for `cairn mcp`, and answers with its text. */
   'tools.call': request<string>()(toolCallSchema),

@@ -5,10 +5,17 @@ import { moveJobs } from '../jobs/move.ts';
 import { moveMemories } from '../memory/move.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { moveFolders } from '../projects/folders.ts';
-import { deleteProject, getProject, nameProject } from '../projects/projects.ts';
+import { deleteProject, ensureProject, getProject, locate, nameProject } from '../projects/projects.ts';
 import { cleanText } from '../text/clean.ts';
 import { oneLine } from '../text/text.ts';
 import { moveSpending } from '../usage/ledger.ts';
+
+/** The project of a folder, which is stored if it is new. */
+export function admitProject(core: Core, folder: string): number {
+  const place = locate(folder);
+  if (isKeptOut(core, { project: place, folders: [folder] })) throw new Refusal('That project is excluded from Cairn.');
+  return ensureProject(core.db, place);
+}
 
 /** Makes one project of two. Later work in the folders of either goes to the one that is left. */
 export function mergeProjects(core: Core, { from, into }: { from: number; into: number }): void {

@@ -11,9 +11,9 @@ import { answerHook, type HookParts } from './hook.ts';
 import type { Exchange, Routes } from './server.ts';
 import { answerSessionEnd } from './session-end.ts';
 
-/** What the command line needs. The token does not open settings or forgetting. */
+/** What the command line needs. The token does not open the settings, which say where text is sent. */
 const OVER_THE_PORT =
-  /^(?:status|search(?:\.rebuild|\.command)?|doctor|export|jobs\.list|(?:projects|plugin|imports|distil)\..+)$/;
+  /^(?:status|search|doctor|export|projects|plugin|imports|distil|jobs|queue|capture|usage|memories|messages|conversations|recall|recap|why|forget)(?:\.|$)/;
 
 /** A day stands for its first or its last millisecond, in local time. */
 function timeSchema(bound: 'since' | 'until'): z.ZodType<number, string> {

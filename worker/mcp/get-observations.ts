@@ -8,10 +8,7 @@ import { trim } from '../text/text.ts';
 import { evidenceOfMemory } from '../views/evidence.ts';
 import { evidenceBody, memoryBody, memoryLine, messageLine } from './format.ts';
 import { lookUp, refSchema } from './refs.ts';
-import { defineTool } from './tool.ts';
-
-/** Characters in one answer, shared among its ids. Claude Code moves a much longer result to a file. */
-const ROOM = 24_000;
+import { ANSWER_ROOM, defineTool } from './tool.ts';
 
 /** Under a memory: how many messages are listed, how many of them with their text, and how much of it. */
 const EVIDENCE = { listed: 15, quoted: 4, length: 700 };
@@ -24,7 +21,7 @@ export const getObservations = defineTool({
   async run(call, { ids }) {
     const { core, caller } = call;
     const entries = [...new Set(ids)].map((ref) => ({ ref, found: lookUp(core, ref) }));
-    const room = Math.floor(ROOM / entries.length);
+    const room = Math.floor(ANSWER_ROOM / entries.length);
     const opened = entries.flatMap(({ found }) => found?.memory?.id ?? []);
     if (caller && opened.length > 0) await core.db.commit(() => recordOpened(core, caller, opened));
     return entries

@@ -4,9 +4,9 @@ import { memoryDraftSchema } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
+import { admitProject } from '../filing/projects.ts';
 import { addMemory, correctMemory } from '../memory/edit.ts';
-import { isKeptOut } from '../privacy/gate.ts';
-import { ensureProject, locate, projectsCalled } from '../projects/projects.ts';
+import { knownProject } from './project.ts';
 import { refSchema } from './refs.ts';
 import { defineTool } from './tool.ts';
 import { admitWriting, changeable, quoteSchema, requireQuote } from './writing.ts';
@@ -58,14 +58,6 @@ export const remember = defineTool({
 
 /** A folder that exists may be a new project; a name must be a known one. */
 function projectNamed(core: Core, nameOrPath: string): number {
-  if (isAbsolute(nameOrPath) && statIfAny(nameOrPath)?.isDirectory()) {
-    const place = locate(nameOrPath);
-    if (isKeptOut(core, { project: place, folders: [nameOrPath] }))
-      throw new Refusal('That project is excluded from Cairn.');
-    return ensureProject(core.db, place);
-  }
-  const [id, another] = projectsCalled(core.db, nameOrPath).filter((projectId) => !isKeptOut(core, { projectId }));
-  if (id === undefined) throw new Refusal(`There is no project called ${nameOrPath}.`);
-  if (another !== undefined) throw new Refusal(`Several projects are called ${nameOrPath}. Pass the path of one.`);
-  return id;
+  const isFolder = isAbsolute(nameOrPath) && statIfAny(nameOrPath)?.isDirectory();
+  return isFolder ? admitProject(core, nameOrPath) : knownProject(core, nameOrPath);
 }

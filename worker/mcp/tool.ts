@@ -4,6 +4,9 @@ import type { Core } from '../core/core.ts';
 import type { Search } from '../search/search.ts';
 import type { Recipient } from '../recall/recipient.ts';
 
+/** Characters in one answer. Claude Code moves a much longer result to a file. */
+export const ANSWER_ROOM = 24_000;
+
 export interface Call {
   core: Core;
   search: Search;

@@ -6,12 +6,14 @@ import { wrap } from '../recall/render.ts';
 import type { Search } from '../search/search.ts';
 import { identify } from './caller.ts';
 import { getObservations } from './get-observations.ts';
+import { recapTool } from './recap.ts';
 import { remember } from './remember.ts';
 import { retire } from './retire.ts';
 import { searchTool } from './search.ts';
 import { timeline } from './timeline.ts';
+import { whyTool } from './why.ts';
 
-export const TOOLS = [searchTool, timeline, getObservations, remember, retire];
+export const TOOLS = [searchTool, timeline, getObservations, recapTool, whyTool, remember, retire];
 
 /** The tool's answer, as the agent gets it. */
 export async function callTool(core: Core, search: Search, { name, args, meta, client }: ToolCall): Promise<string> {

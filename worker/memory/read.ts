@@ -9,8 +9,13 @@ const BRIEF_COLUMNS = `memories.id, kind, type, title,
 
 /** The memories that are not deleted and fit a clause, such as `session_id = ? ORDER BY at`. */
 export function briefsWhere(db: Db, clause: string, ...parameters: unknown[]): MemoryBrief[] {
+  return anyBriefsWhere(db, `deleted_at IS NULL AND ${clause}`, ...parameters);
+}
+
+/** Deleted ones too. */
+export function anyBriefsWhere(db: Db, clause: string, ...parameters: unknown[]): MemoryBrief[] {
   return db
-    .sql<MemoryBrief>(`SELECT ${BRIEF_COLUMNS} FROM memories WHERE deleted_at IS NULL AND ${clause}`)
+    .sql<MemoryBrief>(`SELECT ${BRIEF_COLUMNS} FROM memories WHERE ${clause}`)
     .all(...parameters)
     .map(withFlags);
 }

@@ -42,14 +42,15 @@ function bodyOf({ title, narrative, facts }: Memory, about?: string[]): string {
   return parts.join(' · ');
 }
 
-function turnBody(
-  { title, narrative, facts, files, sections, author, edited }: Memory,
-  length: number,
-  about?: string[],
-): string {
-  const { request = '', learned = '' } = sections ?? {};
-  // In format 1, the local observer filled `learned` by guessing.
-  const account = author === 'local' && !edited ? narrative : `${narrative}\n${learned}`;
+/** What a turn did and learned. In format 1, the local observer filled `learned` by guessing. */
+export function accountOf({ narrative, sections, author, edited }: Memory): string {
+  return author === 'local' && !edited ? narrative : `${narrative}\n${sections?.learned ?? ''}`;
+}
+
+function turnBody(memory: Memory, length: number, about?: string[]): string {
+  const { title, facts, files, sections } = memory;
+  const request = sections?.request ?? '';
+  const account = accountOf(memory);
   const commit = facts.findLast((fact) => fact.startsWith('Committed '));
   return [
     request && !restates(request, title) && `Asked: “${oneLine(request, 100 + length / 6)}”`,
@@ -66,7 +67,7 @@ function turnBody(
 }
 
 /** Whole sentences where it can: the first, then those that share most with `about`, in their own order. */
-function excerptOf(text: string, length: number, about: string[] = []): string {
+export function excerptOf(text: string, length: number, about: string[] = []): string {
   // A number in a list ends no sentence.
   const sentences = sentencesIn(text.replace(/^(?:- |\d+\. )/gm, '')).filter((sentence) => !skipsCheck(sentence.text));
   const shared = (sentence: { text: string }): number =>

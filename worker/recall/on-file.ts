@@ -24,7 +24,8 @@ const SHORT_HISTORY = { turns: 2, files: 2 };
 /** How long an edit counts as just made. */
 const JUST = 15 * MINUTE;
 
-export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: string): Generator<Item> {
+/** `request` stands in for the conversation's latest prompts. */
+export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: string, request?: string): Generator<Item> {
   const { core } = scene;
   const { db } = core;
   const { projectId } = recipient;
@@ -70,6 +71,7 @@ export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: stri
       recipient,
       path,
       memories.map(({ id }) => id),
+      request,
     );
     yield* first(
       1,
@@ -87,15 +89,17 @@ function turnsAbout(
   recipient: PlacedRecipient,
   path: string,
   ids: number[],
+  request: string | undefined,
 ): Omit<Proposal, 'heading'>[] {
   const { db } = scene.core;
   const last = ids.length <= SHORT_HISTORY.turns ? getMemory(db, ids[0] ?? 0) : undefined;
   if (last && last.files.length <= SHORT_HISTORY.files)
     return [{ id: last.id, why: 'The last change to a file that is seldom changed' }];
   const asking = askingOf(
-    typedPrompts(db, recipient.sessionId, 2)
-      .map(({ text }) => head(text, 600))
-      .join(' '),
+    request ??
+      typedPrompts(db, recipient.sessionId, 2)
+        .map(({ text }) => head(text, 600))
+        .join(' '),
   );
   return relevantTurns(scene, recipient.projectId, asking, path)
     .filter(({ isSure }) => isSure)

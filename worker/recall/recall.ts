@@ -1,14 +1,10 @@
 import { below } from '../projects/paths.ts';
 import type { Meaning } from '../search-engine/rank.ts';
 import type { Injection, Moment } from '../contract/recall.ts';
-import type { Handlers } from '../contract/requests.ts';
-import { Refusal } from '../contract/rpc.ts';
+import type { Handlers, Parsed } from '../contract/requests.ts';
 import type { Core } from '../core/core.ts';
-import { statIfAny } from '../core/files.ts';
 import type { HookEvent } from '../ingest/events.ts';
 import { getMemory } from '../memory/read.ts';
-import { isKeptOut } from '../privacy/gate.ts';
-import { getProject } from '../projects/projects.ts';
 import { givenAt, knows, noteCompaction, noteGiven } from '../receipts/given.ts';
 import { receiptsOf } from '../receipts/receipts.ts';
 import type { Search } from '../search/search.ts';
@@ -24,6 +20,7 @@ import { memoryItems, type Scene } from './items.ts';
 import { errorItems, mayReportError } from './on-error.ts';
 import { dropEdits, fileItems, noteEdit } from './on-file.ts';
 import { promptItems } from './on-prompt.ts';
+import { asInjection, imaginedRecipient } from './preview.ts';
 import { announceCall, isPlaced, type PlacedRecipient, type Recipient, recipientOf } from './recipient.ts';
 import { contextOf, recordInjection } from './record.ts';
 import { type Item, type Limits, render, type Rendered } from './render.ts';
@@ -49,6 +46,8 @@ const SETTINGS = {
 /** How long a prompt waits for its vector, and how much of it the model reads. */
 const MEANING = { deadline: 100, characters: 400 };
 
+const gistOf = (prompt: string): string => head(stripTags(prompt).stripped, MEANING.characters);
+
 export function createRecall(core: Core, search: Search): Recall {
   const { db } = core;
   const branches = followBranches(core);
@@ -58,15 +57,19 @@ export function createRecall(core: Core, search: Search): Recall {
   const guidance = (): string => (core.settings.recall.startTokens >= 3 * estimateTokens(GUIDANCE) ? GUIDANCE : '');
   const sceneOf = (recipient: Recipient): Scene => ({ core, search, ...recipient, recipient });
 
+  function renderMoment(moment: Moment, items: () => Iterable<Item>, limits?: Partial<Limits>): Rendered | undefined {
+    const [enabled, budget] = SETTINGS[moment];
+    const { recall } = core.settings;
+    return recall[enabled] ? render(items(), { tokens: recall[budget], ...limits }) : undefined;
+  }
+
   function inject(
     recipient: Recipient,
     moment: Moment,
     items: () => Iterable<Item>,
     limits?: Partial<Limits>,
   ): string | undefined {
-    const [enabled, budget] = SETTINGS[moment];
-    const { recall } = core.settings;
-    const rendered = recall[enabled] ? render(items(), { tokens: recall[budget], ...limits }) : undefined;
+    const rendered = renderMoment(moment, items, limits);
     if (rendered?.items.length) recordInjection(core, recipient, moment, rendered);
     return rendered?.text;
   }
@@ -152,21 +155,24 @@ export function createRecall(core: Core, search: Search): Recall {
     if (event.kind !== 'prompt' || event.byMachine || search.semanticState().state !== 'ready') return undefined;
     const late = Promise.withResolvers<undefined>();
     const cancel = core.clock.after(MEANING.deadline, () => late.resolve(undefined));
-    return Promise.race([embed(head(stripTags(event.text).stripped, MEANING.characters)), late.promise]).finally(
-      cancel,
-    );
+    return Promise.race([embed(gistOf(event.text)), late.promise]).finally(cancel);
   }
 
-  function preview({ projectId }: { projectId: number }): Injection {
-    const project = getProject(db, projectId);
-    if (!project) throw new Refusal('That project no longer exists.');
-    const scene = { core, search, projectId, root: project.path && statIfAny(project.path) ? project.path : '' };
-    const { text = '', items = [] } =
-      (core.settings.recall.atStart && !isKeptOut(core, { project }) && renderStart(scene)) || {};
-    const memories = items.flatMap(({ memoryId: id, why }) =>
-      id ? { id, title: getMemory(db, id)?.title ?? '', why } : [],
-    );
-    return { text, tokens: estimateTokens(text), memories };
+  /** The start of a conversation, or what a prompt and a file would each bring. Nothing is recorded. */
+  async function preview(query: Parsed<'recall.preview'>): Promise<Injection> {
+    const { prompt, file } = query;
+    const recipient = imaginedRecipient(core, query);
+    if (!recipient) return asInjection(core, []);
+    const scene = { core, search, projectId: recipient.projectId, root: recipient.root };
+    if (prompt === undefined && file === undefined)
+      return asInjection(core, core.settings.recall.atStart ? [renderStart(scene)] : []);
+    if (!isPlaced(recipient)) return asInjection(core, []);
+    await search.catchUp();
+    const meaning = prompt ? await search.meaningOf(gistOf(prompt)) : undefined;
+    return asInjection(core, [
+      prompt ? renderMoment('prompt', () => promptItems(scene, recipient.projectId, prompt, meaning)) : undefined,
+      file ? renderMoment('file', () => fileItems(scene, recipient, file, prompt)) : undefined,
+    ]);
   }
 
   return {

@@ -1,4 +1,5 @@
-// The facts of a summary that recall reads back: which checks passed, and what mended an error. Each has one form.
+// The facts of a summary that are read back: commits, which checks passed or failed, and what mended an error. Each has one form.
+import type { Commit } from '../contract/recap.ts';
 
 const LONGEST = 120;
 
@@ -19,4 +20,24 @@ export function mendLine(command: string, error: string, between: string[]): str
 /** Empty for any other fact. */
 export function mendedErrorIn(fact: string): string {
   return / failed with "(.*)", and passed after /.exec(fact)?.[1] ?? '';
+}
+
+export function commitLine({ hash, subject }: Omit<Commit, 'at'>): string {
+  return `Committed ${hash}: ${subject}`;
+}
+
+export function commitsIn({ facts, at }: { facts: string[]; at: number }): Commit[] {
+  return facts.flatMap((fact) => {
+    const [, hash, subject = ''] = /^Committed ([\da-f]{7,12}): (.*)/.exec(fact) ?? [];
+    return hash ? { hash, subject, at } : [];
+  });
+}
+
+export function failingLine(command: string, error: string): string {
+  return `${command} failed when it was last run: ${error}`;
+}
+
+/** Empty for any other next step. */
+export function failingCommandIn(step: string): string {
+  return /^(`.*`) failed when it was last run: /.exec(step)?.[1] ?? '';
 }

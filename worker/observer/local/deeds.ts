@@ -1,6 +1,6 @@
 import { commandsOf, isCheck } from '../../tool-calls/commands.ts';
 import { errorOf } from '../../tool-calls/errors.ts';
-import { passedLine } from '../../tool-calls/facts.ts';
+import { commitLine, failingLine, passedLine } from '../../tool-calls/facts.ts';
 import { branchWorkedOn, type Commit, commitsOf, movesOf } from '../../tool-calls/git.ts';
 import type { TurnMaterial } from '../task/types.ts';
 import { changesOf } from './changes.ts';
@@ -42,14 +42,14 @@ export function deedsOf({ root, calls, earlierCalls }: TurnMaterial): Deeds {
       MOST.files,
     ),
     facts: [
-      ...commits.map(({ hash, subject }) => `Committed ${hash}: ${subject}`),
+      ...commits.map(commitLine),
       passedLine(passed),
       ...mendsOf(commands, all, root, earlierCalls.length),
     ].filter(Boolean),
     commits,
     failing: [...failing]
       .slice(-MOST.failing)
-      .map(({ line, call }) => `${quoted(line)} failed when it was last run: ${errorOf(call.output, root)}`),
+      .map(({ line, call }) => failingLine(quoted(line), errorOf(call.output, root))),
     branch: branchWorkedOn(own),
     moves,
   };

@@ -1,0 +1,73 @@
+// A recap as plain Markdown, to paste into a stand-up. The command, the MCP tool and the window all use this wording.
+import type { Recap, RecapBranch, RecapLine } from './recap.ts';
+import { BLANK, type TextLine } from './text-lines.ts';
+import { dayOf, plural } from './wording.ts';
+
+/** How many of a branch's lines of each kind a recap shows, unless it is full. */
+const SHOWN = { commits: 3, others: 2 };
+
+export function recapLines(recap: Recap): TextLine[] {
+  const { since, until, projects, full, unsummarized, shortened, earlierAt } = recap;
+  const remarks = [
+    projects.length === 0 && `No work was recorded.${earlierAt ? ` The last before was on ${dayOf(earlierAt)}.` : ''}`,
+    unsummarized > 0 && `Not in this recap: ${plural(unsummarized, 'turn')} whose summary is pending or failed.`,
+    shortened && 'The period was too long to read whole, so its start is left out.',
+  ];
+  return [
+    { text: `# Recap of ${span(since, until)}`, tone: 'heading' },
+    ...projects.flatMap(({ name, branches }): TextLine[] => [
+      BLANK,
+      { text: `## ${name}`, tone: 'heading' },
+      ...branches.flatMap((branch) => [BLANK, ...branchLines(branch, full)]),
+    ]),
+    ...remarks.flatMap((text) => (text ? [BLANK, { text }] : [])),
+  ];
+}
+
+function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
+  const { name, firstAt, lastAt, files, conversations, commits, mended } = branch;
+  const item = (label: string, { memoryId, text }: RecapLine, tone?: TextLine['tone']): TextLine => ({
+    tone,
+    text: `- ${label}${text}`,
+    aside: ` (#${memoryId})`,
+  });
+  const latest = (lines: TextLine[], most = SHOWN.others): TextLine[] =>
+    full || lines.length <= most
+      ? lines
+      : lines
+          .slice(-most)
+          .map((line, index) =>
+            index > 0 ? line : { ...line, aside: `${line.aside ?? ''} (after ${lines.length - most} more)` },
+          );
+  const untold = conversations.filter(({ lines }) => lines.length === 0).length;
+  const about = [
+    span(firstAt, lastAt, 'short'),
+    conversations.length > 1 && plural(conversations.length, 'conversation') + (untold ? `, ${untold} not shown` : ''),
+    files > 0 ? `${plural(files, 'file')} changed` : 'no edits',
+    !full && mended.length > 0 && `${plural(mended.length, 'failure')} mended`,
+  ];
+  return [
+    { tone: 'heading', text: `### ${name ?? 'No branch'}`, aside: ` (${about.filter(Boolean).join(' · ')})` },
+    ...conversations
+      .flatMap(({ lines }) => lines)
+      .map((line) => (line.asked ? item('Asked: ', { ...line, text: `“${line.text}”` }) : item('', line))),
+    ...latest(
+      commits.map(({ hash, subject }) => ({ text: `- Commit ${hash}: ${subject}` })),
+      SHOWN.commits,
+    ),
+    ...latest(branch.decisions.map((line) => item('Decided: ', line))),
+    ...latest(branch.deadEnds.map((line) => item('Dead end: ', line))),
+    ...(full ? mended.map((line) => item('Mended: ', line)) : []),
+    ...latest(branch.failing.map((line) => item('Failing: ', line, 'failing'))),
+    ...latest(branch.open.map((line) => item('Open: ', line, 'open'))),
+  ];
+}
+
+/** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */
+function span(from: number, to: number, form?: 'short'): string {
+  const day = (at: number): string => {
+    const [weekday, month, date] = new Date(at).toDateString().split(' ');
+    return form ? `${weekday} ${Number(date)} ${month}` : `${weekday} ${dayOf(at)}`;
+  };
+  return dayOf(from) === dayOf(to) ? day(from) : `${day(from)} to ${day(to)}`;
+}

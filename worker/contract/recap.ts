@@ -1,0 +1,59 @@
+/** One thing that a recap says, in the words of the memory that it comes from. */
+export interface RecapLine {
+  memoryId: number;
+  at: number;
+  text: string;
+}
+
+export interface RecapConversation {
+  sessionId: string;
+  title: string;
+  agent: string;
+  /** Its turns on this branch in the period, and how many files they changed. */
+  turns: number;
+  files: number;
+  /** Oldest first. `asked` quotes the user; any other line is the account of what was done. Empty if there was no room. */
+  lines: (RecapLine & { asked: boolean })[];
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+  at: number;
+}
+
+export interface RecapBranch {
+  /** Null outside git, or on a detached HEAD. */
+  name: string | null;
+  firstAt: number;
+  lastAt: number;
+  /** How many files were changed. */
+  files: number;
+  /** Oldest first, as is each list below. */
+  conversations: RecapConversation[];
+  /** The agent's, and those that the user made on this branch by hand. */
+  commits: Commit[];
+  decisions: RecapLine[];
+  deadEnds: RecapLine[];
+  /** Commands that failed and then passed. */
+  mended: RecapLine[];
+  /** Checks that failed, and have not passed on this branch since. */
+  failing: RecapLine[];
+  /** What a conversation's last turn left to do, unless later work has overtaken it. */
+  open: RecapLine[];
+}
+
+export interface Recap {
+  since: number;
+  until: number;
+  /** The most worked on first, as are the branches of each. */
+  projects: { id: number; name: string; branches: RecapBranch[] }[];
+  /** Whether it has a line for every turn that changed something. */
+  full: boolean;
+  /** Turns of the period that are missing, because their summary is pending or failed. */
+  unsummarized: number;
+  /** The period had too much to read, so `since` is later than was asked for. */
+  shortened: boolean;
+  /** If the period has no work: when there last was some before it. */
+  earlierAt: number | null;
+}

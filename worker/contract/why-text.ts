@@ -1,0 +1,47 @@
+// The answer to "why is this file like this?", as the command and the MCP tool word it.
+import { BLANK, type TextLine } from './text-lines.ts';
+import type { FileChange, FileStory } from './why.ts';
+import { dayOf, plural } from './wording.ts';
+
+export function whyLines({ path, notes, changes, earlier }: FileStory): TextLine[] {
+  if (notes.length + changes.length === 0) return [{ text: `No recorded turn changed ${path}.` }];
+  const conversations = changes.flatMap((change, index): TextLine[] => {
+    const { sessionId, conversation, branch } = change;
+    const before = changes[index - 1];
+    const about = [branch, sessionId].filter(Boolean).join(' · ');
+    const opening: TextLine[] = [
+      BLANK,
+      { text: `## ${conversation || 'Untitled conversation'}`, tone: 'heading', aside: about && ` (${about})` },
+    ];
+    return [...(before?.sessionId === sessionId && before.branch === branch ? [] : opening), ...changeLines(change)];
+  });
+  return [
+    { text: `# ${path}`, tone: 'heading', aside: changes.length > 1 ? ' (latest first)' : '' },
+    ...(notes.length > 0 ? [BLANK, { text: '## Noted about it', tone: 'heading' as const }] : []),
+    ...notes.flatMap(({ id, kind, type, at, title, preview, remarks }): TextLine[] => [
+      { text: `- #${id} ${type ?? kind}, ${dayOf(at)}: ${title}` },
+      ...(preview === title ? [] : [{ text: `  ${preview}` }]),
+      ...remarkLines(remarks),
+    ]),
+    ...conversations,
+    ...(earlier > 0
+      ? [BLANK, { text: `${plural(earlier, 'earlier turn')} changed it too. A higher limit shows more.` }]
+      : []),
+  ];
+}
+
+function changeLines({ memoryId, at, title, request, leadUp, reason, commits, remarks }: FileChange): TextLine[] {
+  const opening = `- #${memoryId}, ${dayOf(at)}: `;
+  const said = leadUp
+    ? [`${opening}Asked: “${leadUp.request}”`, `  The agent had answered: ${leadUp.answer}`, `  Then: “${request}”`]
+    : [opening + (request ? `Asked: “${request}”` : title)];
+  return [
+    ...[...said, `  Outcome: ${reason}`].map((text) => ({ text })),
+    ...commits.map(({ hash, subject }) => ({ text: `  Commit ${hash}: ${subject}` })),
+    ...remarkLines(remarks),
+  ];
+}
+
+function remarkLines(remarks: string): TextLine[] {
+  return remarks ? [{ text: `  ${remarks}`, tone: 'open' }] : [];
+}

@@ -1,0 +1,58 @@
+import type { RecapBranch, RecapLine } from '../contract/recap.ts';
+import { promptsAfter } from '../conversations/prompts.ts';
+import type { Db } from '../db/db.ts';
+import { oneLine } from '../text/text.ts';
+import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
+import type { Work } from './turns.ts';
+
+const LENGTH = 160;
+/** How many of the turns that came later on a branch are read. */
+const LATER = 200;
+
+interface Later {
+  facts: string;
+  sharesFile: number;
+  changes: number;
+}
+
+/** What a branch's turns left failing or open, as things stand today: work after the recap's period counts too. */
+export function looseEndsOf(db: Db, turns: Work[], isShared: boolean): Pick<RecapBranch, 'failing' | 'open'> {
+  const failing = new Map<string, RecapLine>();
+  const open: RecapLine[] = [];
+  for (const turn of turns) {
+    const steps = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
+    if (steps.length === 0) continue;
+    const later = laterOnBranch(db, turn);
+    const passed = later.some(({ facts }) => (JSON.parse(facts) as string[]).some((fact) => checksIn(fact).length > 0));
+    // A branch that is one task's moves on with any change. The trunk has many tasks, and each has its files.
+    const overtaken = wentOn(db, turn) || later.some(({ changes, sharesFile }) => (isShared ? sharesFile : changes));
+    for (const step of steps) {
+      const line = { memoryId: turn.id, at: turn.at, text: oneLine(step.replace(/^\s*[-*] /, ''), LENGTH) };
+      const command = failingCommandIn(step);
+      if (command && !passed) failing.set(command, line);
+      if (!command && !overtaken) open.push(line);
+    }
+  }
+  return { failing: [...failing.values()], open };
+}
+
+function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): Later[] {
+  return db
+    .sql<Later>(
+      `SELECT facts, EXISTS (SELECT 1 FROM memory_files WHERE memory_id = memories.id) AS changes, EXISTS (
+         SELECT 1 FROM memory_files theirs CROSS JOIN memory_files ours ON ours.memory_id = @id AND ours.path = theirs.path
+         WHERE theirs.memory_id = memories.id) AS sharesFile
+       FROM memories WHERE project_id = @projectId AND at > @at AND (branch IS @branch OR session_id = @sessionId)
+         AND kind = 'summary' AND deleted_at IS NULL ORDER BY at LIMIT ${LATER}`,
+    )
+    .all({ id, projectId, branch, at, sessionId });
+}
+
+/** Any later turn counts, also one that left no summary: "no, leave it" closes an offer. */
+function wentOn(db: Db, { turnId, sessionId, at }: Work): boolean {
+  const later =
+    turnId === undefined
+      ? db.value("SELECT 1 FROM memories WHERE session_id = ? AND kind = 'summary' AND at > ?", sessionId, at)
+      : promptsAfter(db, turnId, 1)[0];
+  return later !== undefined;
+}

@@ -1,0 +1,83 @@
+import type { Memory } from '../contract/memory.ts';
+import { isGuess, isRule } from '../contract/standing.ts';
+import type { Core } from '../core/core.ts';
+import { pacer } from '../core/slices.ts';
+import { given } from '../db/clauses.ts';
+import type { Db } from '../db/db.ts';
+import { getMemory } from '../memory/read.ts';
+import { turnsOf } from '../memory/turn-fate.ts';
+import { isWithheld } from '../privacy/gate.ts';
+import { isTakenBack } from '../recall/describe.ts';
+
+/** Some months of steady work. */
+const MOST_READ = 5000;
+
+export interface Period {
+  since: number;
+  until: number;
+  projectId?: number;
+}
+
+/** A turn's summary, or a memory that says something lasting. */
+export interface Work extends Memory {
+  turnId: number | undefined;
+  /** How many of its turn's calls edited a file. */
+  edits: number;
+}
+
+/** What still stands of a period's work, oldest first. `since` is later than asked if there was too much. */
+export async function workIn(core: Core, period: Period): Promise<{ work: Work[]; since: number }> {
+  const { db } = core;
+  const rows = db
+    .sql<{ id: number; at: number }>(
+      `SELECT id, at FROM memories WHERE at BETWEEN @since AND @until AND ${given(period, { projectId: 'project_id = @projectId' })}
+         AND current AND (kind = 'summary' OR kind = 'observation' AND (edited OR type IN ('decision', 'gotcha')))
+       ORDER BY at DESC, id DESC LIMIT ${MOST_READ}`,
+    )
+    .all(period);
+  const pace = pacer(db);
+  const work: Work[] = [];
+  for (const { id } of rows.toReversed()) {
+    await pace();
+    const memory = getMemory(db, id);
+    if (!memory || isRule(memory) || isGuess(memory) || isWithheld(core, memory) || isTakenBack(db, memory)) continue;
+    const [turnId] = turnsOf(db, id);
+    // A script's run that changed nothing is nobody's work.
+    if (memory.kind === 'summary' && memory.files.length === 0 && isScripted(db, turnId)) continue;
+    work.push({ ...memory, turnId, edits: editsIn(db, turnId) });
+  }
+  return { work, since: rows[MOST_READ - 1]?.at ?? period.since };
+}
+
+export function unsummarizedIn(db: Db, period: Period): number {
+  const count = db.value<number>(
+    `SELECT count(*) FROM jobs WHERE status IN ('pending', 'failed') AND kind = 'summarize'
+       AND at BETWEEN @since AND @until AND ${given(period, { projectId: 'project_id = @projectId' })}`,
+    period,
+  );
+  return count ?? 0;
+}
+
+export function lastWorkBefore(db: Db, period: Period): number | null {
+  const at = db.value<number>(
+    `SELECT at FROM memories WHERE at < @since AND ${given(period, { projectId: 'project_id = @projectId' })}
+       AND kind = 'summary' AND current ORDER BY at DESC LIMIT 1`,
+    period,
+  );
+  return at ?? null;
+}
+
+function isScripted(db: Db, turnId: number | undefined): boolean {
+  return (
+    db.value("SELECT min(untyped) FROM pending_messages WHERE turn_id = ? AND kind = 'prompt'", turnId ?? null) === 1
+  );
+}
+
+function editsIn(db: Db, turnId: number | undefined): number {
+  const count = db.value<number>(
+    `SELECT count(*) FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
+     WHERE jobs.turn_id = ? AND call.kind = 'tool_use' AND action = 'edit'`,
+    turnId ?? null,
+  );
+  return count ?? 0;
+}
