@@ -5,16 +5,13 @@ import { pathsFor } from '../core/paths.ts';
 import { nameOrPathFrom, projectOption } from '../terminal/options.ts';
 import { withSearchOptions, type SearchOptions } from '../terminal/search.ts';
 import { inert } from '../terminal/text.ts';
-import { doctor, type DoctorOptions } from './doctor.ts';
-import { exportTo, type ExportOptions } from './export.ts';
-import { importFrom, type ImportOptions } from './import.ts';
+import { declareAsking, declareCorrecting, declareQueue, projectInstead } from './commands.ts';
+import type { DoctorOptions } from './doctor.ts';
+import type { ExportOptions } from './export.ts';
+import type { ImportOptions } from './import.ts';
 import type { Context } from './link.ts';
-import { connect, disconnect, type AgentOptions } from './plugin.ts';
-import { listProjects, mergeProjects, renameProject } from './projects.ts';
-import { search } from './search.ts';
-import { serve } from './serve.ts';
-import { status } from './status.ts';
-import { EXIT, outliveClosedPipes, say } from './terminal.ts';
+import type { AgentOptions } from './plugin.ts';
+import { EXIT, Misuse, outliveClosedPipes, say } from './terminal.ts';
 
 /**
  * Runs one subcommand and sets the exit code. Nothing loads SQLite until `beforeStore` has resolved, so a launcher
@@ -36,7 +33,7 @@ export async function runCli(args: string[], beforeStore?: () => Promise<void>):
       return;
     }
     say(`cairn: ${error instanceof Error && !(error instanceof Refusal) ? error.stack : reasonOf(error)}`);
-    process.exitCode = EXIT.failed;
+    process.exitCode = error instanceof Misuse ? EXIT.usage : EXIT.failed;
   }
 }
 
@@ -44,10 +41,14 @@ function program(context: Context): Command {
   const cairn = new Command('cairn')
     .description('A memory for Claude Code. Without a command, it opens the app.')
     .version(VERSION)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(inert(text)) })
     .showHelpAfterError('(add --help for usage)')
-    .addHelpText('after', '\nData lives in CAIRN_HOME, by default ~/.cairn.')
+    .addHelpText(
+      'after',
+      '\nData lives in CAIRN_HOME, by default ~/.cairn.\nExit codes: 0 it worked, 1 it failed, 2 the arguments are wrong, 130 interrupted.',
+    )
     .hook(
       'preAction',
       (_cairn, chosen) => void (context.json = chosen.optsWithGlobals<{ json?: true }>().json ?? false),
@@ -57,23 +58,22 @@ function program(context: Context): Command {
   const project = projectOption();
   const nameOrPath = nameOrPathFrom('');
 
-  command('serve', 'run Cairn without a window').action(() => serve(context));
-  const forAgents = (usage: string, description: string): Command =>
-    command(`${usage} [agents...]`, description)
-      .option('--all', 'every agent that is installed')
-      .addHelpText('after', '\nThe agents are claude (the default), codex, gemini, opencode, copilot and cursor.');
-  forAgents('connect', 'give agents their memory').action((names: string[], options: AgentOptions) =>
-    connect(context, names, options),
-  );
-  forAgents('disconnect', 'take Cairn out of agents; memories stay').action((names: string[], options: AgentOptions) =>
-    disconnect(context, names, options),
-  );
-  command('status', 'show the queue, the counts and any problem').action(() => status(context));
-
+  cairn.commandsGroup('Asking:');
   withSearchOptions(command('search', 'search memories, prompts, replies and tool calls')).action(
-    (words: string[], options: SearchOptions) => search(context, words, options),
+    async (words: string[], options: SearchOptions) => (await import('./search.ts')).search(context, words, options),
   );
+  declareAsking(command, context);
 
+  cairn.commandsGroup('Correcting:');
+  declareCorrecting(command, context);
+
+  cairn.commandsGroup('Capture and the queue:');
+  command('status', 'show the queue, the counts and any problem').action(async () =>
+    (await import('./status.ts')).status(context),
+  );
+  declareQueue(command, context);
+
+  cairn.commandsGroup('Moving in and out:');
   command('import [paths...]', "bring in transcripts, notes, an export or claude-mem's database")
     .addOption(new Option('--local', 'store notes without the model').conflicts('distil'))
     .option('--distil', 'then have the chosen model redo the history, after an estimate')
@@ -83,7 +83,9 @@ function program(context: Context): Command {
       "\nWithout a path it reads each agent's history and claude-mem's database." +
         '\nImporting again adds only what is new, so after Ctrl-C the same command goes on.',
     )
-    .action((paths: string[], options: ImportOptions) => importFrom(context, paths, options));
+    .action(async (paths: string[], options: ImportOptions) =>
+      (await import('./import.ts')).importFrom(context, paths, options),
+    );
 
   command('export <file>', 'write the store to a file, or with - to standard output')
     .addOption(
@@ -94,27 +96,43 @@ function program(context: Context): Command {
     )
     .addOption(project)
     .option('-f, --force', 'replace the file if it exists')
-    .action((file: string, options: ExportOptions) => exportTo(context, file, options));
+    .action(async (file: string, options: ExportOptions) =>
+      (await import('./export.ts')).exportTo(context, file, options),
+    );
 
-  const projects = command('projects', 'list the projects, or rename or merge them').action(() =>
-    listProjects(context),
+  const projects = command('projects', 'list the projects, or rename or merge them').action(async () =>
+    (await import('./projects.ts')).listProjects(context),
   );
   command('rename', 'give a project another name', projects)
     .argument('<project>', 'its name, path or #id', nameOrPath)
     .argument('<name>')
-    .action((which: string, name: string) => renameProject(context, which, name));
+    .action(async (which: string, name: string) => (await import('./projects.ts')).renameProject(context, which, name));
   command('merge', 'move everything of one project into another, for good', projects)
     .argument('<project>', 'its name, path or #id', nameOrPath)
     .argument('<into>', 'the project that stays', nameOrPath)
     .option('-y, --yes', 'do not ask')
-    .action((from: string, into: string, { yes }: { yes?: true }) => mergeProjects(context, [from, into], yes));
+    .action(async (from: string, into: string, { yes }: { yes?: true }) =>
+      (await import('./projects.ts')).mergeProjects(context, [from, into], yes),
+    );
 
+  cairn.commandsGroup('Setting up:');
+  command('serve', 'run Cairn without a window').action(async () => (await import('./serve.ts')).serve(context));
+  const forAgents = (usage: string, description: string): Command =>
+    command(`${usage} [agents...]`, description)
+      .option('--all', 'every agent that is installed')
+      .addHelpText('after', '\nThe agents are claude (the default), codex, gemini, opencode, copilot and cursor.');
+  forAgents('connect', 'give agents their memory').action(async (names: string[], options: AgentOptions) =>
+    (await import('./plugin.ts')).connect(context, names, options),
+  );
+  forAgents('disconnect', 'take Cairn out of agents; memories stay').action(
+    async (names: string[], options: AgentOptions) => (await import('./plugin.ts')).disconnect(context, names, options),
+  );
   command('mcp', 'serve the MCP tools on standard input and output')
-    .addOption(new Option(project.flags, "this project, instead of the working folder's").argParser(nameOrPath))
+    .addOption(projectInstead())
     .action(async (options: { project?: string }) => (await import('./mcp.ts')).serveMcp(context, options));
 
   command('doctor', 'check each part, and say how to fix what is wrong')
     .option('--reindex', 'first make the search index anew')
-    .action((options: DoctorOptions) => doctor(context, options));
-  return cairn;
+    .action(async (options: DoctorOptions) => (await import('./doctor.ts')).doctor(context, options));
+  return cairn.helpCommand('help [command]', 'show the help of a command');
 }

@@ -1,3 +1,4 @@
+import { Refusal } from '../contract/rpc.ts';
 import { hasCode } from '../core/files.ts';
 import { inert, jsonLineOf, lineOf, type Piece } from '../terminal/text.ts';
 
@@ -57,4 +58,22 @@ export function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
   return stop.signal;
+}
+
+/** The arguments are wrong, in a way that their parser cannot see. */
+export class Misuse extends Refusal {}
+
+/** Does the work for each in turn. One that is refused is reported and fails the command, and the rest go on. */
+export async function eachOf<Item, Value>(items: Item[], work: (item: Item) => Promise<Value>): Promise<Value[]> {
+  const values: Value[] = [];
+  for (const item of items) {
+    try {
+      values.push(await work(item));
+    } catch (error) {
+      if (!(error instanceof Refusal) || items.length === 1) throw error;
+      say(`cairn: ${error.message}`);
+      process.exitCode = EXIT.failed;
+    }
+  }
+  return values;
 }

@@ -1,21 +1,9 @@
 import * as z from 'zod';
 import type { Evidence } from './activity.ts';
 import type { ObserverKind } from './settings.ts';
+import { MEMORY_TYPES, type MemoryKind, type MemoryType } from './memory-kinds.ts';
 
-export const MEMORY_TYPES = [
-  'bugfix',
-  'feature',
-  'refactor',
-  'change',
-  'discovery',
-  'decision',
-  'gotcha',
-  'preference',
-] as const;
-export type MemoryType = (typeof MEMORY_TYPES)[number];
-
-export const MEMORY_KINDS = ['observation', 'summary', 'note'] as const;
-export type MemoryKind = (typeof MEMORY_KINDS)[number];
+export * from './memory-kinds.ts';
 
 export type MemoryAuthor = ObserverKind | 'user' | 'agent' | 'claude-mem';
 

@@ -59,7 +59,10 @@ export function branchOf({ gitDir }: Checkout): string | null {
 /** `main`, `master`, or the branch that origin's HEAD names. */
 export function isTrunk(checkout: Checkout | undefined, branch: string | null): boolean {
   if (branch === 'main' || branch === 'master') return true;
-  return checkout !== undefined && targetOf(checkout.commonDir, 'refs/remotes/origin/HEAD') === `refs/remotes/origin/${branch}`;
+  return (
+    checkout !== undefined &&
+    targetOf(checkout.commonDir, 'refs/remotes/origin/HEAD') === `refs/remotes/origin/${branch}`
+  );
 }
 
 /** Whether the repository has this branch, or its reflog tells of having merged or left it. */

@@ -24,7 +24,7 @@ export function commitsMadeIn(checkout: Checkout): LoggedCommit[] {
   let branch = /\tcheckout: moving from (\S+)/.exec(log)?.[1] ?? branchOf(checkout);
   /** Marks the branch's commits from `tip` back to `base`. */
   const mark = (tip: string, base: string, undone: boolean): void => {
-    for (let commit = commits.get(tip); commit?.branch === branch && commit.hash !== base; ) {
+    for (let commit = commits.get(tip); commit?.branch === branch && commit.hash !== base;) {
       commit.undone = undone;
       commit = commits.get(commit.parent);
     }

@@ -14,7 +14,11 @@ export function commitFinder(core: Core, { since, until }: Period): (turns: Work
   const logs = new Map<string, LoggedCommit[]>();
   const logOf = (root: string): LoggedCommit[] => {
     const checkout = logs.has(root) ? undefined : findCheckout(root);
-    if (checkout) logs.set(root, commitsMadeIn(checkout).filter(({ at }) => at >= since && at <= until));
+    if (checkout)
+      logs.set(
+        root,
+        commitsMadeIn(checkout).filter(({ at }) => at >= since && at <= until),
+      );
     return logs.get(root) ?? [];
   };
   return (turns) => {
@@ -23,10 +27,14 @@ export function commitFinder(core: Core, { since, until }: Period): (turns: Work
     const logged = [...roots].flatMap(logOf);
     const told = turns.flatMap(commitsIn).filter(({ hash }) => !logged.some((commit) => commit.hash.startsWith(hash)));
     const standing = logged
-      .filter(({ branch, undone, at }) => !undone && branch === turns[0]?.branch && !isKeptOut(core, { capturedAt: at }))
+      .filter(
+        ({ branch, undone, at }) => !undone && branch === turns[0]?.branch && !isKeptOut(core, { capturedAt: at }),
+      )
       .map(({ hash, subject, at }) => ({ hash: hash.slice(0, 7), subject: oneLine(redactSecrets(subject), 120), at }));
     // Of two with one subject, the later amended the earlier.
-    const bySubject = new Map([...told, ...standing].sort((a, b) => a.at - b.at).map((commit) => [commit.subject, commit]));
+    const bySubject = new Map(
+      [...told, ...standing].sort((a, b) => a.at - b.at).map((commit) => [commit.subject, commit]),
+    );
     return [...bySubject.values()];
   };
 }

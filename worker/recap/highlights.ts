@@ -14,7 +14,8 @@ export interface Highlight {
 }
 
 /** Only ever a reason to leave a turn out. */
-const OBJECTS = /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
+const OBJECTS =
+  /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
 /** Lines that share so much of their terms say the same. */
 const ALIKE = 0.5;
 

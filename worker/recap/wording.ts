@@ -16,15 +16,18 @@ export interface Wording {
 const LENGTH = 120;
 const STATEMENTS_READ = 8;
 
-const SPEAKER = /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully |^(?:the )?(?:fix|changes?|solution|summary|result|after): /i;
+const SPEAKER =
+  /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully |^(?:the )?(?:fix|changes?|solution|summary|result|after): /i;
 const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b|by\b)/i;
 const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been)\b/i;
 const DANGLES = /(?: so that it now| (?:by|to|with|that|covering|as follows|the following\b.*))?[:：]$/;
 /** Line numbers and a file in brackets mean little a week later. */
-const PLACE = / \((?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
+const PLACE =
+  / \((?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
 /** A folder says less than the file's name, and takes the room. */
 const FOLDERS = /(?<=^|[\s`(@])@?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
-const POINTS_ELSEWHERE = /^(?:it|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:fix|test|change|issue|code|output)s?)\b/i;
+const POINTS_ELSEWHERE =
+  /^(?:it|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:fix|test|change|issue|code|output)s?)\b/i;
 const ONLY_CHECKS = /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage)\b/i;
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
 const CODE = /`[^`]*`|\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
@@ -41,7 +44,11 @@ export function wordingOfChange(turn: Memory, theme: (term: string) => number): 
       const line = tidy(text.replace(SPEAKER, '').replace(DANGLES, ''));
       const isDeed = DEED.test(line);
       const form = (isDeed ? 2 : OUTCOME.test(line) ? 1.5 : -1) - (leadsIn(text) && !isDeed ? 2 : 0);
-      return { text: line, asked: false, clarity: clarityOf(line, theme) + form - index * 0.2 - (kind === 'item' ? 0.5 : 0) };
+      return {
+        text: line,
+        asked: false,
+        clarity: clarityOf(line, theme) + form - index * 0.2 - (kind === 'item' ? 0.5 : 0),
+      };
     });
   const request = wordingOfRequest(turn, theme);
   return [...said, request].reduce((best, other) => (other.clarity > best.clarity ? other : best));

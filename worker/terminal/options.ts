@@ -1,10 +1,10 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
-import { boundsOfDay } from '../core/clock.ts';
+import { boundsOfTime, TIME_FORMS } from '../core/periods.ts';
 
 /** A relative path is taken from `cwd`, by default this process's. */
-export function projectOption(cwd = ''): Option {
-  return new Option('-p, --project <name or path>', 'only this project').argParser(nameOrPathFrom(cwd));
+export function projectOption(cwd = '', description = 'only this project'): Option {
+  return new Option('-p, --project <name or path>', description).argParser(nameOrPathFrom(cwd));
 }
 
 export function lower(text: string): string {
@@ -21,8 +21,38 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function dayNamed(text: string): { since: number; until: number } {
-  const bounds = boundsOfDay(text);
-  if (!bounds) throw new InvalidArgumentError('It must be a date, as YYYY-MM-DD.');
+export function upTo(most: number): (text: string) => number {
+  return (text) => {
+    const value = wholeNumber(text);
+    if (value < 1 || value > most) throw new InvalidArgumentError(`It must be from 1 to ${most}.`);
+    return value;
+  };
+}
+
+export function limitOption(things: string, usual: number, most: number): Option {
+  return new Option('-n, --limit <number>', `at most this many ${things}, up to ${most}`)
+    .argParser(upTo(most))
+    .default(usual);
+}
+
+/** In any letter case. */
+export function oneOf(choices: readonly string[]): (text: string) => string {
+  return (text) => {
+    const choice = lower(text.trim());
+    if (!choices.includes(choice)) throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
+    return choice;
+  };
+}
+
+export function withPeriod(command: Command): Command {
+  return command
+    .option('--since <time>', 'from this time on', (text) => timeNamed(text).since)
+    .option('--until <time>', 'up to the end of this time', (text) => timeNamed(text).until)
+    .addHelpText('after', `\nA time is ${TIME_FORMS}.`);
+}
+
+function timeNamed(text: string): { since: number; until: number } {
+  const bounds = boundsOfTime(text, Date.now());
+  if (!bounds) throw new InvalidArgumentError(`It must be ${TIME_FORMS}.`);
   return bounds;
 }

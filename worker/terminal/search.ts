@@ -3,22 +3,21 @@ import { agentTitle } from '../contract/agents.ts';
 import { type Command, Option } from 'commander';
 import type { Args } from '../contract/requests.ts';
 import type { Highlight, SearchAnswer, SearchOutput, SearchResult } from '../contract/search.ts';
+import { MEMORY_KINDS } from '../contract/memory-kinds.ts';
 import { localTime, remarkOn } from '../contract/wording.ts';
-import { dayNamed, lower, projectOption, wholeNumber } from './options.ts';
+import { lower, projectOption, wholeNumber, withPeriod } from './options.ts';
 import { jsonLineOf, lineOf, type Piece } from './text.ts';
 
 export type SearchOptions = Omit<Args<'search'>, 'q' | 'kinds'> & { kind?: Args<'search'>['kinds']; json?: true };
 
 export function withSearchOptions(command: Command, cwd?: string): Command {
-  return command
+  return withPeriod(command)
     .argument('<words...>')
     .addOption(projectOption(cwd))
     .option('-n, --limit <number>', 'at most this many results, up to 200', wholeNumber, 10)
     .option('--kind <kinds>', 'some of observation,summary,note,prompt,reply,call', (kinds) => lower(kinds).split(','))
     .option('--type <type>', 'only memories of this type, such as bugfix or decision', lower)
     .option('--file <path>', 'only memories of this file')
-    .option('--since <date>', 'from this day on, as YYYY-MM-DD', (day) => dayNamed(day).since)
-    .option('--until <date>', 'up to the end of this day', (day) => dayNamed(day).until)
     .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']));
 }
 
@@ -44,8 +43,9 @@ export function outputOf(
 
 function linesOf(result: SearchResult): Piece[][] {
   const { id, kind, type, project, agent, at, sessionId, title, snippet, highlights } = result;
+  const isMemory = MEMORY_KINDS.some((one) => one === kind);
   const about = [
-    `${type ?? kind} #${id}`,
+    `${type ?? kind} ${isMemory ? '#' : 'e'}${id}`,
     project,
     agent && agentTitle(agent),
     localTime(at),

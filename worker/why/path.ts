@@ -26,7 +26,9 @@ export function storedPath(db: Db, { projectId, path: given, cwd }: Parsed<'why'
   const inTree = roots.flatMap((root) => below(root, whole) ?? below(realPath(root), realPath(whole)) ?? []);
   const fromTop = projectPath(home, typed).replace(/\/$/, '');
   const [meant = fromTop] = inTree;
-  const known = [meant, fromTop].find((path) => db.value(`SELECT 1 FROM memory_files WHERE ${AT_PATH}`, { projectId, path }));
+  const known = [meant, fromTop].find((path) =>
+    db.value(`SELECT 1 FROM memory_files WHERE ${AT_PATH}`, { projectId, path }),
+  );
   // A file that is there has no history yet, whatever a namesake has.
   if (known !== undefined || statIfAny(whole)) return known ?? meant;
 
