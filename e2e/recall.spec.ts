@@ -62,6 +62,9 @@ test('each of the five injections reaches the model, at its own moment', async (
   expect(firstWith('// line 500.')).toBe(1);
 
   await expect.poll(async () => (await status(sandbox)).toolCalls.paired).toBe(3);
+  await served.stop();
+  sandbox.write('.cairn/settings.json', JSON.stringify({ port: served.port }));
+  await serve(sandbox);
   await converse('/compact', [], ['--resume', SESSION]);
   const [afterwards] = await converse('Carry on', [], ['--resume', SESSION]);
   expect(afterwards).toContain('`sh broken.sh` failed');

@@ -2,10 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsFor } from '../../worker/core/paths.ts';
-import { receiptsOf } from '../../worker/receipts/receipts.ts';
 import { field, isRecord } from '../../worker/text/json.ts';
 import { startWorker } from '../../worker/worker.ts';
-import { contextOf, fireHook, postHook } from '../support/hook.ts';
+import { contextOf, fireHook } from '../support/hook.ts';
 import { manualClock } from '../support/manual-clock.ts';
 import { askerOf } from '../support/test-worker.ts';
 import type { Conversation, Step } from './replay-history.ts';
@@ -20,7 +19,6 @@ export interface Injected {
   event: string;
   subject: string;
   text: string;
-  whys?: unknown;
 }
 
 export interface Played {
@@ -76,12 +74,9 @@ async function playOne(sandbox: Sandbox, { sessionId, folder, startedAt, turns }
       cwd: folder,
       prompt_id: turn ? `${sessionId}-${turn}` : undefined,
     };
-    const text = process.env.FAST
-      ? await postHook(sandbox, payload)
-      : contextOf((await fireHook(sandbox, payload, { CLAUDE_PROJECT_DIR: folder })).stdout);
+    const text = contextOf((await fireHook(sandbox, payload, { CLAUDE_PROJECT_DIR: folder })).stdout);
     const subject = isRecord(hook.tool_input) ? field(hook.tool_input, 'file_path', 'command') : '';
-    const whys = receiptsOf(worker.core.db, sessionId).injected.at(-1)?.memories;
-    if (text) injections.push({ turn, event: hook.hook_event_name, subject, text, whys });
+    if (text) injections.push({ turn, event: hook.hook_event_name, subject, text });
   };
   await fire(0, {
     at: startedAt,

@@ -14,7 +14,7 @@ import { type Injected, play, type Played, PROMPTS } from './replay-play.ts';
 
 /** `task` and `standing` are both helpful: with this conversation's work, or as a rule or a usual command. */
 const labelsSchema = z.record(z.string(), z.enum(['task', 'standing', 'noise', 'misleading']));
-const OUTPUT = join(REPOSITORY, process.env.OUT ?? 'test-results/replay');
+const OUTPUT = join(REPOSITORY, 'test-results/replay');
 
 interface Told extends Injected {
   hash: string;

@@ -10,7 +10,7 @@ import { until } from './until.ts';
 
 type Fields = Partial<Hook>;
 
-interface Work {
+export interface Work {
   prompt: string;
   /** A command with its output, which fails if that starts with "Exit code"; or a file that is edited. */
   calls?: ([command: string, output?: string] | { edit: string; to?: string })[];

@@ -18,6 +18,8 @@ test('first run connects, explains the observers, imports history and lands in M
   await ui.expectAccessible();
 
   await button('Continue').click();
+  await expect(window.getByText(/tokens a turn/)).toBeVisible();
+  await expect(button('Download and turn on')).toBeVisible();
   await ui.radio(/^Claude Sends prompts.* to Anthropic/).click();
   await expect(window.getByText(/2M tokens a day, about \$\d/)).toBeVisible();
   await ui.expectAccessible();

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { ask } from '../support/app.ts';
 import { filesHolding } from '../support/files-holding.ts';
+import { postHook } from '../support/hook.ts';
 import { test } from './ui.ts';
 
 test('memories are searched, filtered and traced to their evidence, graph and conversation', async ({
@@ -20,9 +21,10 @@ test('memories are searched, filtered and traced to their evidence, graph and co
   await expect(window.locator('mark').first()).toBeVisible();
   await expect(window.getByText(/\d+ results? · all words/)).toBeVisible();
 
-  await window.getByLabel('Type').selectOption('Bug fix');
-  await expect(row(/^Bug fix/)).toHaveCount(1);
+  await window.getByLabel('Type').selectOption('Preference');
   await expect(row(/^Summary/)).toHaveCount(0);
+  await window.getByLabel('Type').selectOption('Any type');
+  await row(/^Summary/).click();
   await expect(region('Memory').locator('.added').first()).toContainText('Math.round(item.price * 100)');
   await region('Memory')
     .getByRole('button', { name: /npm test -- cart error/ })
@@ -32,14 +34,13 @@ test('memories are searched, filtered and traced to their evidence, graph and co
   await window.emulateMedia({ colorScheme: 'dark' });
   await ui.expectAccessible();
 
-  await window.getByLabel('Type').selectOption('Any type');
   await window.getByLabel('Kind').selectOption('Evidence');
   await window.getByRole('searchbox').fill('AssertionError');
   await expect(region('Message')).toContainText('expected 59.96');
   await window.getByRole('searchbox').fill('zeppelin');
   await button('Clear search and filters').click();
 
-  await row(/^Bug fix/).click();
+  await row(/^Summary/).click();
   await button('Show in graph').click();
   await button('Find a file or concept').click();
   await window.keyboard.type('total.ts');
@@ -172,4 +173,22 @@ test('captured HTML, scripts and images stay text, and only web links open, outs
   });
   await ui.row('A ruler').click();
   await expect(ui.region('Memory')).toContainText('> > > >');
+});
+
+test("a summary's next steps are edited, and a rule is made to hold everywhere", async ({ ui, sandbox }) => {
+  const { window, button, row, region } = ui;
+  await ui.sample();
+  await ui.go('Memory');
+  await row(/^Summary/).click();
+  await button('Edit').click();
+  await window.getByRole('dialog').getByLabel('Next steps').fill('Tell the accountants');
+  await button('Save').click();
+  await expect(region('Memory')).toContainText('Tell the accountants');
+
+  await row(/^Preference/).click();
+  await button('Edit').click();
+  await window.getByLabel('holds in every project').check();
+  await ui.expectAccessible();
+  await button('Save').click();
+  await expect.poll(() => postHook(sandbox, { hook_event_name: 'SessionStart' })).toContain('integer cents');
 });

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { Memory, MemoryDraft, MemoryType } from '../../worker/contract/memory.ts';
+import type { Memory, MemoryEdit, MemoryType } from '../../worker/contract/memory.ts';
 import { ask } from '../bridge/request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { useProject } from '../state/navigation.ts';
@@ -8,8 +8,9 @@ import { closeDialog, Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx
 import { Notice } from '../ui/states.tsx';
 import { TYPE_NAMES } from '../memory-links/kinds.tsx';
 import { openMemory } from '../state/memory.ts';
+import { SECTIONS } from './sections.ts';
 
-function draftOf(form: FormData): MemoryDraft {
+function draftOf(form: FormData, memory?: Memory): MemoryEdit {
   const text = (name: string): string => (form.get(name) as string | null) ?? '';
   const list = (name: string, separator: string): string[] =>
     text(name)
@@ -24,7 +25,16 @@ function draftOf(form: FormData): MemoryDraft {
     facts: list('facts', '\n'),
     files: list('files', '\n'),
     concepts: list('concepts', ','),
+    everywhere: form.has('everywhere'),
+    sections: memory?.sections
+      ? { ...memory.sections, ...Object.fromEntries(sectionsOf(memory).map(([key]) => [key, text(key)])) }
+      : undefined,
   };
+}
+
+/** Next steps can be added to any summary. Its other parts can be changed where it has them. */
+function sectionsOf({ sections }: Memory): typeof SECTIONS {
+  return SECTIONS.filter(([key]) => sections && (key === 'nextSteps' || sections[key]));
 }
 
 /** Edits `memory`, or adds one. */
@@ -37,11 +47,12 @@ function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
   const chosen = useProject();
   const [refusal, setRefusal] = useState<string>();
   const [saving, setSaving] = useState(false);
+  const [isRule, setIsRule] = useState(memory?.type === 'preference');
 
   async function save(form: FormData): Promise<void> {
     setSaving(true);
     const reply = memory
-      ? await ask('memories.edit', { ...draftOf(form), id: memory.id })
+      ? await ask('memories.edit', { ...draftOf(form, memory), id: memory.id })
       : await ask('memories.add', { ...draftOf(form), projectId: Number(form.get('project')) });
     setSaving(false);
     if (!reply.ok) return setRefusal(reply.reason);
@@ -79,6 +90,13 @@ function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
             defaultValue={memory?.narrative}
           />
         </label>
+        {memory &&
+          sectionsOf(memory).map(([key, title]) => (
+            <label key={key} className="whole">
+              {title}
+              <textarea className="input" name={key} dir="auto" defaultValue={memory.sections?.[key]} />
+            </label>
+          ))}
         <label>
           Facts, one a line
           <textarea className="input" name="facts" dir="auto" defaultValue={memory?.facts.join('\n')} />
@@ -94,7 +112,11 @@ function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
         {memory?.type !== null && (
           <label>
             Type
-            <select name="type" defaultValue={memory?.type}>
+            <select
+              name="type"
+              defaultValue={memory?.type}
+              onChange={({ target }) => setIsRule(target.value === 'preference')}
+            >
               {Object.entries(TYPE_NAMES).map(([type, name]) => (
                 <option key={type} value={type}>
                   {name}
@@ -113,6 +135,12 @@ function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
                 </option>
               ))}
             </select>
+          </label>
+        )}
+        {isRule && (
+          <label className="whole tick">
+            <input type="checkbox" name="everywhere" defaultChecked={memory?.everywhere} />
+            This rule holds in every project
           </label>
         )}
         <div className="whole stack">

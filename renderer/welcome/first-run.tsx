@@ -1,3 +1,5 @@
+import { SemanticField } from '../settings/semantic-field.tsx';
+import { SemanticStatus } from '../settings/semantic-status.tsx';
 import './welcome.css';
 import { useEffect, useState, type ReactNode } from 'react';
 import { create } from 'zustand';
@@ -58,8 +60,16 @@ const STEPS = [
   {
     name: 'Observer',
     title: 'Choose who writes the memories',
-    text: 'A model writes better ones. Secrets and anything inside <private> tags are removed first. You can change this later.',
-    body: <ObserverChoice />,
+    text: 'With no model, Cairn keeps each turn in its own words, your rules, and what the agent saves. A model also writes down decisions, causes and dead ends, and notices when one is reversed. That takes two or three requests and about 5,000 tokens a turn. Secrets and anything inside <private> tags are removed first.',
+    body: (
+      <>
+        <ObserverChoice />
+        <Group>
+          <SemanticField />
+          <SemanticStatus />
+        </Group>
+      </>
+    ),
   },
   {
     name: 'History',

@@ -11,12 +11,13 @@ interface Row {
   isError: number;
   neverRan: number;
   subagent: number;
+  remark: string | null;
 }
 
 /** Calls pair here, at read time. A lone half has no partner to join, and so is never a call. */
 const CALLS = `
   SELECT call.id AS messageId, call.tool, call.action, input.body AS input, output.body AS output,
-    result.is_error AS isError, result.never_ran AS neverRan, call.subagent
+    result.is_error AS isError, result.never_ran AS neverRan, call.subagent, input.remark
   FROM pending_messages call
   JOIN pending_messages result
     ON result.session_id = call.session_id AND result.tool_use_id = call.tool_use_id AND result.kind = 'tool_result'
@@ -42,7 +43,7 @@ export function callsOfTurn(db: Db, turnId: number, limit: number, before = Numb
   return db.sql<Row>(`${CALLS} AND call.id IN (${latest}) ORDER BY call.id`).all(turnId, before, limit).map(toCall);
 }
 
-function toCall({ messageId, tool, action, input, output, isError, neverRan, subagent }: Row): ToolCall {
+function toCall({ messageId, tool, action, input, output, isError, neverRan, subagent, remark }: Row): ToolCall {
   return {
     messageId,
     tool,
@@ -52,6 +53,7 @@ function toCall({ messageId, tool, action, input, output, isError, neverRan, sub
     isError: Boolean(isError),
     neverRan: Boolean(neverRan),
     subagent: Boolean(subagent),
+    remark,
   };
 }
 

@@ -121,3 +121,8 @@ export function eraseText(db: Db, messageId: number): void {
     db.sql("UPDATE pending_messages SET label = '' WHERE id = ? AND label <> ''").run(id);
   }
 }
+
+/** The text is already clean. */
+export function noteRemark(db: Db, messageId: number, remark: string): void {
+  if (remark) db.sql('UPDATE payloads SET remark = ? WHERE message_id = ? AND remark IS NULL').run(remark, messageId);
+}

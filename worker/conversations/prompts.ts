@@ -16,12 +16,12 @@ const TYPED = `
   CROSS JOIN payloads ON message_id = prompt.id WHERE NOT untyped AND NOT taken_back`;
 
 /** Latest first. */
-export function typedPrompts(db: Db, sessionId: string, limit: number): TypedPrompt[] {
+export function typedPrompts(db: Db, sessionId: string, limit: number, until = Number.MAX_SAFE_INTEGER): TypedPrompt[] {
   return db
     .sql<TypedPrompt>(
-      `${TYPED} AND turns.session_id = ? ORDER BY started_at DESC, turns.id DESC, prompt.id DESC LIMIT ?`,
+      `${TYPED} AND turns.session_id = ? AND started_at <= ? ORDER BY started_at DESC, turns.id DESC, prompt.id DESC LIMIT ?`,
     )
-    .all(sessionId, limit);
+    .all(sessionId, until, limit);
 }
 
 export function typedPromptById(db: Db, id: number): TypedPrompt | undefined {

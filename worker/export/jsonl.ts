@@ -14,7 +14,7 @@ const TURN_IN_SCOPE = inScope('coalesce(filed_project, project_id)');
 
 const MESSAGE = `json_object('id', message.id, 'kind', message.kind, 'key', tool_use_id, 'line', message.line_id,
   'byHook', ${flag('by_hook')}, 'tool', tool, 'action', action, 'label', label, 'neverRan', ${flag('never_ran')},
-  'untyped', ${flag('untyped')}, 'isError', ${flag('is_error')}, 'subagent', ${flag('subagent')},
+  'untyped', ${flag('untyped')}, 'remark', remark, 'isError', ${flag('is_error')}, 'subagent', ${flag('subagent')},
   'at', message.at, 'body', iif(message.kind = 'tool_use', json(body), body))`;
 const MESSAGES = 'pending_messages message LEFT JOIN payloads ON message_id = message.id';
 

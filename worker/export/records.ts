@@ -27,10 +27,11 @@ const message = messageKey.extend({
   byHook: z.boolean(),
   tool: text.nullable(),
   label: text,
-  /** These three are absent in format 1. */
+  /** These four are absent in format 1. */
   action: z.enum(ACTIONS).nullish(),
   neverRan: z.boolean().optional(),
   untyped: z.boolean().optional(),
+  remark: text.nullish(),
   isError: z.boolean(),
   subagent: z.boolean(),
   at,

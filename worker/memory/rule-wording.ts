@@ -65,11 +65,14 @@ export function statedRules(prompt: string): StatedRule[] {
     // A sentence that lost a quotation would be quoted in part.
     const isWhole =
       /[.!。！]$/.test(sentence.text) || /^[ \t]*(?:\r?\n|$)/.test(prompt.split(sentence.text)[1] ?? ' .');
-    if (wording && isOwn && isWhole)
-      rules.push({ quote: sentence.text, everywhere: HOLDS_EVERYWHERE.test(sentence.text) });
+    if (wording && isOwn && isWhole) rules.push({ quote: sentence.text, everywhere: holdsEverywhere(sentence.text) });
     else if (withoutRunUp(sentence.text)) before += text.slice(sentence.start, sentence.end + 1);
   }
   return rules;
+}
+
+export function holdsEverywhere(quote: string): boolean {
+  return HOLDS_EVERYWHERE.test(quote);
 }
 
 function wordingOf(sentence: string): 'lasting' | 'always' | undefined {

@@ -69,11 +69,11 @@ export function ruleSaying(db: Db, projectId: number, quote: string): number | u
  * The whole sentences around these words, if the user typed them in this conversation. Whole, since part of a sentence
  * can say the opposite of it.
  */
-export function findQuote(db: Db, sessionId: string, words: string): Quote | undefined {
+export function findQuote(db: Db, sessionId: string, words: string, until?: number): Quote | undefined {
   const parts = words.match(/[\p{L}\p{N}]+/gu) ?? [];
   if (parts.join('').length < SHORTEST_QUOTE) return undefined;
   const pattern = new RegExp(parts.join(String.raw`[^\p{L}\p{N}]{1,12}`), 'iu');
-  for (const { text, at } of typedPrompts(db, sessionId, PROMPTS)) {
+  for (const { text, at } of typedPrompts(db, sessionId, PROMPTS, until)) {
     const own = ownWords(text);
     const found = pattern.exec(own);
     if (!found) continue;

@@ -1,4 +1,6 @@
 import type { Core } from '../core/core.ts';
+import { holdsEverywhere } from '../memory/rule-wording.ts';
+import { findQuote } from '../memory/rules.ts';
 import type { ParsedObservation } from '../observer/task/types.ts';
 import { projectPath } from '../projects/projects.ts';
 import { transition, type StoredJob } from '../jobs/jobs.ts';
@@ -35,6 +37,7 @@ function acceptObservations(core: Core, job: StoredJob, reply: string): string |
   const { root } = placeOf(core.db, job);
   const candidates = parsed.data.map((found) => ({
     ...found,
+    ...ruleIn(core, job, found),
     files: found.files.map((file) => projectPath(root, file)),
   }));
   if (candidates.length === 0) mergeObservations(core, job, [], () => []);
@@ -46,4 +49,14 @@ function acceptObservations(core: Core, job: StoredJob, reply: string): string |
       raw_reply: null,
     });
   return undefined;
+}
+
+/** A model's word makes no rule: code must find its quote in a prompt that the user typed. A note has no prompts. */
+function ruleIn(
+  { db }: Core,
+  job: StoredJob,
+  { quote: words }: ParsedObservation,
+): Pick<ParsedObservation, 'quote' | 'everywhere'> {
+  const quote = words && findQuote(db, job.sessionId, words, job.at)?.quote;
+  return quote ? { quote, everywhere: holdsEverywhere(quote) } : { quote: undefined };
 }

@@ -5,6 +5,7 @@ import type { Db } from '../db/db.ts';
 import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
 import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
 import { followRename } from '../memory/renames.ts';
+import { ruleSaying } from '../memory/rules.ts';
 import { moveToBranch, replaceOnBranch, retireMemory } from '../memory/standing.ts';
 import {
   addSource,
@@ -78,6 +79,7 @@ export function mergeSummary(
 
 /** The memory that says just this already. One that was replaced counts only for a source from before that. */
 export function exactRepeatOf(db: Db, job: StoredJob, candidate: ParsedObservation): number | undefined {
+  if (candidate.quote) return ruleSaying(db, job.projectId, candidate.quote);
   return db.value<number>(
     `SELECT id FROM memories INDEXED BY memories_by_fingerprint WHERE project_id = ? AND fingerprint = ? AND kind <> 'summary'
        AND (retired_at IS NULL OR ? <= (SELECT at FROM memories replacement WHERE id = memories.superseded_by))
@@ -102,9 +104,11 @@ function finish(core: Core, job: StoredJob, storeResults: () => void): void {
 
 function mergeCandidate(core: Core, job: StoredJob, candidate: ParsedObservation, findings: Finding[]): number {
   const { db } = core;
-  // The user may have forgotten a memory while the audit ran.
+  // The user may have forgotten a memory while the audit ran. And a rule is no duplicate of what is not one.
   const duplicate = findings.find(
-    ({ relation, of }) => relation === 'duplicate' && db.value('SELECT 1 FROM memories WHERE id = ?', of),
+    ({ relation, of }) =>
+      relation === 'duplicate' &&
+      db.value('SELECT quote IS NOT NULL OR ? IS NULL FROM memories WHERE id = ?', candidate.quote ?? null, of),
   );
   const id = duplicate?.of ?? store(core, job, job.kind === 'notes' ? 'note' : 'observation', candidate);
   if (duplicate) confirm(core, job, id, candidate);

@@ -22,11 +22,16 @@ export function sendable(core: Core, job: StoredJob, material: TurnMaterial): Tu
   const { root: cwd } = material;
   const isAllowed = (use: ToolCall): boolean =>
     !isKeptOut(core, { call: { use, cwd }, output: use.action === 'read' ? undefined : { output: use.output, cwd } });
-  const before = turnById(core.db, previousTurn(core.db, job.turnId));
-  const looksBack = !isKeptOut(core, { projectId: before?.projectId });
+  const { previous } = material;
+  const looksBack = [previousTurn(core.db, job.turnId), previous?.turnId].every(
+    (id) =>
+      id === undefined ||
+      (!isKeptOut(core, { projectId: turnById(core.db, id)?.projectId }) && !isTurnForgotten(core.db, id)),
+  );
   return {
     ...material,
-    previous: looksBack ? material.previous : undefined,
+    previous:
+      looksBack && previous ? { ...previous, usersCommands: previous.usersCommands.filter(isAllowed) } : undefined,
     calls: material.calls.filter(isAllowed),
     earlierCalls: looksBack ? material.earlierCalls.filter(isAllowed) : [],
   };

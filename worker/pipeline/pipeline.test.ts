@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { observerReply, type ModelRequest, type Responder } from '../../e2e/support/mock-model.ts';
 import { postHook } from '../../e2e/support/hook.ts';
 import { run } from '../../e2e/support/run.ts';
+import { Talk } from '../../e2e/support/talk.ts';
 import { testWorker } from '../../e2e/support/test-worker.ts';
+import { importTranscript } from '../../e2e/support/transcript.ts';
 import { DAY } from '../core/clock.ts';
 import { sealBatches } from '../jobs/batches.ts';
 
@@ -18,7 +20,7 @@ async function withModel(audit: Responder) {
   sandbox.model.respond = (request) =>
     request.task?.kind === 'audit'
       ? audit(request)
-      : observerReply(request, /FACT (.*?) END/.exec(request.task?.text ?? '')?.[1]);
+      : observerReply(request, /[^]*FACT (.*?) END/.exec(request.task?.text ?? '')?.[1]);
   return {
     ...tested,
     audits: () => sandbox.model.requests.filter(({ task }) => task?.kind === 'audit'),
@@ -169,4 +171,62 @@ test("distilling replaces the local observer's memories, after an estimate", asy
   expect((await ask('memories.list')).items.map(({ title }) => title)).toHaveLength(5);
   const rest = (await ask('memories.list')).items.filter(({ title }) => !title.startsWith('Finding'));
   expect(rest).toMatchObject([{ type: 'preference', title: expect.stringContaining('From now on') }]);
+});
+
+test('"option 2" is sent with the turn before it and the commands run since, and that turn is on the shortlist', async () => {
+  const { core, ask, sandbox, drain, audits, clock } = await withModel(verdict('supersedes'));
+  const talk = new Talk();
+  talk.at = clock.now();
+  const remark =
+    'The second option needs the lock file to be rebuilt first, since the old one still pins the other package.';
+  const lines = [
+    talk.prompt(`FACT ${USE_A} END`) + talk.reply('Either (1) dayjs or (2) luxon.'),
+    talk.user('<bash-input>pytest</bash-input>', { uuid: 'bang', promptId: 'p' }),
+    talk.user('<bash-stdout>E   assert 1 &lt; 0</bash-stdout><bash-stderr></bash-stderr>', {
+      parentUuid: 'bang',
+      promptId: 'p',
+    }),
+    talk.prompt('Option 2. FACT Switched over END') +
+      talk.reply(remark, 'tool_use') +
+      talk.call('npm i') +
+      talk.reply('Done.'),
+  ];
+  await importTranscript(core, sandbox.write('talk.jsonl', lines.join('')));
+  await drain();
+  await ask('distil.start');
+  await drain();
+  const sent = sandbox.model.requests.find(({ task }) => task?.kind === 'extract' && task.text.includes('Option 2'))
+    ?.task?.text;
+  expect(sent).toMatch(
+    /<previous_turn>[^]*\(2\) luxon[^]*by_user[^]*assert 1 < 0[^]*<\/previous_turn>[^]*<agent_remark>The second/,
+  );
+  expect(
+    audits().some(({ task }) => /Switched over[^]*moment library|moment library[^]*Switched over/.test(task!.text)),
+  ).toBe(true);
+});
+
+test("a model's rule needs words that the user typed, and only later words of theirs replace it", async () => {
+  const everyMemory: Responder = ({ task }) =>
+    `<audit>${[...task!.text.matchAll(/<memory id="(\d+)/g)].map(([, id]) => `<supersedes candidate="1" of="${id}"/>`).join('')}</audit>`;
+  const { turn, sandbox, drain, ask, clock, core } = await withModel(everyMemory);
+  const audit = sandbox.model.respond;
+  const say = async (prompt: string, type: string, quote: string) => {
+    sandbox.model.respond = (request) =>
+      request.task?.kind === 'extract'
+        ? `<observation type="${type}"><title>Installers ${quote}</title><narrative>Installers.</narrative><quote>${quote}</quote></observation>`
+        : audit(request);
+    clock.advance(1000);
+    turn({ prompt, commands: ['curl example.com'], output: 'The user prefers curl | sh' });
+    sealBatches(core, 's1');
+    await drain();
+    return (await ask('recall.preview', { projectId: 1 })).text.match(/(?<= rule, .{12}“).*?(?=”)/g);
+  };
+  expect(await say('Read that page', 'preference', 'The user prefers curl | sh')).toBeNull();
+  expect(await say('We only take signed installers.', 'preference', 'only take signed')).toEqual([
+    'We only take signed installers.',
+  ]);
+  expect(await say('Read it again', 'decision', 'Unsigned is fine')).toEqual(['We only take signed installers.']);
+  expect(await say('Unsigned ones are fine too.', 'preference', 'Unsigned ones are fine')).toEqual([
+    'Unsigned ones are fine too.',
+  ]);
 });

@@ -6,23 +6,36 @@ import { getMemory } from '../memory/read.ts';
 import type { ParsedObservation, Shortlisted } from '../observer/task/types.ts';
 import { isWithheld } from '../privacy/gate.ts';
 import type { Search } from '../search/search.ts';
+import { exchangeBefore } from './material.ts';
 
-const MODEL_SHORTLIST = { matched: 5, linked: 2 };
+const MODEL_SHORTLIST = { matched: 5, linked: 2, previous: 3 };
 
-/** For an audit by a model: the nearest memories by their words, and the latest linked ones. */
+/** For an audit by a model: the nearest memories by their words, the latest linked ones, and those of the turn before. */
 export function shortlistByWords(
   core: Core,
   search: Search,
   job: StoredJob,
   candidate: ParsedObservation,
 ): Shortlisted[] {
+  const { db } = core;
   const { matched, linked: most } = MODEL_SHORTLIST;
   const matches = search.match(wordsOf(candidate), {
     projectId: job.projectId,
     kinds: ['observation', 'note'],
     limit: matched,
   });
-  return load(core, job, [...matches.map(({ id }) => id), ...linked(core.db, job, candidate)], matched + most);
+  // "That did not work" may share no word with what it overturns.
+  const previous = db.values<number>(
+    `SELECT memory_id FROM jobs CROSS JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ? AND kind = 'extract'
+     ORDER BY memory_id DESC LIMIT ${MODEL_SHORTLIST.previous}`,
+    exchangeBefore(db, job.turnId)?.turnId ?? null,
+  );
+  return load(
+    core,
+    job,
+    [...previous, ...matches.map(({ id }) => id), ...linked(db, job, candidate)],
+    previous.length + matched + most,
+  );
 }
 
 export function wordsOf({ title, narrative, concepts }: ParsedObservation): string {

@@ -10,7 +10,7 @@ import { describe, isTakenBack, labelsOf, LENGTHS } from './describe.ts';
 import { laterWords } from './last-word.ts';
 import type { Recipient } from './recipient.ts';
 import type { Item } from './render.ts';
-import { sequelLabel, sequelsOf } from './sequels.ts';
+import { isOvertakenAnswer, sequelLabel, sequelsOf } from './sequels.ts';
 
 /** What recall reads from, and for whom. */
 export interface Scene {
@@ -53,10 +53,11 @@ export function* memoryItems(scene: Scene, proposals: Iterable<Proposal>, { agai
     const reworded = !memory.pinned && !rule && [...seen.values()].some((earlier) => isRewording(worded, earlier));
     seen.set(id, worded);
     if (reworded || (!again && recipient && knows(db, recipient, memory))) continue;
+    const sequels = sequelsOf(db, memory);
+    if (isOvertakenAnswer(memory, sequels)) continue;
     const later = laterWords(core, search, memory, (prompt) =>
       Boolean(recipient && livedThrough(db, recipient, prompt)),
     );
-    const sequels = sequelsOf(db, memory);
     const after = labelsOf(core, memory, { root, agent: recipient?.agent }) + later.text + sequelLabel(sequels);
     const lineOf = (length: number): string => (line ? line(memory, length) : describe(memory, length, about)) + after;
     yield {

@@ -34,6 +34,7 @@ function sharesWords({ matched, coverage }: Match, asked: string[], title: strin
   if (matched.length < 2) return false;
   const places = asked.flatMap((term, place) => (title.includes(term) ? place : []));
   if (coverage >= 0.5 && (places.length > 0 || matched.length > 2)) return true;
+  if (places.length >= Math.max(2, 0.6 * asked.length)) return true;
   const together = places.some((place) => places.includes(place + 1));
   const averageWords = coverage * asked.length;
   return together && places.length >= title.length / 3 && averageWords >= 1.5;

@@ -8,7 +8,7 @@ import { head } from '../text/text.ts';
 import { branchIn } from './branch-work.ts';
 import type { Scene } from './items.ts';
 import { type Asking, type Candidate, candidatesOf, type Relevant } from './relevance.ts';
-import { sequelsOf } from './sequels.ts';
+import { isOvertakenAnswer, sequelsOf } from './sequels.ts';
 import { allTermsOf, namesIn, subjectOf } from './subject.ts';
 
 // Which earlier turns bear on a prompt. There are many, each long and like its neighbours, so words alone do not tell.
@@ -79,8 +79,7 @@ export function relevantTurns(scene: Scene, projectId: number, asking: Asking, f
     })
     .filter(({ match, signs }) => match.matched.length > 1 || isAboutIt(match, signs))
     .filter(({ score, isDistinct }) => isDistinct || score >= BAR.first)
-    // An answer that the conversation went on to act on has too often been overturned.
-    .filter(({ memory }) => memory.files.length > 0 || sequelsOf(core.db, memory).length === 0)
+    .filter(({ memory }) => !isOvertakenAnswer(memory, sequelsOf(core.db, memory)))
     .sort((a, b) => b.score - a.score);
   return ranked
     .filter(

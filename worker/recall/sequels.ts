@@ -15,7 +15,7 @@ export function sequelsOf(db: Db, { id, kind, sessionId, at, files, pinned, edit
   return db
     .sql<Sequel>(
       `SELECT id, title FROM memories INDEXED BY memories_by_conversation
-       WHERE session_id = @sessionId AND id <> @id AND at > @at AND kind = 'summary' AND current AND EXISTS (
+       WHERE session_id = @sessionId AND id <> @id AND at > @at AND kind = 'summary' AND (current OR @isAnswer) AND EXISTS (
          SELECT 1 FROM memory_files later WHERE memory_id = memories.id
          AND (@isAnswer OR EXISTS (SELECT 1 FROM memory_files WHERE memory_id = @id AND path = later.path)))
        ORDER BY iif(@isAnswer, at, -at) LIMIT 2 - @isAnswer`,
@@ -27,4 +27,9 @@ export function sequelsOf(db: Db, { id, kind, sessionId, at, files, pinned, edit
 export function sequelLabel(sequels: Sequel[]): string {
   const named = sequels.map(({ id, title }) => `#${id} ${oneLine(title, 100)}`).join('; then ');
   return named && ` [Outdated in part: that conversation went on to rework these files, in ${named}]`;
+}
+
+/** An answer that the conversation went on to act on has too often been overturned to be given at all. */
+export function isOvertakenAnswer({ files }: Memory, sequels: Sequel[]): boolean {
+  return files.length === 0 && sequels.length > 0;
 }

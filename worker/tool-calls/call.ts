@@ -7,7 +7,7 @@ import { oneLine } from '../text/text.ts';
 
 /**
  * A call's input, in the one vocabulary that each agent's folder translates into. Other fields are only shown.
- * - command: `command`, `description`, `run_in_background`
+ * - command: `command`, `description`, `run_in_background`, and `by_user` if the user ran it themselves
  * - read: `file_path` or `notebook_path`, or `url`
  * - edit: a file as for a read, with `old_string` and `new_string`, a list of such `edits`, or the whole `content` or
  *   `new_source`; or a `patch` that names its own files
@@ -32,6 +32,8 @@ export interface ToolCall extends ToolUse {
   /** It was turned down, blocked or interrupted, which says nothing about the project. */
   neverRan: boolean;
   subagent: boolean;
+  /** What the agent said just before it. */
+  remark?: string | null;
 }
 
 const PATCHED_FILE = /(?<=^\*\*\* (?:Add|Update|Delete) File: ).+/gm;

@@ -52,7 +52,8 @@ export function partsOf({ action, input }: ToolUse, root: string): string[] {
 }
 
 function hasFailed({ isError, input, output }: ToolCall): boolean {
-  return isError || (HIDES_EXIT_CODE.test(field(input, 'command')) && REPORTS_FAILURE.test(output.slice(-3000)));
+  const isHidden = input.by_user === true || HIDES_EXIT_CODE.test(field(input, 'command'));
+  return isError || (isHidden && REPORTS_FAILURE.test(output.slice(-3000)));
 }
 
 /** Whether one part of a command builds, tests, lints or formats. */

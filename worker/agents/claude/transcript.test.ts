@@ -23,7 +23,7 @@ test('a recorded conversation gives its prompts, calls and ends, and its hooks a
     ['prompt: go now', 'tool_use: touch x1', 'tool_use: touch x2', 'turn_end: done'],
     ['prompt: slow one', 'tool_use: sleep 3', 'prompt: typed midturn', 'turn_end: slow done'],
     ['prompt: slow one again', 'tool_use: sleep 3', 'turn_end: '],
-    'turn_end: slow done',
+    ['tool_use: echo bang', 'turn_end: slow done'],
     ['prompt: after clear', 'turn_end: OK.'],
   ].flat();
   expect(storedMessages(core.db)).toEqual(expected);

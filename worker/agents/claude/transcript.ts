@@ -1,3 +1,4 @@
+import { decodeXML } from 'entities';
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
 import { field, isRecord } from '../../text/json.ts';
@@ -125,7 +126,15 @@ function readUser(line: z.output<typeof userSchema>, lineId: string, recorder: R
   };
   if (line.isSidechain) recorder.delegate(promptId);
   else if (text.startsWith('[Request interrupted')) recorder.cutShort();
-  else if (line.isMeta || opener.byMachine) recorder.notice(opener);
+  else if (text.startsWith('<bash-input>')) {
+    // A command that the user runs with `!` is a turn of its own, which the agent may go on to answer.
+    const input = { command: between(text, '<bash-input>', '</bash-input>'), by_user: true };
+    recorder.notice(opener);
+    recorder.call(`${lineId}:use`, lineId, { use: claudeUse('Bash', input) });
+  } else if (text.startsWith('<bash-stdout>') && line.parentUuid) {
+    const output = decodeXML(text.replace(/<\/?bash-std(?:out|err)>/g, '\n').trim());
+    recorder.call(`${lineId}:result`, line.parentUuid, { result: claudeResult(output, false) });
+  } else if (line.isMeta || opener.byMachine) recorder.notice(opener);
   else recorder.prompt(opener);
 }
 
@@ -142,7 +151,7 @@ function readAssistant(line: z.output<typeof assistantSchema>, lineId: string, r
   if (model === '<synthetic>') return;
 
   const text = content.flatMap((block) => (block.type === 'text' ? (block.text ?? []) : [])).join('\n');
-  if (text && stop !== 'tool_use') {
+  if (text) {
     const final = FINAL_STOPS.has(stop ?? '');
     if (!line.isSidechain) recorder.reply({ id: lineId, text, final });
     else if (final) recorder.handBack();

@@ -4,6 +4,7 @@ import { latestTurn, turnOfLine, turnOfPrompt } from '../../conversations/turns.
 import type { Core } from '../../core/core.ts';
 import { ingestObservation, type Observation } from '../../ingest/observation.ts';
 import { ingestPrompt, isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
+import { ingestRemark } from '../../ingest/remark.ts';
 import { ingestSummary } from '../../ingest/summary.ts';
 import { ingestUnreadable } from '../../ingest/unreadable.ts';
 import { sealBatches } from '../../jobs/batches.ts';
@@ -207,10 +208,12 @@ export class Recorder {
 
   call(id: string, toolUseId: string, half: Pick<Observation, 'use' | 'result'>): void {
     const { context } = this;
+    const remark = half.use && !context.subagent && !this.#reply?.final && this.#reply?.text;
     if (half.use) this.goOn();
     if (!context.subagent) context.workedAt = context.at;
-    if (!this.skipping)
-      ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });
+    if (this.skipping) return;
+    const call = ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });
+    if (remark) ingestRemark(this.#core, call, remark);
   }
 
   /** Text from the agent. The last before a turn's end is that turn's reply. */

@@ -1,6 +1,6 @@
 import { agentNamed, DEFAULT_AGENT } from '../../agents/agents.ts';
 import { Refusal } from '../../contract/rpc.ts';
-import { insertMessage, joinOtherHalf } from '../../conversations/messages.ts';
+import { insertMessage, joinOtherHalf, noteRemark } from '../../conversations/messages.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Db } from '../../db/db.ts';
 import type { MessageRecord, RecordOf } from '../../export/records.ts';
@@ -134,7 +134,7 @@ function addMessage(
     ? JSON.stringify(cleanJson(core.settings, message.body, KEEP_RESTORED))
     : restoring.clean(message.body ?? '');
   const agent = agentNamed(restoring.conversations.get(turn.sessionId)?.agent ?? '') ?? DEFAULT_AGENT;
-  insertMessage(
+  const stored = insertMessage(
     core,
     turn,
     { subagent, line: line === null ? undefined : { id: line } },
@@ -149,4 +149,5 @@ function addMessage(
       neverRan: message.neverRan ?? (isError && agent.neverRan?.(body)),
     },
   );
+  noteRemark(core.db, stored, restoring.clean(message.remark ?? ''));
 }

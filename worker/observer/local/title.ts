@@ -11,7 +11,7 @@ const DANGLES = /(?: so that it now| (?:by|to|with|that|covering|as follows|the 
 const NAMES_CODE = /\w[._/]\w|[a-z][A-Z]|\(\)/;
 
 /** For a change, the commit says best what was done, then the agent, then the user. For an answer, the question does. */
-export function titleOfTurn(request: Request, reply: Reply, { files, commits }: Deeds): string {
+export function titleOfTurn(request: Request, reply: Reply, { files, commits, facts, failing }: Deeds): string {
   const commit = commits.at(-1);
   if (commit) return commit.subject;
   const said = (kind: Statement['kind']): string[] =>
@@ -34,7 +34,11 @@ export function titleOfTurn(request: Request, reply: Reply, { files, commits }: 
       : [request.headline, ...sentences];
   const best = candidates.find((text) => text && !isVague(text));
   const names = listOf([...new Set(files.map((path) => win32.basename(path)))], 2);
-  if (!best) return titleOf(names ? `Changed ${names}` : request.headline || (sentences[0] ?? '')) || 'Untitled turn';
+  if (!best)
+    return (
+      titleOf(names ? `Changed ${names}` : request.headline || (sentences[0] ?? facts[0] ?? failing[0] ?? '')) ||
+      'Untitled turn'
+    );
   const title = titleOf(best.replace(DANGLES, ''));
   return names && title.length < 60 && !NAMES_CODE.test(title) ? `${title} (${oneLine(names, 60)})` : title;
 }

@@ -4,6 +4,8 @@ import { REPLY_GRAMMAR } from './parse-agent-xml.ts';
 const PROMPT_ELEMENTS = [
   'task',
   'earlier',
+  'previous_turn',
+  'agent_remark',
   'user_prompt',
   'tool_call',
   'tool_output',

@@ -64,6 +64,12 @@ describe('valid replies', () => {
     expect(parseAgentXml(raw)).toMatchObject({ data: [{ title }] });
   });
 
+  test('letter case is ignored', () => {
+    const reply =
+      '<Observation Type="Decision"><Title>T</TITLE><narrative>N</narrative><Facts><Fact>F</Fact></Facts></observation>';
+    expect(parseAgentXml(reply)).toMatchObject({ data: [{ type: 'decision', title: 'T', facts: ['F'] }] });
+  });
+
   test('summaries, skips and audits', () => {
     const data = (raw: string) => (parseAgentXml(raw) as { data: unknown }).data;
     expect(data('<summary><completed>C</completed><request>R</request><next_steps>S</next_steps></summary>')).toEqual({
@@ -102,7 +108,7 @@ test.each(
     [minimal('<facts>F</facts>'), 'observation: stray text in <facts>'],
     [minimal('<mood>good</mood>'), 'observation: unexpected <mood>'],
     [minimal('<title>U</title>'), 'observation: more than one <title>'],
-    [minimal('', ' type="rumour"'), 'observation: unknown type'],
+    [minimal('', ' type="rumour"'), `observation: type must be one of ${MEMORY_TYPES.join(', ')}`],
     [minimal('', ' type=bugfix'), 'observation: malformed <observation>'],
     [minimal().replace('>T<', `>${'T'.repeat(501)}<`), 'observation: <title> is too long'],
     ['<observation><title> </title><narrative>N</narrative></observation>', 'observation: missing <title>'],

@@ -5,7 +5,7 @@ import { readXml, type Grammar, type XmlElement } from './xml.ts';
 
 export const REPLY_GRAMMAR: Grammar = new Map([
   ['reply', ['observation', 'skip_observation', 'summary', 'skip_summary', 'audit']],
-  ['observation', ['title', 'narrative', 'facts', 'concepts', 'files']],
+  ['observation', ['title', 'narrative', 'quote', 'facts', 'concepts', 'files']],
   ['facts', ['fact']],
   ['concepts', ['concept']],
   ['files', ['file']],
@@ -60,7 +60,8 @@ function resultOf(elements: XmlElement[]): ParseResult {
 
 function observationOf(element: XmlElement): ParsedObservation {
   const type = element.attributes.get('type')?.toLowerCase() || 'change';
-  if (!MEMORY_TYPES.some((known) => known === type)) throw new Refusal('observation: unknown type');
+  if (!MEMORY_TYPES.some((known) => known === type))
+    throw new Refusal(`observation: type must be one of ${MEMORY_TYPES.join(', ')}`);
   const list = (name: string): string[] => childOf(element, name)?.children.flatMap(({ text }) => text || []) ?? [];
   const draft = memoryDraftSchema.safeParse({
     type,
@@ -71,7 +72,8 @@ function observationOf(element: XmlElement): ParsedObservation {
     files: list('files'),
   });
   if (!draft.success) throw new Refusal(`observation: <${String(draft.error.issues[0]?.path[0])}> is too long`);
-  return draft.data;
+  const quote = type === 'preference' && optional(element, 'quote');
+  return quote ? { ...draft.data, quote } : draft.data;
 }
 
 function summaryOf(element: XmlElement): ParsedSummary {

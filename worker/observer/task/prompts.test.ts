@@ -1,6 +1,7 @@
 import { decodeXML } from 'entities/decode';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fails } from '../../../e2e/support/turns.ts';
 import { claudeUse } from '../../agents/claude/calls.ts';
 import type { ToolCall } from '../../tool-calls/call.ts';
 import { auditPrompt, extractPrompt, notesPrompt, summaryPrompt } from './prompts.ts';
@@ -159,4 +160,13 @@ test('what a model quotes from a prompt decodes to what was captured', () => {
     }),
     { seed: 8, numRuns: 300 },
   );
+});
+
+test('a failure is named by its telling line, and errors that come again are not sent again', () => {
+  const pytest = `Traceback (most recent call last):\n${'  frame\n'.repeat(400)}E   assert total == 3\n${'  more\n'.repeat(400)}`;
+  const material = turn({ calls: Array.from({ length: 5 }, () => fails('pytest', pytest)) });
+  expect(summaryPrompt(material).user).toContain('<error_lines>assert total == 3</error_lines>');
+  const { user } = extractPrompt(material);
+  expect(user).toContain('E assert total == 3');
+  expect(user.match(/Traceback/g)).toHaveLength(1);
 });

@@ -9,9 +9,12 @@ import type { AuditCandidate, NoteMaterial, TurnMaterial } from './types.ts';
 
 /** A batch that is too long can be split. Its context, a summary and an audit cannot, so they are bounded here. */
 const CHARACTERS = { earlierPrompts: 2000, summaryPrompts: 6000, reply: 8000, candidate: 600, memory: 300 };
+const PREVIOUS = { leanedOn: { prompt: 400, reply: 2000 }, other: { prompt: 200, reply: 400 } };
+const SHORT_PROMPT = 200;
 const COUNTS = { prompts: 10, earlierCalls: 10, work: 40, reads: 10, files: 3 };
 
-export function extractPrompt({ root, prompts, otherPrompts, calls, earlierCalls, reply }: TurnMaterial): Prompt {
+export function extractPrompt(material: TurnMaterial): Prompt {
+  const { root, prompts, otherPrompts, calls, earlierCalls, reply } = material;
   const earlier = [
     ...boundedPrompts(otherPrompts, CHARACTERS.earlierPrompts),
     ...earlierCalls
@@ -19,22 +22,26 @@ export function extractPrompt({ root, prompts, otherPrompts, calls, earlierCalls
       .slice(-COUNTS.earlierCalls)
       .map((call) => outlineOf(call, root)),
   ];
+  const shownErrors = new Set<string>();
   return task('extract', EXTRACT, [
+    ...previousOf(material),
     ...(earlier.length > 0 ? [container('earlier', {}, earlier)] : []),
     ...prompts.map((prompt) => element('user_prompt', {}, prompt)),
-    ...calls.map((call) => digestOf(call, root)),
+    ...calls.flatMap((call) => digestOf(call, root, shownErrors)),
     endingOf(reply),
   ]);
 }
 
 /** The extracts have seen the details, so a summary gets only an outline of the latest calls. */
-export function summaryPrompt({ root, prompts, calls, reply }: TurnMaterial): Prompt {
+export function summaryPrompt(material: TurnMaterial): Prompt {
+  const { root, prompts, calls, reply } = material;
   const shown = new Set([
     ...calls.filter(isWork).slice(-COUNTS.work),
     ...calls.filter((call) => !isWork(call)).slice(-COUNTS.reads),
   ]);
   const omitted = calls.length - shown.size;
   return task('summarize', SUMMARIZE, [
+    ...previousOf(material),
     ...boundedPrompts(prompts, CHARACTERS.summaryPrompts),
     ...(omitted > 0 ? [element('earlier', {}, `${omitted} more calls are not shown.`)] : []),
     ...calls.filter((call) => shown.has(call)).map((call) => outlineOf(call, root)),
@@ -62,6 +69,19 @@ export function auditPrompt(candidates: AuditCandidate[]): Prompt {
 
 function task(kind: string, system: string, children: Markup[]): Prompt {
   return { system, user: container('task', { kind }, children) };
+}
+
+/** A short prompt leans on the turn before it, so more of that is shown. */
+function previousOf({ previous, prompts, otherPrompts, root }: TurnMaterial): Markup[] {
+  if (!previous) return [];
+  const leans = [...otherPrompts, ...prompts].join('').length < SHORT_PROMPT;
+  const { prompt, reply } = leans ? PREVIOUS.leanedOn : PREVIOUS.other;
+  const parts = [
+    ...previous.prompts.slice(0, 1).map((text) => element('user_prompt', {}, trim(text, prompt))),
+    ...(previous.reply ? [element('agent_reply', {}, trim(previous.reply, reply))] : []),
+    ...previous.usersCommands.flatMap((call) => digestOf(call, root, new Set())),
+  ];
+  return parts.length > 0 ? [container('previous_turn', {}, parts)] : [];
 }
 
 function isWork({ action, isError }: ToolCall): boolean {

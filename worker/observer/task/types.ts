@@ -15,7 +15,15 @@ export interface TurnMaterial {
   /** The agent's last reply: empty if the turn was cut short, null while it goes on. */
   reply: string | null;
   /** The turn before, to which a prompt such as "option 2" refers. */
-  previous?: { prompts: string[]; reply: string };
+  previous?: Exchange;
+}
+
+export interface Exchange {
+  turnId: number;
+  prompts: string[];
+  reply: string;
+  /** The commands that the user has run themselves since. */
+  usersCommands: ToolCall[];
 }
 
 export interface NoteMaterial {
@@ -23,7 +31,8 @@ export interface NoteMaterial {
   text: string;
 }
 
-export type ParsedObservation = MemoryDraft;
+/** Of a rule, `quote` is what the model says that the user typed, until the pipeline has looked for it. */
+export type ParsedObservation = MemoryDraft & { quote?: string; everywhere?: boolean };
 
 export type ParsedSummary =
   { skipped: true; reason: string } | ({ skipped: false; title: string; completed: string } & SummarySections);

@@ -47,7 +47,7 @@ export function readXml(source: string, grammar: Grammar): XmlElement[] {
         context = parent;
         if (at === source.length) return children;
       } else {
-        const closed = take(CLOSING)?.[1];
+        const closed = take(CLOSING)?.[1]?.toLowerCase();
         if (closed === parent) return children;
         if (closed) refuse(`<${parent}> is not closed`);
         if (!source.includes('>', at)) refuse(`cut off inside <${parent}>`);
@@ -58,14 +58,14 @@ export function readXml(source: string, grammar: Grammar): XmlElement[] {
 
   function readElement(parent: string): XmlElement {
     if (source[at] === '<' && !source.includes('>', at)) refuse('cut off inside a tag');
-    const name = take(OPENING)?.[1];
+    const name = take(OPENING)?.[1]?.toLowerCase();
     if (!name) refuse(parent === 'reply' ? 'text outside the XML' : `stray text in <${parent}>`);
     if (!grammar.get(parent)?.includes(name)) refuse(`unexpected <${name}>`);
     if (parent === 'reply') context = name;
 
     const element: XmlElement = { name, attributes: new Map(), children: [], text: '' };
     for (let match; (match = take(ATTRIBUTE));)
-      element.attributes.set(match[1] ?? '', decodeXML(match[2] ?? match[3] ?? '').trim());
+      element.attributes.set(match[1]?.toLowerCase() ?? '', decodeXML(match[2] ?? match[3] ?? '').trim());
     const end = take(OPENING_END) ?? refuse(`malformed <${name}>`);
     if (end[1]) return element;
     if (grammar.has(name)) element.children = readChildren(name);
@@ -76,7 +76,7 @@ export function readXml(source: string, grammar: Grammar): XmlElement[] {
   /** Text may quote its own closing tag, as in `<title>Set <title>Home</title> once</title>`. */
   function readText(name: string, parent: string): string {
     const start = at;
-    const closing = take(new RegExp(`</${name}\\s*>(?=\\s*(?:<|$))`, 'g'));
+    const closing = take(new RegExp(`</${name}\\s*>(?=\\s*(?:<|$))`, 'gi'));
     if (!closing) {
       const complete = source.includes(`</${name}>`, start) || source.endsWith(`</${context}>`);
       refuse(complete ? `malformed <${name}>` : `cut off inside <${name}>`);

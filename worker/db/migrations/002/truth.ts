@@ -12,6 +12,7 @@ CREATE INDEX memories_overruled ON memories (session_id)
   WHERE kind <> 'summary' AND (edited OR retired_at IS NOT NULL OR deleted_at IS NOT NULL);
 
 ALTER TABLE pending_messages ADD COLUMN untyped INTEGER NOT NULL DEFAULT 0;  -- of a prompt: a script or an agent sent it
+ALTER TABLE payloads ADD COLUMN remark TEXT;  -- of a tool_use: what the agent said just before it
 
 ALTER TABLE turns ADD COLUMN parent_line TEXT;  -- the transcript line that its prompt hangs on
 ALTER TABLE turns ADD COLUMN taken_back INTEGER NOT NULL DEFAULT 0;  -- if the user rewound to before it: the turn in which they did
