@@ -76,6 +76,7 @@ export const LAYERS: Layer[] = [
   { folder: 'electron' },
   { folder: 'scripts' },
   { folder: 'e2e/support' },
+  { folder: 'e2e/recorded' },
   { folder: 'e2e/*' },
 
   // The window. Of the folders above, it sees only the contract.

@@ -63,7 +63,7 @@ async function play({ want, known, prompt, steps = [] }: AuthorCase, index: numb
     // `claude -p` is a script's run, whose words make no rule. So the calls are made in a conversation that was typed.
     const typed = (hook: Hook): Promise<string> => postHook(sandbox, { session_id: 'typed', ...hook });
     await typed({ hook_event_name: 'UserPromptSubmit', prompt });
-    for (const { name, input } of calls.filter((call) => call.name.startsWith(OWN))) {
+    for (const { name, input } of calls) {
       const id = randomUUID();
       await typed({ hook_event_name: 'PreToolUse', tool_name: name, tool_use_id: id });
       await client

@@ -1,5 +1,5 @@
 // Moments at which the agent should save, retire or leave memory alone. The cases are model-written, and
-// author-replies.json has the tool calls of a model that was shown only Claude Code's request for each.
+// author-replies.json has the calls to Cairn of a model that was shown only Claude Code's request for each.
 
 export interface AuthorCase {
   want: 'rule' | 'decision' | 'dead end' | 'reversal' | 'nothing';

@@ -13,7 +13,8 @@ import {
 } from 'lucide-react';
 import { memo, useState, type ReactNode } from 'react';
 import type { Evidence } from '../../worker/contract/activity.ts';
-import type { Freshness, MemoryAuthor, MemoryDetail, SummarySections } from '../../worker/contract/memory.ts';
+import type { Freshness, MemoryAuthor, MemoryDetail } from '../../worker/contract/memory.ts';
+import { isGuess, isRule } from '../../worker/contract/standing.ts';
 import { plural } from '../../worker/contract/wording.ts';
 import { EvidenceBody } from '../activity/evidence.tsx';
 import { MessageLine } from '../activity/rows.tsx';
@@ -32,6 +33,7 @@ import { KindIcon, kindName } from '../memory-links/kinds.tsx';
 import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryLinks } from '../memory-links/memory-links.tsx';
 import { filterMemories, useMemory } from '../state/memory.ts';
+import { SECTIONS } from './sections.ts';
 
 const AUTHORS: Record<MemoryAuthor, string> = {
   local: 'By the local observer',
@@ -41,13 +43,6 @@ const AUTHORS: Record<MemoryAuthor, string> = {
   agent: 'By the agent',
   'claude-mem': 'From claude-mem',
 };
-
-const SECTIONS: [keyof SummarySections, string][] = [
-  ['nextSteps', 'Next steps'],
-  ['learned', 'Learned'],
-  ['investigated', 'Investigated'],
-  ['notes', 'Notes'],
-];
 
 export function MemoryPane({ id, remove }: { id: number; remove: (id: number) => unknown }): ReactNode {
   const loaded = useRequest('memories.get', { id });
@@ -132,6 +127,22 @@ const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): React
         <Section title="Superseded by">
           <MemoryLinks memories={[replacement]} />
         </Section>
+      )}
+      {memory.current && isGuess(memory) && (
+        <Notice
+          tone="info"
+          title="A guess."
+          text="It can be searched for, and is given to the agent only once you pin or edit it."
+        />
+      )}
+      {isRule(memory) && (
+        <Notice
+          tone="info"
+          title={memory.everywhere ? 'A rule for every project.' : 'A rule for this project.'}
+          text={
+            memory.quote ? `The agent is given your words: “${memory.quote}”` : 'The agent is given it at every start.'
+          }
+        />
       )}
       <Markdown text={memory.narrative} />
       {SECTIONS.map(

@@ -26,7 +26,7 @@ export function wordingOf(db: Db, memoryIds: number[]): RegExp | undefined {
 
 export async function messagesHolding(core: Core, wording: RegExp): Promise<number[]> {
   const holding: number[] = [];
-  const rows = 'SELECT message_id AS id, body AS text FROM payloads WHERE message_id > ? ORDER BY message_id';
+  const rows = `SELECT message_id AS id, concat_ws(' ', body, remark) AS text FROM payloads WHERE message_id > ? ORDER BY message_id`;
   for await (const { id, text } of scan(core, rows)) if (wording.test(text)) holding.push(id);
   return holding;
 }
