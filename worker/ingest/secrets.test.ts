@@ -38,6 +38,16 @@ test.each<[tool: string, input: object, output: string, kept: object]>([
   ['Bash', { command: 'cd api && cat .env' }, ENV, { output: KEPT }],
   ['Bash', { command: 'cat .env; ls' }, `${ENV}src`, { output: `${KEPT}src` }],
   ['Bash', { command: 'echo $DB_PASSWORD' }, 'CANARY', { output: '[redacted]' }],
+  ['Bash', { command: 'grep -n MAILER .env' }, '2:MAILER=CANARY', { output: '2:MAILER=[redacted]' }],
+  ['Bash', { command: 'grep -rl "item.key" src --exclude .env' }, 'src/a.ts', { output: 'src/a.ts' }],
+  ['Glob', { pattern: '*', path: 'src/secrets/providers' }, 'a.ts', { output: 'a.ts' }],
+  ['Read', { file_path: '.ENV' }, '\uFEFFMAILER=CANARY', { output: '\uFEFFMAILER=[redacted]' }],
+  [
+    'Edit',
+    { file_path: '.netrc', new_string: 'password CANARY' },
+    '',
+    { input: { new_string: 'password [redacted]' } },
+  ],
   ['Bash', { command: 'ls .env src' }, '.env\nsrc', { output: '.env\nsrc' }],
   ['Bash', { command: 'grep -rl process.env src' }, 'src/a.ts', { output: 'src/a.ts' }],
   [

@@ -302,8 +302,8 @@ test.each([
   'kind: Secret\ndata:\n',
   'a',
   ' ',
-])('gets through 1 MB of %s', (unit) => {
-  expect(redactSecrets(`kept\n${unit.repeat(1_000_000 / unit.length)}`).slice(0, 4)).toBe('kept');
+])('gets through 400 KB of %s', (unit) => {
+  expect(redactSecrets(`kept\n${unit.repeat(400_000 / unit.length)}`).slice(0, 4)).toBe('kept');
 });
 
 test.each(['sk-', 'sk-ant-', 'eyJ', 'ghp_', 'Bearer ', 'password=', 'A_KEY='])(

@@ -5,6 +5,8 @@ import { lineAfter, lineBefore, type Span } from './span.ts';
 
 const SHOWS_FILE =
   /(?:^|[\s'"(])(?:cat|bat|head|tail|less|more|nl|tac|type|gc|Get-Content|[ef]?grep|rg|sed|awk|cut|sort|diff|show|jq|yq|base64|strings|sops)\s/;
+/** What a search looks for or leaves out, such as `item.key` and `--exclude .env`, is no file that it shows. */
+const NO_FILE = /\b(?:[ef]?grep|rg)(?: -\S+(?: \d+)?)* (?:"[^"]*"|'[^']*'|\S+)|--exclude[\w-]*[= ]\S+/g;
 /** Commands whose output is a secret, or a list of them. */
 const PRINTS_SECRET = new RegExp(
   [
@@ -24,7 +26,13 @@ export function sourceOfCommand(command: string): Source | undefined {
     .map((step) => step.trim())
     .filter((step) => step !== '' && !step.startsWith('cd '));
   const revealing = steps.filter(
-    (step) => PRINTS_SECRET.test(step) || (SHOWS_FILE.test(step) && step.split(/[\s"'|<:)]+/).some(isSecretFile)),
+    (step) =>
+      PRINTS_SECRET.test(step) ||
+      (SHOWS_FILE.test(step) &&
+        step
+          .replace(NO_FILE, '')
+          .split(/[\s"'|<:)]+/)
+          .some(isSecretFile)),
   );
   if (revealing.length === 0) return undefined;
   return revealing.length === steps.length ? 'secrets' : 'mixed';

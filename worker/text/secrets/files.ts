@@ -13,7 +13,7 @@ const FILE_NAMES = [
   r`\.?(?:[\w-]{1,40}[._-])?(?:token|api[_-]?key)\.txt|\.(?:secrets?|credentials|password)`,
 ];
 const SECRET_FILE = new RegExp(
-  r`(?:^|[/\\])(?:${FILE_NAMES.join('|')})$|\.aws[/\\]credentials$|(?:^|/)\.?secrets/[\w-]+(?:\.txt)?$`,
+  r`(?:^|[/\\])(?:${FILE_NAMES.join('|')})$|\.aws[/\\]credentials$|(?:/run/|\.)secrets/[\w-]+$|secrets/[\w-]+\.txt$`,
   'i',
 );
 /** A template of such a file, source code named after one, or a member such as `process.env`. */
@@ -35,6 +35,7 @@ const ENTRY = new RegExp(
   r`^${GUTTER}(?:# ?|- )?(?:export |set )?["']?([\w.-]{1,100})["']?[ \t]{0,40}(?:=|:(?=[ \t"]))[ \t]{0,40}`,
 );
 const LONE_WORD = new RegExp(r`^${GUTTER}(\S+)\s*$`);
+const NETRC_LINE = /\bpassword (\S+)\s*$/;
 
 /** The secret on one line of such a file, which starts at `at`. A line of one word counts only if `loneWords` is set. */
 function secretOnLine(line: string, at: number, loneWords: boolean): Span | undefined {
@@ -49,7 +50,7 @@ function secretOnLine(line: string, at: number, loneWords: boolean): Span | unde
       ? undefined
       : [start, start + value.length];
   }
-  const word = loneWords && LONE_WORD.exec(line)?.[1];
+  const word = loneWords && (LONE_WORD.exec(line) ?? NETRC_LINE.exec(line))?.[1];
   if (
     !word ||
     isSecretFile(word) ||

@@ -26,8 +26,8 @@ export function lineAfter(text: string, at: number, reach: number): string {
   return end === -1 ? after : after.slice(0, end);
 }
 
-/** What may stand before a line's own text: indentation, a line number, a diff's sign. A pattern's source. */
-export const GUTTER = String.raw`[ \t]{0,40}(?:(?:\d{1,7}[→\t:|-][+>-]?|[+>-])[ \t]{0,40})?`;
+/** What may stand before a line's own text: a byte order mark, indentation, a line number, a diff's sign. A pattern's source. */
+export const GUTTER = String.raw`[ \t\uFEFF]{0,40}(?:(?:\d{1,7}[→\t:|-][+>-]?|[+>-])[ \t\uFEFF]{0,40})?`;
 
 export function wordSet(words: string): Set<string> {
   return new Set(words.trim().split(/\s+/));
