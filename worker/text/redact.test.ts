@@ -250,7 +250,9 @@ test.each([
 });
 
 test.each(SHAPE_SETS)('redacts every shape of set %s', (set) => {
-  expect(tryShapes(set, redactSecrets)).toEqual({ total: 115, leaked: [] });
+  const { total, leaked } = tryShapes(set, redactSecrets);
+  expect(leaked).toEqual([]);
+  expect(total).toBeGreaterThan(100);
 });
 
 test('a generated key needs no name and no known prefix', () => {

@@ -104,7 +104,9 @@ export function lookOf(value: string): Look {
   if (/\s/.test(value) || URL_OR_PATH.test(value)) return LOOK.plain;
   if (isOpaque(value)) return LOOK.opaque;
   const isMixed = value.length >= 6 && /[A-Za-z\p{Ll}]/u.test(value) && /\d|\p{L}[!@#$%^&*+~]+\p{L}/u.test(value);
-  return isMixed && (!TECHNICAL.test(value) || /^[a-z]{6,}\d$/i.test(value)) ? LOOK.mixed : LOOK.plain;
+  return isMixed && (!TECHNICAL.test(value) || /^(?:[A-Za-z]{6,}|[A-Z][a-z]{3,}[_.][A-Za-z]{3,})\d$/.test(value))
+    ? LOOK.mixed
+    : LOOK.plain;
 }
 
 const SMALL_WORDS =
