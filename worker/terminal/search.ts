@@ -1,6 +1,6 @@
-import { agentTitle } from '../contract/agents.ts';
 // `cairn search`, apart from any process, so that the running worker can do all of it for scripts/bin.ts.
 import { type Command, Option } from 'commander';
+import { agentTitle } from '../contract/agents.ts';
 import type { Args } from '../contract/requests.ts';
 import type { Highlight, SearchAnswer, SearchOutput, SearchResult } from '../contract/search.ts';
 import { MEMORY_KINDS } from '../contract/memory-kinds.ts';
