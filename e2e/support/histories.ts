@@ -95,7 +95,7 @@ function gemini(start: number): Script {
       message('user', result);
     },
     reply: (text) => message('gemini', text),
-    interrupt: () => message('error', 'Request cancelled.'),
+    interrupt: () => message('info', 'Request cancelled.'),
     compact() {
       message('user', [{ text: 'A summary.' }]);
       message('gemini', [{ text: 'Got it.' }]);

@@ -49,3 +49,7 @@ export function takeBackBetween(db: Db, first: number, last: number): void {
        AND (started_at, id) <= (SELECT started_at, id FROM turns WHERE id = @last)`,
   ).run({ first, last });
 }
+
+export function turnHungOn(db: Db, sessionId: string, parent: string): number | undefined {
+  return db.value<number>('SELECT id FROM turns WHERE session_id = ? AND parent_line = ?', sessionId, parent);
+}

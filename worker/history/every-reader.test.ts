@@ -68,6 +68,24 @@ function writerOf(sandbox: Sandbox, script: Script): (amount?: number) => string
   };
 }
 
+test('a command that the user ran in OpenCode is stored with its output, and the next prompt is a new turn', async () => {
+  const { core, sandbox } = await testCore();
+  const script = SCRIPTS.opencode(Date.now() - 10 * MINUTE);
+  const write = writerOf(sandbox, script);
+  const read = () => readOn(core, agentAskedFor('opencode').history!, write(), new AbortController().signal);
+  script.prompt('');
+  script.call('echo hi', 'by-hand');
+  script.writes.push(
+    `UPDATE message SET data = json_remove(data, '$.finish'); UPDATE part SET data = replace(data, 'completed', 'running')`,
+  );
+  await read();
+  script.writes.push("UPDATE part SET data = replace(data, 'running', 'completed')");
+  script.prompt('Next.');
+  script.reply('Done.');
+  await read();
+  expect(storedMessages(core.db)).toEqual(['tool_use: echo hi', 'turn_end: ', 'prompt: Next.', 'turn_end: Done.']);
+});
+
 describe.each(Object.entries(SCRIPTS))('%s', (name, scriptFrom) => {
   const agent = agentAskedFor(name);
   const readAll = (core: Core, path: string, signal = new AbortController().signal) =>
@@ -157,6 +175,8 @@ describe.each(Object.entries(SCRIPTS))('%s', (name, scriptFrom) => {
     await startFollowing(core, agent, core);
     const watcher = await startWatcher(core, [agent]);
     sandbox.defer(() => watcher.close());
+    await watcher.catchUp();
+    expect(core.db.value('SELECT count(*) FROM conversations')).toBe(0);
     script.call('hush', crypto.randomUUID());
     script.reply('hush');
     script.prompt('New.');

@@ -148,3 +148,19 @@ test('a fork’s copy of history that Cairn never saw goes to no model, and its 
     ls: 'live',
   });
 });
+
+test('a rewind that goes on in a new file takes back the turns after its cut, and no others', async () => {
+  const turn = (ordinal: number, text: string) => [
+    { ...event('task_started', { turn_id: text }), ordinal },
+    ...prompt(text),
+    event('task_complete', { last_agent_message: 'Done.' }),
+  ];
+  const cut = (thread_id: string, end_ordinal_exclusive: number) =>
+    meta('one', { history_base: { thread_id, end_ordinal_exclusive } });
+  const { db } = await read({
+    'rollout-one.jsonl': rollout(meta('one'), turn(1, 'a'), turn(16, 'b'), turn(30, 'c')),
+    'rollout-one_two.jsonl': rollout(cut('one', 16), turn(19, 'd'), turn(30, 'e')),
+    'rollout-one_tri.jsonl': rollout(cut('two', 30), turn(33, 'f')),
+  });
+  expect(db.values('SELECT prompt_id FROM turns WHERE NOT taken_back ORDER BY id')).toEqual(['a', 'd', 'f']);
+});

@@ -26,6 +26,7 @@ const metaSchema = z.object({
   git: z.object({ branch: z.string().max(512).nullish(), repository_url: z.string().nullish() }).nullish(),
   parent_thread_id: id.nullish(),
   forked_from_id: id.nullish(),
+  history_base: z.object({ thread_id: id, end_ordinal_exclusive: z.int() }).nullish(),
 });
 const rollbackSchema = z.object({ num_turns: z.int().min(0) });
 const spawnedSchema = z.object({ subagent: z.object({ thread_spawn: z.object({ parent_thread_id: id }) }) });
@@ -58,6 +59,9 @@ interface CodexContext {
   id?: string;
   beganAt?: number;
   forked?: boolean;
+  /** The id that ends the file's name, and with it the number of the line at which the current task started. */
+  fileId?: string;
+  place?: string;
 }
 
 /** Codex CLI's rollouts. */
@@ -73,7 +77,7 @@ export const rolloutFormat: LineFormat = {
     if (record.type === 'session_meta') readMeta(payload(), recorder);
     else if (record.type === 'turn_context') recorder.locate(parse(turnSchema, payload()));
     else if (record.type === 'response_item') readItem(payload(), recorder);
-    else if (record.type === 'event_msg') readEvent(payload(), recorder);
+    else if (record.type === 'event_msg') readEvent(payload(), record.ordinal, recorder);
     // The oldest files have no envelope: a first line without a type, then bare items.
     else if (record.type === undefined && 'id' in record) readMeta(record, recorder);
     else if (!('payload' in record)) readItem(record, recorder);
@@ -94,6 +98,7 @@ function readMeta(payload: Fields, recorder: Recorder): void {
   }
   const parent =
     meta.parent_thread_id ?? spawnedSchema.safeParse(payload.source).data?.subagent.thread_spawn.parent_thread_id;
+  const base = meta.history_base;
   recorder.locate(meta);
   context.own = {
     anchor: meta.id,
@@ -101,6 +106,8 @@ function readMeta(payload: Fields, recorder: Recorder): void {
     id: meta.id,
     beganAt: context.at,
     forked: Boolean(meta.forked_from_id),
+    // Until now the conversation went by the file's name.
+    fileId: context.sessionId.slice(-meta.id.length),
   } satisfies CodexContext;
   context.sessionId = parent ?? meta.id;
   context.branch = meta.git?.branch ?? undefined;
@@ -108,6 +115,8 @@ function readMeta(payload: Fields, recorder: Recorder): void {
   context.subagent = parent !== undefined;
   context.agentId = context.subagent ? meta.id : undefined;
   if (context.subagent) recorder.delegate();
+  // A rewind goes on in a new file, which names the place where it cut an earlier one.
+  else if (base) recorder.takeBackAt(`${base.thread_id}:${base.end_ordinal_exclusive}`);
 }
 
 function readItem(item: Fields, recorder: Recorder): void {
@@ -147,7 +156,7 @@ function toolOf(item: Fields): string {
   return (namespace.startsWith('mcp__') ? namespace.replace(/(?:__)?$/, '__') : '') + field(item, 'name');
 }
 
-function readEvent(event: Fields, recorder: Recorder): void {
+function readEvent(event: Fields, ordinal: unknown, recorder: Recorder): void {
   const state = stateOf(recorder);
   switch (event.type) {
     case 'user_message':
@@ -159,6 +168,7 @@ function readEvent(event: Fields, recorder: Recorder): void {
       return readCompleted(parse(itemSchema, event).item, recorder);
     case 'task_started':
       state.task = 'started';
+      state.place = typeof ordinal === 'number' ? `${state.fileId}:${ordinal}` : undefined;
       state.turnId = field(event, 'turn_id').slice(0, 512) || undefined;
       state.foreign = state.turnId?.startsWith('external-import-turn-');
       state.anchor = keyOf(field(event, 'turn_id') || state.anchor);
@@ -198,7 +208,11 @@ function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void 
   state.anchor = keyOf(state.anchor + text);
   const prompting = { text, byMachine: ENVIRONMENT.test(text), untyped: state.scripted };
   if (state.unanswered || state.task === 'working') recorder.interject(state.anchor, prompting);
-  else recorder.prompt({ id: state.anchor, promptId: state.turnId, copied: isCopy(state, recorder), ...prompting });
+  else {
+    const { anchor, turnId: promptId, place: parentLine } = state;
+    recorder.prompt({ id: anchor, promptId, parentLine, copied: isCopy(state, recorder), ...prompting });
+    state.place = undefined;
+  }
   state.unanswered = copy;
 }
 

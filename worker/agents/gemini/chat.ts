@@ -58,7 +58,8 @@ export const chatFormat: LineFormat = {
       return isRecord(record.$set) && record.$set.summary ? recorder.handBack() : undefined;
     // It is also how Gemini drops a prompt that the API refused.
     else if ('$rewindTo' in record) recorder.takeBackFrom(field(record, '$rewindTo'));
-    else if (record.type === 'error') recorder.cutShort();
+    else if (record.type === 'error' || (record.type === 'info' && record.content === 'Request cancelled.'))
+      recorder.cutShort();
   },
 };
 

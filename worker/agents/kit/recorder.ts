@@ -1,5 +1,5 @@
 import type { Origin } from '../../conversations/origin.ts';
-import { takeBack, takeBackBetween } from '../../conversations/rewinds.ts';
+import { takeBack, takeBackBetween, turnHungOn } from '../../conversations/rewinds.ts';
 import { latestTurn, turnOfLine, turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { ingestObservation, type Observation } from '../../ingest/observation.ts';
@@ -266,6 +266,14 @@ export class Recorder {
     const { db } = this.#core;
     const [first, last] = [turnOfLine(db, lineId), turnOfLine(db, this.context.turn)];
     if (first && last && !unanswered) takeBackBetween(db, first.id, last.id);
+  }
+
+  /** The user went back to before the turn whose prompt hangs on this line, in another file of the conversation. */
+  takeBackAt(parentLine: string): void {
+    const { db } = this.#core;
+    const { sessionId, at } = this.context;
+    const [first, last] = [turnHungOn(db, sessionId, parentLine), latestTurn(db, sessionId, at)];
+    if (first && last) takeBackBetween(db, first, last.id);
   }
 
   /** The end of what has been written. A file that is `finished` will get no more. */

@@ -96,6 +96,7 @@ async function readFrom(
     // Undo deletes messages. Reading again shows which turn the next prompt follows.
     const place = known && (!known.after || database.message(known.after.id)) ? known : startOf(session);
     const keys = database.messagesAfter(session.id, place.after);
+    if (!known && keys.every(({ createdAt }) => createdAt <= cursor.floor)) continue;
     const lastAt = Math.max(session.updatedAt, (keys.at(-1) ?? place.after)?.createdAt ?? 0);
     const finishedAt = reading.mayGrow ? Math.min(lastAt, now) + FINISHED_AFTER : now;
     const finished = finishedAt <= now;
@@ -149,8 +150,9 @@ function readMessage(
   try {
     const message = messageOf(json);
     const overtaken = (): boolean => later.some(({ id }) => database.message(id)?.includes('"role":"assistant"'));
-    if (!finished && !isComplete(message) && !overtaken()) return false;
-    recordMessage(message, database.parts(key.id), session, recorder);
+    const parts = database.parts(key.id);
+    if (!finished && !isComplete(message, parts) && !overtaken()) return false;
+    recordMessage(message, parts, session, recorder);
   } catch (error) {
     const fault = faultOf(error);
     // It may have been a private prompt.

@@ -27,12 +27,19 @@ export type Message = z.output<typeof messageSchema>;
 /** `opencode run` forbids the agent to ask questions, since nobody is there to answer. */
 const SCRIPTED = /"permission":"question","pattern":"\*","action":"deny"/;
 
+const RUNNING = /"state":\{"status":"(?:pending|running)"/;
+
 export function messageOf(json: string): Message {
   return parse(messageSchema, JSON.parse(json));
 }
 
-export function isComplete({ role, time, error }: Message): boolean {
+function hasEnded({ role, time, error }: Message): boolean {
   return role === 'assistant' && Boolean(time.completed ?? error);
+}
+
+/** A command that the user ran is marked as ended before its output is stored. */
+export function isComplete(message: Message, parts: Part[]): boolean {
+  return hasEnded(message) && !parts.some(({ data }) => RUNNING.test(data));
 }
 
 /** A fork copies messages under new ids, so a line's id is made of what stays: its folder, time and text. */
@@ -68,8 +75,8 @@ export function recordMessage(message: Message, rows: Part[], session: Session, 
     recorder.call(`${call}:result`, callID, { result: resultOf(state) });
   }
   // A refused call stops the work, although the model had more in mind.
-  const stopped = !isComplete(message) || message.error || calls.some(({ state }) => resultOf(state).neverRan);
-  const goesOn = !stopped && (calls.length > 0 || message.finish === 'tool-calls');
+  const stopped = !hasEnded(message) || message.error || calls.some(({ state }) => resultOf(state).neverRan);
+  const goesOn = !stopped && (message.finish === 'tool-calls' || (calls.length > 0 && Boolean(message.finish)));
   context.own = goesOn ? { working: true } : undefined;
   if (goesOn) return;
   if (context.subagent) return recorder.handBack();
