@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { FIXTURES } from '../support/sandbox.ts';
 import { test } from './ui.ts';
 
-test('Settings lists the agents that were found, and Conversations names the one that did the work', async ({ ui, sandbox }) => {
+test('Settings lists the agents that were found, and Conversations names the one that did the work', async ({
+  ui,
+  sandbox,
+}) => {
   const { window } = ui;
   for (const file of ['.codex/config.toml', '.copilot/config.json', '.cursor/argv.json']) sandbox.write(file, '');
   sandbox.write('.cursor/hooks.json', '{');
@@ -21,12 +24,10 @@ test('Settings lists the agents that were found, and Conversations names the one
   await choose('Copilot CLI', 'Connect');
   await expect(agent('Copilot CLI')).toContainText(/Not heard from yet.*Connected/);
   await ui.expectAccessible();
-  await window.screenshot({ path: '/tmp/ag-1.png' });
 
   cpSync(join(FIXTURES, 'copilot/session-state'), join(sandbox.home, '.copilot/session-state'), { recursive: true });
   await ui.go('Conversations');
   await expect(ui.row(/Fix add\(\)/)).toContainText('Copilot CLI');
-  await window.screenshot({ path: '/tmp/ag-2.png' });
   await ui.go('Settings');
   await expect(agent('Copilot CLI')).toContainText('Last heard from');
   await choose('Copilot CLI', 'Disconnect');

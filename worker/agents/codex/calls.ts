@@ -3,7 +3,7 @@ import type { ToolResult } from '../../ingest/observation.ts';
 import { field, isRecord } from '../../text/json.ts';
 import { head } from '../../text/text.ts';
 import type { ToolUse } from '../../tool-calls/call.ts';
-import { outputOf } from '../kit/output.ts';
+import { isFailure, outputOf } from '../kit/output.ts';
 import { fieldsOf } from '../kit/tools.ts';
 
 type Fields = Record<string, unknown>;
@@ -62,7 +62,7 @@ export function toolUseOf(name: string, input: unknown): ToolUse {
 export function resultOf(output: unknown): ToolResult {
   const fields = fieldsOf(output);
   if (fields && isRecord(fields.metadata) && 'output' in fields)
-    return endedWith(fields.output, Boolean(fields.metadata.exit_code));
+    return endedWith(fields.output, isFailure(fields.metadata.exit_code));
   if (typeof output !== 'string') return endedWith(output, fields?.success === false);
 
   const [header = '', text] = output.slice(0, 500).split('\nOutput:\n');
@@ -72,7 +72,7 @@ export function resultOf(output: unknown): ToolResult {
 
 /** In newer versions the model writes a program, and what that program did is reported as completed items. */
 export function callOfItem(item: Fields): { use: ToolUse; result: ToolResult } | undefined {
-  const isError = item.status === 'failed' || item.status === 'declined' || Boolean(item.exit_code);
+  const isError = item.status === 'failed' || item.status === 'declined' || isFailure(item.exit_code);
   const printed = field(item, 'aggregated_output') || { stdout: item.stdout, stderr: item.stderr };
   switch (item.type) {
     case 'CommandExecution':

@@ -82,7 +82,7 @@ test('newer files report their work as completed items', async () => {
         exit_code: 2,
       }),
       prompt('Use ninja'),
-      completed('FileChange', { changes: { 'build.ninja': { type: 'add', content: 'a\nb\n' } }, status: 'completed' }),
+      completed('FileChange', { changes: { 'build.ninja': { type: 'add', content: 'a\nb\n' } }, exit_code: '0' }),
       shell('ninja', 'Exit code: 0\nWall time: 1 seconds\nOutput:\nbuilt'),
       event('task_complete', { last_agent_message: 'Built.' }),
       event('task_started', { turn_id: 't2' }),
@@ -99,7 +99,7 @@ test('newer files report their work as completed items', async () => {
   );
   expect(calls).toMatchObject([
     { output: 'no rule', isError: true },
-    { input: { patch: '*** Add File: build.ninja\n+a\n+b\n' } },
+    { input: { patch: '*** Add File: build.ninja\n+a\n+b\n' }, isError: false },
     { output: 'built', isError: false },
   ]);
 });

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
+import { isFailure } from '../kit/output.ts';
 import type { LineFormat, Recorder } from '../kit/recorder.ts';
 import { resultOf, useOf } from './calls.ts';
 
@@ -75,12 +76,12 @@ const result = on(
     success: z.boolean(),
     result: z.object({ content: z.unknown().optional() }).nullish(),
     error: z.object({ message: text, code: text }).nullish(),
-    shellExecution: z.object({ exitCode: z.number().nullish() }).nullish(),
+    shellExecution: z.object({ exitCode: z.unknown().optional() }).nullish(),
   },
   ({ toolCallId, success, result: shown, error, shellExecution }, recorder, lineId) =>
     recorder.call(lineId, toolCallId, {
       result: {
-        ...resultOf(error?.message ?? shown?.content, !success || Boolean(shellExecution?.exitCode)),
+        ...resultOf(error?.message ?? shown?.content, !success || isFailure(shellExecution?.exitCode)),
         neverRan: error?.code === 'denied' || error?.code === 'rejected',
       },
     }),

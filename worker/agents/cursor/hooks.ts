@@ -2,7 +2,7 @@ import type { ToolResult } from '../../ingest/observation.ts';
 import { field } from '../../text/json.ts';
 import type { Hooks } from '../kit/agent.ts';
 import { beforeOf, eventOf, fieldsOfPayload } from '../kit/hook-format.ts';
-import { outputOf } from '../kit/output.ts';
+import { isFailure, outputOf } from '../kit/output.ts';
 import { fieldsOf, toolsOf } from '../kit/tools.ts';
 
 /** Each event that Cairn hooks, with Claude Code's name for it. */
@@ -68,5 +68,5 @@ function nativePath(path: string): string {
 
 function resultOf(response: unknown, isError: boolean): ToolResult {
   const fields = fieldsOf(response);
-  return { output: outputOf(fields?.output ?? fields ?? response), isError: isError || Boolean(fields?.exitCode) };
+  return { output: outputOf(fields?.output ?? fields ?? response), isError: isError || isFailure(fields?.exitCode) };
 }

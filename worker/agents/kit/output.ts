@@ -23,3 +23,8 @@ export function textsOf(content: unknown): string[] {
     .flat()
     .flatMap((block) => (isRecord(block) ? field(block, 'text') : typeof block === 'string' && block) || []);
 }
+
+/** Whether an exit code, as a number or as text, says that a command failed. */
+export function isFailure(exitCode: unknown): boolean {
+  return Boolean(Number(exitCode));
+}

@@ -1,6 +1,6 @@
 import type { ToolResult } from '../../ingest/observation.ts';
 import { field, isRecord } from '../../text/json.ts';
-import { outputOf } from '../kit/output.ts';
+import { isFailure, outputOf } from '../kit/output.ts';
 import { toolsOf } from '../kit/tools.ts';
 
 export const { useOf } = toolsOf({
@@ -26,7 +26,7 @@ export function resultOf(state: unknown): ToolResult {
   const error = field(fields, 'error');
   return {
     output: error || outputOf(fields.output ?? fields.content),
-    isError: Boolean(error || metadata.exit),
+    isError: Boolean(error) || isFailure(metadata.exit),
     neverRan: NEVER_RAN.test(error),
     startedAgent: field(metadata, 'sessionId') || undefined,
   };
