@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import type * as z from 'zod';
 import { recordSchema } from '../../worker/export/records.ts';
 import { cairn } from '../support/cairn.ts';
 import { run } from '../support/run.ts';
@@ -9,6 +10,7 @@ import { startAgentModel, type AgentModel, type Step } from './model.ts';
 import { PROGRAMS, type Program } from './programs.ts';
 
 interface TurnOptions {
+  /** Goes on with the agent's first conversation. */
   again?: 'resume' | 'fork';
   env?: Record<string, string>;
   /** Answers in place of the steps. */
@@ -32,6 +34,21 @@ export async function machineIn(sandbox: Sandbox): Promise<Machine> {
   for (const program of Object.values(PROGRAMS)) Object.assign(sandbox.env, program.setUp(sandbox, model.url));
   await run(sandbox, 'git', ['init', '-qb', 'main']);
 
+  async function exported(): Promise<z.output<typeof recordSchema>[]> {
+    const lines = (await machine.cairn('export', '-')).trim().split('\n').slice(1);
+    return lines.map((line) => recordSchema.parse(JSON.parse(line)));
+  }
+
+  /** By the id that Cairn has stored, as in the resume command that it offers. */
+  async function firstConversation({ name }: Program): Promise<string> {
+    const find = async (): Promise<string> =>
+      (await exported()).flatMap((one) =>
+        one.record === 'conversation' && one.agent === name ? one.sessionId : [],
+      )[0] ?? '';
+    await expect.poll(find).not.toBe('');
+    return find();
+  }
+
   const machine: Machine = {
     async cairn(...args) {
       const ran = await cairn(sandbox, args);
@@ -45,7 +62,11 @@ export async function machineIn(sandbox: Sandbox): Promise<Machine> {
     async turn(program, prompt, steps = [], { again, env, next } = {}) {
       const left = [...steps];
       model.next = next ?? ((): Step => left.shift() ?? { text: 'Done.' });
-      const [command = '', ...args] = program.command(await fetched(program.package), prompt, again, sandbox.home);
+      const [command = '', ...args] = program.command(
+        await fetched(program.package),
+        prompt,
+        again && { how: again, id: await firstConversation(program) },
+      );
       // OpenCode would put quotes round a prompt that it got as an argument.
       const input = args.includes(prompt) ? '' : prompt;
       const ran = await run(sandbox, command, args, { input, env: { PWD: sandbox.project, ...env } });
@@ -53,8 +74,7 @@ export async function machineIn(sandbox: Sandbox): Promise<Machine> {
       return model.requests.splice(0);
     },
     async stored() {
-      const lines = (await machine.cairn('export', '-')).trim().split('\n').slice(1);
-      const records = lines.map((line) => recordSchema.parse(JSON.parse(line)));
+      const records = await exported();
       const agents = new Map(
         records.flatMap((one) => (one.record === 'conversation' ? [[one.sessionId, one.agent]] : [])),
       );

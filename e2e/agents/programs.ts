@@ -1,5 +1,4 @@
 // How each real agent is set up to talk to the mock, run without a terminal, and made to use its tools.
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Sandbox } from '../support/sandbox.ts';
 import type { Step } from './model.ts';
@@ -10,8 +9,8 @@ export interface Program {
   package: string;
   /** Writes its settings, and gives its variables. */
   setUp(sandbox: Sandbox, url: string): Record<string, string>;
-  /** The command line of one turn. `again` continues the last conversation, or a fork of it. */
-  command(modules: string, prompt: string, again: 'resume' | 'fork' | undefined, home: string): string[];
+  /** The command line of one turn, which may continue a conversation or a fork of it. */
+  command(modules: string, prompt: string, again?: { how: 'resume' | 'fork'; id: string }): string[];
   forks: boolean;
   /** A request of this size makes it compact its context. Undefined if only its terminal can be made to. */
   compactsAt?: number;
@@ -25,11 +24,6 @@ export interface Program {
 }
 
 const json = (value: object): string => JSON.stringify(value, null, 2);
-
-function firstCodexSession(home: string): string {
-  const files = readdirSync(join(home, '.codex/sessions'), { recursive: true, encoding: 'utf8' }).sort();
-  return /[\da-f-]{36}(?=\.jsonl)/.exec(files.join())?.[0] ?? '';
-}
 
 const codex: Program = {
   name: 'codex',
@@ -50,13 +44,13 @@ const codex: Program = {
     sandbox.write('.codex/config.toml', `${lines.flat().join('\n')}\n`);
     return { MOCK_KEY: 'dummy-key' };
   },
-  command: (modules, prompt, again, home) => [
+  command: (modules, prompt, again) => [
     process.execPath,
     join(modules, '@openai/codex/bin/codex.js'),
     'exec',
     '-s',
     'danger-full-access',
-    ...(again ? [again, firstCodexSession(home)] : []),
+    ...(again ? [again.how, again.id] : []),
     prompt,
   ],
   forks: true,
@@ -94,7 +88,7 @@ const gemini: Program = {
     process.execPath,
     join(modules, '@google/gemini-cli/bundle/gemini.js'),
     '--yolo',
-    ...(again ? ['--resume', 'latest'] : []),
+    ...(again ? ['--resume', again.id] : []),
     '-p',
     prompt,
   ],
@@ -131,8 +125,8 @@ const opencode: Program = {
   command: (modules, _prompt, again) => [
     join(modules, `opencode-${process.platform.replace('win32', 'windows')}-${process.arch}/bin/opencode`),
     'run',
-    ...(again ? ['--continue'] : []),
-    ...(again === 'fork' ? ['--fork'] : []),
+    ...(again ? ['--session', again.id] : []),
+    ...(again?.how === 'fork' ? ['--fork'] : []),
   ],
   forks: true,
   compactsAt: 99_000,
@@ -158,7 +152,7 @@ const copilot: Program = {
   command: (modules, prompt, again) => [
     join(modules, `@github/copilot-${process.platform}-${process.arch}/copilot`),
     '--allow-all-tools',
-    ...(again ? ['--continue'] : []),
+    ...(again ? ['--resume', again.id] : []),
     '-p',
     prompt,
   ],

@@ -16,8 +16,10 @@ test('Settings lists the agents that were found, and Conversations names the one
   await ui.go('Settings');
   await expect(agent('Codex')).toContainText('Captured from its history');
   await expect(agent('Copilot CLI')).toContainText('Not captured until you connect it');
-  await expect(agent('Cursor').getByRole('alert')).toContainText('hooks.json cannot be changed');
-  await expect(agent('Not found')).toContainText('Gemini CLI, OpenCode');
+  await expect(agent('Cursor').getByRole('alert')).toContainText(
+    'hooks.json cannot be changed: line 1 is not valid JSON',
+  );
+  await expect(agent('Not found')).toContainText('Gemini CLI and OpenCode');
 
   await choose('Codex', 'Connect');
   await expect(agent('Codex')).toContainText(/approve Cairn’s hooks.*Awaiting approval/);

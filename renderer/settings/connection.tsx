@@ -35,7 +35,7 @@ export function ConnectionFields({ detailed }: { detailed?: boolean }): ReactNod
       {(listed.length === 0 || (detailed && missing.length > 0)) && (
         <Field
           label={listed.length === 0 ? 'No agent was found' : 'Not found'}
-          hint={`Cairn works with ${missing.join(', ')}.`}
+          hint={`Cairn works with ${new Intl.ListFormat('en-GB').format(missing)}.`}
         />
       )}
       {(detailed || listed.length === 0) && (
@@ -95,7 +95,7 @@ function AgentField({ agent, detailed, onChange }: AgentFieldProps): ReactNode {
       )}
       {detailed && (connected || state === 'watched') && (
         <Button title={`Disconnect ${title}`} onClick={() => change('plugin.disconnect')}>
-          Disconnect
+          {connected ? 'Disconnect' : 'Stop capture'}
         </Button>
       )}
       {!connected && (

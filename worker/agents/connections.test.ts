@@ -128,7 +128,7 @@ test.for([
   ['codex', '.codex/config.toml', `key = "${TOKEN}`, 'line 1 is not valid TOML'],
   ['codex', '.codex/config.toml', 'mcp_servers = { mine = {} }', 'inline'],
   ['codex', '.codex/hooks.json', '{"hooks": {"Stop": {}}}', '"Stop" must be a list'],
-  ['copilot', '.copilot/mcp-config.json', '{"mcpServers": ', 'Unexpected'],
+  ['copilot', '.copilot/mcp-config.json', '{"mcpServers": ', 'line 1 is not valid JSON'],
   ['cursor', '.cursor/mcp.json', '[]', 'must be an object'],
   ['opencode', '.config/opencode/plugins/cairn.js', 'export const Mine = () => ({});', 'Rename it'],
 ] as const)('%s: a bad %s is named, and no file is changed', async ([agent, path, text, reason]) => {

@@ -101,7 +101,12 @@ function without(text: string, within: string[], matches: (child: Child) => bool
 }
 
 function rootOf(text: string): ValueNode {
-  return parse(text.replace(/^\ufeff/, ' '), { mode: 'jsonc', allowTrailingCommas: true }).body;
+  try {
+    return parse(text.replace(/^\ufeff/, ' '), { mode: 'jsonc', allowTrailingCommas: true }).body;
+  } catch (error) {
+    if (!(error instanceof Error && 'line' in error)) throw error;
+    throw new Error(`line ${String(error.line)} is not valid JSON.`, { cause: error });
+  }
 }
 
 function containerOf(node: ValueNode, type: Container['type'], name: string): Container {

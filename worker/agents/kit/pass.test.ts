@@ -20,7 +20,7 @@ function madeUp(agent: 'gemini' | 'copilot') {
   return {
     first: () => start().writes.join(''),
     kinds: script.writes,
-    last(id: string) {
+    last: (id: string) => {
       const ending = start();
       ending.writes.length = 0;
       ending.prompt('last');
