@@ -71,6 +71,17 @@ for (const app of ['open', 'closed']) {
       await reopen();
       await holdsOnly('KEPT1');
     });
+
+    test('so does its work, when the plugin is turned on again', async () => {
+      const turn = (how: string) => run(sandbox, CLAUDE, ['plugin', how, 'cairn@cairn', '--scope', 'local']);
+      await say('KEPT1 before');
+      await turn('disable');
+      await say('CANARY without the plugin');
+      await turn('enable');
+      await say('KEPT2 after');
+      await reopen();
+      await holdsOnly('KEPT1', 'KEPT2');
+    });
   });
 }
 

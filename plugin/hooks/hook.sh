@@ -69,6 +69,12 @@ give_up() {
 RECIPE="For containers, see docs/agents.md in Cairn's repository."
 
 if ! live; then
+  # An empty file shows that the plugin was on in this turn, should its settings change before Cairn opens.
+  if [ -z "$2" ] && [ -d "$data" ]; then
+    payload=$(head -c 4096)
+    turn=$(id_of prompt_id)
+    [ "$turn" ] && mkdir -p "$data/hooked" && true >"$data/hooked/$turn"
+  fi
   # A Cairn that is closed takes this file away. One outside a container leaves it, and cannot be seen from within.
   [ -e "$data/endpoint.json" ] &&
     give_up "Cairn is not running, or runs outside this container, so nothing is recalled. It catches up on this conversation if it can read its transcript. $RECIPE"

@@ -166,10 +166,9 @@ describe('a Forget that is cut short', () => {
   }
 
   test('by a quit is finished at the next start', async () => {
-    const { ask, core, sandbox, worker } = await filled();
-    const quit = new Promise((resolve) => core.onChange(['memories'], () => resolve(worker.close())));
-    await expect(ask('forget', { sessionId: 's1' })).rejects.toThrow('finishes it when it next starts');
-    await quit;
+    const { ask, sandbox, worker } = await filled();
+    const forgetting = expect(ask('forget', { sessionId: 's1' })).rejects.toThrow('finishes it when it next starts');
+    await Promise.all([forgetting, worker.close()]);
     expect(filesHolding(sandbox.data, 'quokka')).not.toEqual([]);
     const next = await startWorker({ env: sandbox.env, mode: 'serve' });
     sandbox.defer(() => next.close());
@@ -185,11 +184,11 @@ describe('a Forget that is cut short', () => {
       CREATE TRIGGER grows AFTER DELETE ON search_documents BEGIN INSERT INTO ballast VALUES (zeroblob(100000)); END`);
     connection.pragma(`max_page_count = ${Number(connection.pragma('page_count', { simple: true })) + 5}`);
     await expect(ask('forget', { sessionId: 's1' })).rejects.toThrow(/not finished.*disk is full/);
-    expect((await ask('status')).problems.join()).toContain('Forget is not finished');
+    expect(JSON.stringify((await ask('status')).problems)).toContain('Forget is not finished');
 
     connection.pragma('max_page_count = 1000000');
     clock.advance(MINUTE);
-    await expect.poll(async () => (await ask('status')).problems.join()).not.toContain('Forget');
+    await expect.poll(async () => JSON.stringify((await ask('status')).problems)).not.toContain('Forget');
     expect(filesHolding(sandbox.data, 'quokka')).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import type { Handlers } from '../contract/requests.ts';
+import type { Handlers, Parsed } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
@@ -31,12 +31,17 @@ export function startForgetting(core: Core, search: Search, options: Options): F
   const { signal } = closing;
   const backoff = new Backoff();
   let cancelRetry: (() => void) | undefined;
+  /** A quit waits for this, so that what the user has confirmed is owed. */
+  let begun: Promise<void> | undefined;
   let running: Promise<string | undefined> | undefined;
 
   const take = (steps: Iterator<void>): Promise<void> => inSlices(db, () => !steps.next().done, signal);
 
   async function eraseOwed(): Promise<void> {
-    for (let owed, last; (last = (owed = owedErasures(db)).at(-1)) && !signal.aborted;) {
+    while (!signal.aborted) {
+      const owed = owedErasures(db);
+      const last = owed.at(-1);
+      if (!last) return;
       // A backup is in an older format, which today's code cannot edit.
       await rm(core.paths.backups, { recursive: true, force: true });
       for (const erasure of owed) await take(stepsOf(core, erasure));
@@ -71,6 +76,14 @@ export function startForgetting(core: Core, search: Search, options: Options): F
     return (running ??= tryErasing().finally(() => (running = undefined)));
   }
 
+  async function begin({ shown, ...target }: Parsed<'forget'>): Promise<void> {
+    if (!options.erases) throw new Refusal('The store was opened only for reading.');
+    const { staying: _, ...erasure } = await planErasure(core, target);
+    if (shown !== undefined && shown !== fingerprintOf(erasure, target))
+      throw new Refusal('What would be erased has changed since it was shown. Nothing was erased: look again.');
+    beginErasure(core, erasure);
+  }
+
   const wake = (): void => {
     if (options.erases && !cancelRetry && db.value('SELECT 1 FROM erasures')) void erase();
   };
@@ -80,12 +93,10 @@ export function startForgetting(core: Core, search: Search, options: Options): F
   return {
     handlers: {
       'forget.preview': async (target) => previewOf(core, await planErasure(core, target), target),
-      async forget({ shown, ...target }) {
-        if (!options.erases) throw new Refusal('The store was opened only for reading.');
-        const { staying, ...erasure } = await planErasure(core, target);
-        if (shown !== undefined && shown !== fingerprintOf({ ...erasure, staying }, target))
-          throw new Refusal('What would be erased has changed since it was shown. Nothing was erased: look again.');
-        beginErasure(core, erasure);
+      async forget(request) {
+        const beginning = Promise.allSettled([begun]).then(() => begin(request));
+        begun = beginning;
+        await beginning;
         // One that was just ending may have missed this erasure.
         await running;
         const reason = await erase();
@@ -96,7 +107,7 @@ export function startForgetting(core: Core, search: Search, options: Options): F
       closing.abort();
       unsubscribe();
       cancelRetry?.();
-      await running;
+      await Promise.allSettled([begun, running]);
     },
   };
 }

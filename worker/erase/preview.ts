@@ -1,3 +1,4 @@
+import type { Erasure } from '../privacy/erasures.ts';
 import type { ForgetPreview, ForgetTarget, NamedMemory } from '../contract/forget.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
@@ -49,7 +50,7 @@ export async function previewOf({ db }: Core, plan: Plan, target: ForgetTarget):
 }
 
 /** Whoever forgets a conversation or a project means all of it, also what it has gained since the preview. */
-export function fingerprintOf({ messages, memories }: Plan, { sessionId, projectId }: ForgetTarget): string {
+export function fingerprintOf({ messages, memories }: Erasure, { sessionId, projectId }: ForgetTarget): string {
   return keyOf(JSON.stringify([messages, sessionId === undefined && projectId === undefined && memories]));
 }
 

@@ -5,6 +5,7 @@ import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
 import { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
+import { clearHookedTurns } from '../privacy/off-runs.ts';
 import { eraseMemory } from './steps.ts';
 
 const ROWS_A_STEP = 200;
@@ -14,6 +15,7 @@ const PAGES_A_STEP = 200;
 export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
   const { db, clock, settings } = core;
   const { rawDays } = settings.retention;
+  clearHookedTurns(core);
   const deleted = db.values<number>('SELECT id FROM memories WHERE deleted_at < ?', clock.now() - DAY);
   db.transaction(() => deleted.forEach((id) => eraseMemory(db, id)));
 

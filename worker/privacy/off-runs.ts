@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Origin } from '../conversations/origin.ts';
-import { statIfAny } from '../core/files.ts';
+import { Core } from '../core/core.ts';
+import { entriesIfAny, statIfAny } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
 
 // With CAIRN_OFF=1, the hook script sends nothing and leaves empty files in the data folder, whether or not Cairn runs:
@@ -28,4 +29,20 @@ export function ranWithCairnOff(
     .sort((one, other) => one.at - other.at)
     .at(-1);
   return lastSwitch?.off ?? false;
+}
+
+/** While Cairn is closed, the script leaves `hooked/ID` for each turn in which it ran. */
+export function wasHookedWhileClosed({ data }: Paths, promptId: string): boolean {
+  return PLAIN_ID.test(promptId) && statIfAny(join(data, 'hooked', promptId)) !== undefined;
+}
+
+/** Removes those files once their turns have been read. */
+export function clearHookedTurns({ db, paths }: Core): void {
+  const folder = join(paths.data, 'hooked');
+  const names = JSON.stringify(entriesIfAny(folder));
+  for (const id of db.values<string>(
+    'SELECT prompt_id FROM turns WHERE prompt_id IN (SELECT value FROM json_each(?))',
+    names,
+  ))
+    rmSync(join(folder, id), { force: true });
 }

@@ -2,8 +2,7 @@ import type { Db } from '../db/db.ts';
 
 /**
  * Tables that live in memory and end with the worker, for what must never reach the disk or is soon worthless.
- * Unlike a Map, they roll back with a hook's transaction. They are not TEMP tables, which SQLite drops when Forget
- * changes `temp_store`.
+ * Unlike a Map, they roll back with a hook's transaction.
  */
 export function createScratchTables(db: Db): void {
   db.connection.exec(`

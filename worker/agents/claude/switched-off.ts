@@ -1,8 +1,11 @@
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
+import { turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
-import { hasCode, readTextIfAny } from '../../core/files.ts';
+import { hasCode, readTextIfAny, statIfAny } from '../../core/files.ts';
 import { connectedAt } from '../../privacy/chosen-agents.ts';
+import { wasHookedWhileClosed } from '../../privacy/off-runs.ts';
 import { findCheckout, repositoryOf } from '../../projects/git.ts';
+import type { Context } from '../kit/recorder.ts';
 import { profilesOf } from '../kit/profiles.ts';
 import { pluginFolder } from './plugin-folder.ts';
 import { claudeFolder } from './settings.ts';
@@ -12,10 +15,7 @@ const SWITCH = /"cairn@cairn"\s*:\s*(true|false)/;
 
 /** The time from which the plugin counts as turned off for a conversation that started in this folder. */
 export function switchedOffSince(core: Core, folder: string, transcript = ''): number | undefined {
-  const checkout = findCheckout(folder);
-  const folders = new Set([folder, ...(checkout ? [checkout.root, repositoryOf(checkout)] : [])]);
-  const inProject = ['settings.local.json', 'settings.json']
-    .flatMap((name) => [...folders].map((one) => join(one, '.claude', name)))
+  const inProject = projectSettings(folder)
     .map((file) => SWITCH.exec(textOf(file))?.[1])
     .find(Boolean);
   if (inProject) return inProject === 'false' ? 0 : undefined;
@@ -27,6 +27,25 @@ export function switchedOffSince(core: Core, folder: string, transcript = ''): n
   if (forUser) return forUser === 'false' ? (since ?? 0) : undefined;
   // Claude Code's own uninstall leaves the marketplace behind.
   return settings.includes(JSON.stringify(pluginFolder(core.paths))) ? since : undefined;
+}
+
+/**
+ * Whether the plugin may have been turned off for a turn, and on again before Cairn read it: the project's settings
+ * have changed since, and no hook of the turn ran.
+ */
+export function wasSwitchedOff({ db, paths }: Core, { sessionId, promptId, startFolder, at }: Context): boolean {
+  if (!promptId || !startFolder || at < (connectedAt(db, 'claude') ?? Infinity)) return false;
+  if (turnOfPrompt(db, { sessionId, promptId }) || wasHookedWhileClosed(paths, promptId)) return false;
+  return projectSettings(startFolder)
+    .filter((file) => !file.startsWith(join(paths.userHome, '.claude', sep)))
+    .some((file) => ((statIfAny(file) ?? statIfAny(dirname(file)))?.mtimeMs ?? 0) > at);
+}
+
+/** The first that names the plugin decides. */
+function projectSettings(folder: string): string[] {
+  const checkout = findCheckout(folder);
+  const folders = [...new Set([folder, ...(checkout ? [checkout.root, repositoryOf(checkout)] : [])])];
+  return ['settings.local.json', 'settings.json'].flatMap((name) => folders.map((one) => join(one, '.claude', name)));
 }
 
 /** A folder from a transcript may be anything. */

@@ -89,6 +89,7 @@ class Pass {
     this.#file = file;
     this.#reading = reading;
     this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, {
+      ...format,
       switchedOffSince: (_, folder) => format.switchedOffSince?.(core, folder, path),
     });
     this.#lines = this.position.lines;

@@ -65,6 +65,8 @@ export interface LineFormat {
   bulk: RegExp;
   /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
   switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
+  /** Whether they did so during the current turn, although they no longer do. */
+  wasSwitchedOff?(core: Core, context: Context): boolean;
   /** What a file's place says of it, before any line is read. */
   begin?(path: string): Partial<Context>;
   /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */
@@ -85,13 +87,18 @@ export class Recorder {
   skipping = false;
   readonly #core: Core;
   readonly #importId: number | undefined;
-  readonly #format: Pick<LineFormat, 'switchedOffSince'>;
+  readonly #format: Pick<LineFormat, 'switchedOffSince' | 'wasSwitchedOff'>;
   /** By start folder, so that the settings are read once in a pass. */
   readonly #switchedOff = new Map<string, number | undefined>();
   #opener: Opener | undefined;
   #reply: (Reply & { at: number; branch?: string }) | undefined;
 
-  constructor(core: Core, context: Context, importId?: number, format: Pick<LineFormat, 'switchedOffSince'> = {}) {
+  constructor(
+    core: Core,
+    context: Context,
+    importId?: number,
+    format: Pick<LineFormat, 'switchedOffSince' | 'wasSwitchedOff'> = {},
+  ) {
     this.#format = format;
     this.#core = core;
     this.context = context;
@@ -308,7 +315,9 @@ export class Recorder {
     const { cwd = UNKNOWN_FOLDER, startFolder = cwd } = this.context;
     if (!this.#switchedOff.has(startFolder))
       this.#switchedOff.set(startFolder, this.#format.switchedOffSince?.(this.#core, startFolder));
-    const switchedOffSince = this.#switchedOff.get(startFolder);
+    // A fork's copy of a turn had its hooks in the original.
+    const wasOff = !this.context.copied && this.#format.wasSwitchedOff?.(this.#core, this.context);
+    const switchedOffSince = wasOff ? 0 : this.#switchedOff.get(startFolder);
     return { ...this.context, cwd, line, importId: this.#importId, switchedOffSince };
   }
 }
