@@ -88,10 +88,10 @@ for (const app of ['open', 'closed']) {
 test('with CAIRN_OFF the agent gets neither memories nor tools', async () => {
   await serve(sandbox);
   await succeed('connect');
-  await say('Always use tabs in this project.');
+  await succeed('add', 'Always use tabs in this project.');
   await say('Hello', [], OFF);
   const { raw } = sandbox.model.requests.at(-1)!;
   expect([raw.includes('use tabs'), raw.includes('mcp__plugin_cairn_cairn__search')]).toEqual([false, false]);
   await say('Hello');
-  expect(sandbox.model.requests.at(-1)?.raw).toContain('use tabs');
+  expect(sandbox.model.requests.at(-1)?.raw.includes('use tabs')).toBe(true);
 });

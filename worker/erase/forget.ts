@@ -12,6 +12,11 @@ import { fingerprintOf, previewOf } from './preview.ts';
 import { giveSpaceBack } from './retention.ts';
 import { beginErasure, stepsOf } from './steps.ts';
 
+/** Erasing changes pages all over the file, and a hook waits while the log is copied there. So the log is kept short. */
+const LOG_PAGES = 400;
+
+const LEFT_FOR_LATER = 'Forget is not finished. Cairn finishes it when it next starts.';
+
 export interface Forgetting {
   handlers: Handlers<'forget' | 'forget.preview'>;
   close(): Promise<void>;
@@ -59,16 +64,20 @@ export function startForgetting(core: Core, search: Search, options: Options): F
   async function tryErasing(): Promise<string | undefined> {
     cancelRetry?.();
     cancelRetry = undefined;
+    const usualLog = Number(db.connection.pragma('wal_autocheckpoint', { simple: true }));
+    db.connection.pragma(`wal_autocheckpoint = ${LOG_PAGES}`);
     try {
       await eraseOwed();
       backoff.reset();
       core.report('forget', null);
-      return signal.aborted ? 'Forget is not finished. Cairn finishes it when it next starts.' : undefined;
+      return signal.aborted ? LEFT_FOR_LATER : undefined;
     } catch (error) {
       const reason = `Forget is not finished. ${core.explain(error)} Cairn keeps trying.`;
       core.report('forget', reason);
       if (!signal.aborted) cancelRetry = core.clock.after(backoff.next(), () => void erase());
       return reason;
+    } finally {
+      db.connection.pragma(`wal_autocheckpoint = ${usualLog}`);
     }
   }
 
@@ -99,7 +108,7 @@ export function startForgetting(core: Core, search: Search, options: Options): F
         await beginning;
         // One that was just ending may have missed this erasure.
         await running;
-        const reason = await erase();
+        const reason = signal.aborted ? LEFT_FOR_LATER : await erase();
         if (reason) throw new Refusal(reason);
       },
     },
