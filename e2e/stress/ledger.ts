@@ -39,7 +39,10 @@ export function checkLedger(db: Db, bills: Bill[]): Record<string, number> {
     const billed = (billedByDay.get(day) ?? 0) + bill.input + bill.output;
     billedByDay.set(day, billed);
     assert.ok(billed <= bill.cap, `${billed} tokens were billed by ${JSON.stringify(bill)}`);
-    nearestToCap = Math.max(nearestToCap, billed / bill.cap);
+    // What this call might have used had to fit as well, beside all that may have been billed before it.
+    const atRisk = call.reserved + mostBilledBefore(call, calls);
+    assert.ok(atRisk <= bill.cap, `${atRisk} tokens were at risk with ${pair}`);
+    nearestToCap = Math.max(nearestToCap, atRisk / bill.cap);
   }
   assert.deepEqual(
     [...unmatched].filter(({ input }) => input),
@@ -54,6 +57,16 @@ export function checkLedger(db: Db, bills: Bill[]): Record<string, number> {
     billed: [...billedByDay.values()].reduce((sum, billed) => sum + billed, 0),
     nearestToCap: Number(nearestToCap.toFixed(3)),
   };
+}
+
+function mostBilledBefore(call: Call, calls: Call[]): number {
+  return calls
+    .slice(0, calls.indexOf(call))
+    .filter(({ at }) => at >= startOfDay(call.at))
+    .reduce(
+      (sum, { input, output, reserved }) => sum + (input === null || output === null ? reserved : input + output),
+      0,
+    );
 }
 
 /** Only a request that was turned away may be booked as free. Any may have lost its counts to a kill. */

@@ -30,6 +30,7 @@ const provider = new Provider(stream(1), CAP_STEP);
 
 let capRaises = 0;
 
+const endedIn = ({ messages }: Status): number => messages.failed + messages.summarized;
 const isAtCap = ({ paused }: Status): boolean => paused?.reason.includes('no room') ?? false;
 
 /** Ends the worker and starts the next, with a higher cap if the queue had paused for it. */
@@ -86,16 +87,20 @@ try {
   for (const agent of agents) await agent.end();
   await api(sandbox, '/api/request/imports.wait', { id });
   const promised = [...history, ...agents].flatMap((agent) => [...agent.promised]);
-  await until(
-    'every message has been dealt with',
-    async () => {
-      const now = await status(sandbox);
-      if (isAtCap(now)) worker = await restart(() => worker.stop(), provider.cap);
-      const { pending, failed, summarized } = now.messages;
-      return pending === 0 && failed + summarized >= promised.length;
-    },
-    60 + kills * 3,
-  );
+  // The backlog grows with the length of the run, so what is timed is each step of progress.
+  for (let now = await status(sandbox); now.messages.pending > 0 || endedIn(now) < promised.length;) {
+    const before = now;
+    await until(
+      `the queue moves on from ${JSON.stringify(before)}`,
+      async () => {
+        await sleep(200);
+        now = await status(sandbox);
+        return isAtCap(now) || endedIn(now) > endedIn(before);
+      },
+      120,
+    );
+    if (isAtCap(now)) worker = await restart(() => worker.stop(), provider.cap);
+  }
   await worker.kill();
   await until('no child is left', () => observerChildren(sandbox).length === 0, 10);
 
