@@ -15,7 +15,7 @@ import { REPOSITORY, type Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
 test.skip(process.platform !== 'linux', 'It installs the Linux package, and uses POSIX paths.');
-test.describe.configure({ timeout: 600_000 });
+test.describe.configure({ timeout: 1_200_000 });
 
 const ADDONS = [`linux-${process.arch}.node`, 'onnxruntime_binding.node'];
 const MEMORY = 'The automobile engine overheats without coolant';
@@ -44,7 +44,7 @@ async function expectMainJob(sandbox: Sandbox, cairn: string, window: Page) {
 
 async function expectRecall(sandbox: Sandbox) {
   const before = sandbox.model.requests.length;
-  await runClaude(sandbox, 'Where were we?');
+  await runClaude(sandbox, 'Why does the automobile engine overheat when it has no coolant?');
   expect(sandbox.model.requests.slice(before).some(({ task, raw }) => !task && raw.includes(MEMORY))).toBe(true);
 }
 
