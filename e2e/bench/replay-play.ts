@@ -1,10 +1,10 @@
-// Plays conversations through the hook script, each against a store that holds only what came before it.
+// Plays conversations through the hooks, each against a store that holds only what came before it.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsFor } from '../../worker/core/paths.ts';
 import { field, isRecord } from '../../worker/text/json.ts';
 import { startWorker } from '../../worker/worker.ts';
-import { contextOf, fireHook } from '../support/hook.ts';
+import { contextOf, fireHook, postHook } from '../support/hook.ts';
 import { manualClock } from '../support/manual-clock.ts';
 import { askerOf } from '../support/test-worker.ts';
 import type { Conversation, Step } from './replay-history.ts';
@@ -74,7 +74,10 @@ async function playOne(sandbox: Sandbox, { sessionId, folder, startedAt, turns }
       cwd: folder,
       prompt_id: turn ? `${sessionId}-${turn}` : undefined,
     };
-    const text = contextOf((await fireHook(sandbox, payload, { CLAUDE_PROJECT_DIR: folder })).stdout);
+    // The script only pipes a payload to the port, so the thousands of calls go there directly.
+    const text = hook.tool_name
+      ? await postHook(sandbox, payload)
+      : contextOf((await fireHook(sandbox, payload, { CLAUDE_PROJECT_DIR: folder })).stdout);
     const subject = isRecord(hook.tool_input) ? field(hook.tool_input, 'file_path', 'command') : '';
     if (text) injections.push({ turn, event: hook.hook_event_name, subject, text });
   };

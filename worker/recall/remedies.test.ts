@@ -58,9 +58,9 @@ test('the usual checks are counted across conversations, never from one run', as
   const { work, start } = await testRecall();
   const usual = 'cd /elsewhere && mise run fmt && mise run lint 2>&1 | tail -3';
   await work({ prompt: 'Tidy the cart', calls: [[usual], [usual], ['go test ./cart'], ['git push']] });
-  expect(await start(LATER)).not.toContain('Usual');
+  expect(await start(LATER)).not.toContain('usual checks');
   await work({ prompt: 'Tidy the tax', calls: [[usual], ['go vet ./...', 'Exit code 1'], ['git push']] }, LATER);
-  expect(await start({ session_id: 's3' })).toContain('- `mise run fmt` (2), `mise run lint` (2)\n');
+  expect(await start({ session_id: 's3' })).toContain('- `mise run fmt` (2), `mise run lint` (2): each');
 });
 
 test("a file's fix is given when it is read, but not each turn that brushed a busy file", async () => {

@@ -37,8 +37,8 @@ export function usualCommands({ core, projectId }: Scene): Item[] {
   if (usual.length === 0) return [];
   return [
     {
-      heading: `Usual checks, with how many of the last ${conversations.length} conversations that ran any ran each`,
-      text: usual.map(({ check, places }) => `\`${check}\` (${places.length})`).join(', '),
+      heading: "The project's usual checks",
+      text: `${usual.map(({ check, places }) => `\`${check}\` (${places.length})`).join(', ')}: each passed in so many of the last ${conversations.length} conversations that ran a check.`,
       why: 'Counted across conversations',
       key: KEY,
     },
