@@ -35,17 +35,18 @@ const FROM_NOW_ON = opening(
 );
 /** These also open complaints, such as "Always fails on CI". Some languages put the verb first. */
 const ALWAYS = opening(
-  `always|never(?: ever)?|(?:do not|don['’]t) ever|immer|nie(?:mals)?|(?:verwende|benutze?|nutze|schreibe?|mache?|führe|committe|pushe) (?:bitte )?(?:immer|nie(?:mals)?)|
+  `always|never(?:,? ever)?|(?:do not|don['’]t) ever|immer(?! wieder)|nie(?:mals)?|(?:verwende|benutze?|nutze|schreibe?|mache?|führe|committe|pushe) (?:bitte )?(?:immer|nie(?:mals)?)|
   siempre|nunca|jamás|(?:usa|utiliza|escribe|ejecuta|use|utilize) (?:siempre|sempre)|toujours|(?:ne )?jamais|(?:ne |n['’])\\p{L}+ jamais|
   (?:utilise|écris|lance|exécute|fais)z? toujours|sempre|non \\p{L}+re mai|altijd|nooit|gebruik (?:altijd|nooit)|zawsze|nigdy|всегда|никогда|завжди|ніколи|her zaman|asla`,
   '始终|永远|绝不|绝对不|总是(?=使?用|要|先)|(?:常に|必ず|絶対に?)(?=.*(?:て|さい|こと|ないで|ように|な)[。！.!]*$)|(?:항상|절대로?)(?=.*(?:줘|세요|마|해|라|것)[.!]*$)',
 );
 const NO_ORDER = opening(
   `mind|\\p{L}+[^su\\P{L}]s(?<![aeo]s)|(?:do|go|\\p{L}+[^e\\P{L}])es(?= *(?:$|[.!]|on|in|with|when|after|the|an?|up|out|to|for|at)\\b)|(?!embed)[a-z]{2,}[^e\\P{L}]ed|[a-z]{3,}ing|seen|been|heard|had|has|got|saw|knew|thought|said|was|is|the|an?|when|if|at|on|in|there|same|good|nice|
-  wenn|noch|wieder|der|die|das|dieselbe|gesehen|que|me|se(?! deve)|el|la|le|lo|o|pas|falla|falha|funciona|sale|da|dá|aparece|he|había|vu|rien|même|
+  wenn|noch|der|die|das|dieselbe|gesehen|que|me|se(?! deve)|el|la|le|lo|o|pas|falla|falha|funciona|sale|da|dá|aparece|he|había|vu|rien|même|
   (?:не )?\\p{Script=Cyrillic}+(?:ет|ит|ют|ал|ел|ся)|когда|gdy`,
   '报错|失败|不(?:会|能用|行)',
 );
+const REMINDS = /\bremember to (?!.*\b(?:always|never|every|whenever)\b)/i;
 const ONE_TASK =
   /\b(?:for now|right now|this time|today|tonight|just (?:here|once)|(?:in|for|during) this (?:task|one|pr|session|conversation|chat|answer|reply|run|change|review|branch)|für jetzt|diesmal|heute|por ahora|esta vez|hoy|pour l['’]instant|cette fois|por enquanto)\b|пока что|сегодня|这次|暂时|今回|이번/i;
 /** After these, the words may be someone else's. */
@@ -62,10 +63,10 @@ export function statedRules(prompt: string): StatedRule[] {
   for (const sentence of sentencesIn(text)) {
     const wording = wordingOf(sentence.text);
     const isOwn = !INTRODUCES.test(before) && (wording === 'lasting' || !MENTIONS_A_TEXT.test(before));
-    // A sentence that lost a quotation would be quoted in part.
-    const isWhole =
-      /[.!。！]$/.test(sentence.text) || /^[ \t]*(?:\r?\n|$)/.test(prompt.split(sentence.text)[1] ?? ' .');
-    if (wording && isOwn && isWhole) rules.push({ quote: sentence.text, everywhere: holdsEverywhere(sentence.text) });
+    const quote = prompt.slice(sentence.start, sentence.end).trim();
+    // Beside a task, "remember to" is part of that task.
+    const isReminder = REMINDS.test(sentence.text) && quote !== prompt.trim();
+    if (wording && isOwn && !isReminder) rules.push({ quote, everywhere: holdsEverywhere(sentence.text) });
     else if (withoutRunUp(sentence.text)) before += text.slice(sentence.start, sentence.end + 1);
   }
   return rules;
@@ -76,7 +77,7 @@ export function holdsEverywhere(quote: string): boolean {
 }
 
 function wordingOf(sentence: string): 'lasting' | 'always' | undefined {
-  const start = withoutRunUp(sentence);
+  const start = withoutRunUp(sentence.replaceAll('**', ''));
   const lasting = FROM_NOW_ON.exec(start)?.[0];
   const always = ALWAYS.exec(start)?.[0];
   const rest = start.slice((lasting ?? always)?.length ?? start.length);

@@ -80,7 +80,7 @@ export function findQuote(db: Db, sessionId: string, words: string, until?: numb
     const around = sentencesIn(own).filter(
       ({ start, end }) => end > found.index && start < found.index + found[0].length,
     );
-    return { quote: around.map((sentence) => sentence.text).join(' '), at };
+    return { quote: text.slice(around[0]?.start, around.at(-1)?.end).trim(), at };
   }
   return undefined;
 }

@@ -102,11 +102,10 @@ function namingPrompts(core: Core, search: Search, memory: Memory): Naming[] {
     .flatMap((id) => typedPromptById(core.db, id) ?? [])
     .filter(({ sessionId }) => !isKeptOut(core, { sessionId }))
     .flatMap((prompt) => {
-      const own = ownWords(head(prompt.text, 2000));
-      const isShort = own.length <= QUOTED.naming;
-      const words = isShort
-        ? own
-        : sentencesIn(own).find(({ text }) => rare.some((term) => allTermsOf(text).has(term)))?.text;
+      const own = sentencesIn(ownWords(head(prompt.text, 2000)));
+      const naming = own.find(({ text }) => rare.some((term) => allTermsOf(text).has(term)));
+      const isShort = prompt.text.length <= QUOTED.naming;
+      const words = naming && (isShort ? prompt.text : prompt.text.slice(naming.start, naming.end));
       const has = allTermsOf(words ?? '');
       const shared = rare.filter((term) => has.has(term));
       const focus = shared.length / Math.max(1, subjectOf(words ?? '').length);

@@ -8,9 +8,19 @@ const QUOTATION =
 const SENTENCE = /(?:`[^`\n]*`|[^.!?。！？\n]|[.!?](?=\S)|(?<=\b(?:e\.g|i\.e|z\.B|vs))\.)+[.!?。！？]*/g;
 const MAX_PROMPT = 20_000;
 
-/** A prompt with a blank line in place of each part that it marks as someone else's: code, output and quotations. */
+/**
+ * A prompt with each part blotted out that it marks as someone else's: code, output and quotations. Every character
+ * keeps its place, so a sentence that is found here can be quoted whole from the prompt.
+ */
 export function ownWords(prompt: string): string {
-  return head(prompt, MAX_PROMPT).replace(FENCED, '\n\n').replace(QUOTED_LINE, '\n').replace(QUOTATION, '\n\n');
+  const blot =
+    (character: string) =>
+    (part: string): string =>
+      character.repeat(part.length);
+  return head(prompt, MAX_PROMPT)
+    .replace(FENCED, blot('\n'))
+    .replace(QUOTED_LINE, blot('\n'))
+    .replace(QUOTATION, blot('·'));
 }
 
 /** Each sentence with its place in the text. None runs over a line's end. */
