@@ -13,8 +13,8 @@ import { skipsCheck } from '../tool-calls/commands.ts';
 import { freshnessOf } from './freshness.ts';
 import { subjectOf } from './subject.ts';
 
-/** Characters of a memory's body: always, and where there is room. */
-export const LENGTHS = { gist: 110, detail: 600 };
+/** Characters of a memory's body: always, and as there is more room. */
+export const LENGTHS = { gist: 110, some: 350, detail: 700, full: 1500 };
 
 /** `#12 decision, 2026-01-31: Its title` */
 export function headline(memory: Memory): string {
@@ -53,7 +53,7 @@ function turnBody(memory: Memory, length: number, about?: string[]): string {
   const account = accountOf(memory);
   const commit = facts.findLast((fact) => fact.startsWith('Committed '));
   return [
-    request && !restates(request, title) && `Asked: “${oneLine(request, 100 + length / 6)}”`,
+    request && !restates(request, title) && `Asked: “${oneLine(request, Math.min(250, 100 + length / 6))}”`,
     `${request ? 'The agent: ' : ''}${excerptOf(account, 130 + length / 2, about)}`,
     files.length > 0 &&
       `Changed ${listOf(

@@ -67,7 +67,7 @@ export function* memoryItems(scene: Scene, proposals: Iterable<Proposal>, { agai
       mentions: sequels.map((sequel) => sequel.id),
       messageIds: later.messageIds,
       text: lineOf(LENGTHS.gist),
-      longer: lineOf(LENGTHS.detail),
+      longer: [LENGTHS.some, LENGTHS.detail, LENGTHS.full].map(lineOf),
     };
   }
 }

@@ -41,11 +41,15 @@ const WEIGHTS = {
 type Signs = Record<keyof typeof WEIGHTS, number>;
 
 /** The scores that the first turn for a prompt needs, and any other. */
-const BAR = { first: 6.4, further: 7.7 };
+const BAR = { first: 6.8, further: 7.7 };
 /** The likeness of meaning that is usual between turns of one project. */
 const USUAL_LIKENESS = 0.4;
 /** A match is distinct if at most so many turns have it. It then needs no other sign. */
 const DISTINCT = { turns: 3, coverage: 0.5, likeness: 0.5 };
+/** Among so many candidates or more, a distinct match must have this much of the prompt. */
+const CROWD = { turns: 10, coverage: 0.75 };
+/** A change that its own conversation reworked is trusted for this long. */
+const REWORKED_FOR = 7 * DAY;
 const PER_CONVERSATION = 2;
 const LOOKED_AT = { turns: 20, prompts: 30, calls: 150 };
 
@@ -73,13 +77,25 @@ export function relevantTurns(scene: Scene, projectId: number, asking: Asking, f
         (sum, [sign, weight]) => sum + weight * signs[sign as keyof Signs],
         0,
       );
+      const standsOut =
+        candidates.length < CROWD.turns ||
+        (candidate.match.coverage >= CROWD.coverage && signs.titleWords > 0 && candidate.match.matched.length > 1) ||
+        (candidate.match.similarity ?? 0) >= DISTINCT.likeness;
       const isDistinct =
-        !file && strong.length <= DISTINCT.turns && strong.includes(candidate) && isAboutIt(candidate.match, signs);
+        !file &&
+        standsOut &&
+        strong.length <= DISTINCT.turns &&
+        strong.includes(candidate) &&
+        isAboutIt(candidate.match, signs);
       return { ...candidate, signs, score, isDistinct };
     })
     .filter(({ match, signs }) => match.matched.length > 1 || isAboutIt(match, signs))
     .filter(({ score, isDistinct }) => isDistinct || score >= BAR.first)
-    .filter(({ memory }) => !isOvertakenAnswer(memory, sequelsOf(core.db, memory)))
+    .filter(({ memory, isDistinct }) => {
+      const sequels = sequelsOf(core.db, memory);
+      const isTrusted = sequels.length === 0 || isDistinct || core.clock.now() - memory.at < REWORKED_FOR;
+      return isTrusted && !isOvertakenAnswer(memory, sequels);
+    })
     .sort((a, b) => b.score - a.score);
   return ranked
     .filter(
@@ -144,7 +160,7 @@ function signReader(
       branchName: shareOf(branchName, (term) => inText.has(term), 2),
       touched: shareOf(files, (path) => touched.includes(path), 2),
       neighbours: Math.log(all.filter((other) => other.memory.sessionId === memory.sessionId).length),
-      length: Math.log1p(narrative.length),
+      length: Math.log1p(Math.min(1000, narrative.length)),
       age: Math.log1p(Math.max(0, core.clock.now() - memory.at) / DAY),
     };
   };

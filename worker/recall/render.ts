@@ -4,8 +4,8 @@ import { estimateTokens } from '../text/text.ts';
 export interface Item {
   heading: string;
   text: string;
-  /** Replaces `text` if there is room once all items are in. */
-  longer?: string;
+  /** Each in turn replaces `text`, if there is room once all items are in. */
+  longer?: string[];
   /** For the receipt. It never quotes the conversation. */
   why: string;
   memoryId?: number;
@@ -80,7 +80,12 @@ export function render(
     items.push({ heading: unsaid[0].heading, rule: true, text, why: 'Past the budget', key: 'more rules' });
   }
   if (items.length === 0 && !guidance) return undefined;
-  for (const item of items) if (item.longer && take(item.longer, item.text, item)) item.text = item.longer;
+  for (let round = 0; items.some(({ longer = [] }) => round < longer.length); round++) {
+    for (const item of items) {
+      const longer = item.longer?.[round];
+      if (longer && take(longer, item.text, item)) item.text = longer;
+    }
+  }
   const blocks = (rule: boolean): string[] =>
     [
       ...Map.groupBy(

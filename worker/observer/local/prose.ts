@@ -9,7 +9,7 @@ export interface Statement {
 
 const MAX_LINE = 1200;
 /** A long text says what it is about at its start, and what is left to do at its end. */
-const KEPT_LINES = { first: 30, last: 12 };
+const KEPT_LINES = { first: 50, last: 12 };
 const TITLE_LENGTH = 110;
 
 const FENCE = /^\s*(?:```|~~~)(?!.*```)/;

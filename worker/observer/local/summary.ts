@@ -10,7 +10,7 @@ import { openTodos } from './todos.ts';
 
 const MAX_NEXT_STEPS = 6;
 /** Where nothing changed, the answer is all that the turn leaves behind. */
-const ACCOUNT = { afterChanges: 700, answer: 1200 };
+const ACCOUNT = { afterChanges: 1200, answer: 2500 };
 
 /** A turn's one record: its request and its outcome in their own words. It concludes nothing. */
 export function summarizeLocally(material: TurnMaterial, deeds: Deeds): ParsedSummary {
