@@ -5,13 +5,15 @@ import { contextOf, fireHook, idsIn } from '../support/hook.ts';
 import { mcpClient } from '../support/mcp.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
-import { atLeast, atMost, type Benchmark, type Figure } from './figures.ts';
+import { atLeast, atMost, type Benchmark, type Figure, percentile, timed } from './figures.ts';
 import { MEMORIES } from './relevance-history.ts';
 import { questions, type Question } from './relevance-questions.ts';
 
 interface Outcome extends Question {
   injected: string[];
   found: string[];
+  /** Milliseconds of its hook, and of one with nothing to say. */
+  hook: { ms: number; floor: number };
 }
 
 const benchmark: Benchmark = async () => {
@@ -41,7 +43,14 @@ function promptFigures(lane: string, outcomes: Outcome[]): Figure[] {
   const heldOut = (some: Outcome[]): Outcome[] => some.filter((outcome) => outcome.heldOut);
   const hits = share(`Prompt gets its answer, ${lane}`, answerable, isHit);
   const misses = share(`Prompt gets an irrelevant memory, ${lane}`, outcomes, isOff);
+  const median = (key: 'ms' | 'floor'): number =>
+    percentile(
+      outcomes.map(({ hook }) => hook[key]),
+      0.5,
+    );
+  const target = { text: '≤ 2× the empty hook', met: median('ms') <= 2 * median('floor') };
   return [
+    { name: `The prompt's hook, ${lane}, p50`, value: median('ms'), unit: 'ms', floor: median('floor'), target },
     atLeast(hits.name, hits.value, '%', 80),
     share('… held out from tuning', heldOut(answerable), isHit),
     ...[...Map.groupBy(answerable, ({ group }) => group)].map(([group, some]) => share(`… ${group}`, some, isHit)),
@@ -80,8 +89,12 @@ async function ask(modelDir?: string): Promise<Outcome[]> {
     for (const question of questions) {
       const { prompt } = question;
       const found = named(await client.call('search', { query: prompt, kinds: ['observation'], limit: 5 }));
-      const { stdout } = await fireHook(sandbox, { hook_event_name: 'UserPromptSubmit', prompt });
-      outcomes.push({ ...question, found, injected: named(contextOf(stdout)) });
+      let stdout = '';
+      const floor = await timed(() => fireHook(sandbox, { hook_event_name: 'Notification' }));
+      const ms = await timed(
+        async () => ({ stdout } = await fireHook(sandbox, { hook_event_name: 'UserPromptSubmit', prompt })),
+      );
+      outcomes.push({ ...question, found, hook: { ms, floor }, injected: named(contextOf(stdout)) });
     }
     return outcomes;
   } finally {

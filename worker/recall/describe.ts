@@ -70,12 +70,11 @@ function turnBody(memory: Memory, length: number, about?: string[]): string {
 export function excerptOf(text: string, length: number, about: string[] = []): string {
   // A number in a list ends no sentence.
   const sentences = sentencesIn(text.replace(/^(?:- |\d+\. )/gm, '')).filter((sentence) => !skipsCheck(sentence.text));
-  const shared = (sentence: { text: string }): number =>
-    terms(sentence.text).filter((term) => about.includes(term)).length;
+  const isAbout = new Set(sentences.filter((one) => terms(one.text).filter((term) => about.includes(term)).length > 1));
   const [opening, ...rest] = sentences;
   const kept = new Set([opening]);
   let left = length - (opening?.text.length ?? 0);
-  for (const sentence of rest.sort((a, b) => Number(shared(b) > 1) - Number(shared(a) > 1))) {
+  for (const sentence of rest.sort((a, b) => Number(isAbout.has(b)) - Number(isAbout.has(a)))) {
     if ((left -= sentence.text.length + 2) < 0) break;
     kept.add(sentence);
   }

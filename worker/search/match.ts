@@ -106,15 +106,24 @@ export function mentions(
   indexNewest(db, { evidence: true });
   postings.refresh();
   const inProject = postings.having([scopeToken(projectId)]).bits;
-  const prompts = postings.having([facetToken(kindFacet('prompt'))]).ids.filter((id) => hasBit(inProject, id));
+  const { bits: isPrompt } = postings.having([facetToken(kindFacet('prompt'))]);
+  const wanted = isPrompt.map((word, index) => word & (inProject[index] ?? 0));
+  const prompts = wanted.reduce((count, word) => count + bitsIn(word), 0);
   const byTerm = terms.map((term) => {
-    const { bits } = postings.having([term]);
-    const ids = prompts.filter((id) => hasBit(bits, id));
-    if (ids.length > most) return null;
+    const ids: number[] = [];
+    for (const id of prompts > 0 ? postings.having([term]).ids : [])
+      if (hasBit(wanted, id) && ids.push(id) > most) return null;
+    if (ids.length === 0) return ids;
     return db.values<number>(
       'SELECT -search_documents.key FROM json_each(?) wanted CROSS JOIN search_documents ON search_documents.id = wanted.value',
       `[${ids.join()}]`,
     );
   });
-  return { prompts: prompts.length, byTerm };
+  return { prompts, byTerm };
+}
+
+function bitsIn(word: number): number {
+  let count = 0;
+  for (; word; word &= word - 1) count++;
+  return count;
 }
