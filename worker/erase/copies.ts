@@ -2,11 +2,15 @@
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import type { Db } from '../db/db.ts';
+import { terms } from '../search-engine/terms.ts';
 
 /** A shorter passage may well be said by chance. */
 const SHORTEST = { characters: 20, words: 4 };
 const LONGEST = 160;
+/** More than an observer is shown of an earlier turn's prompt or reply. */
+const SHOWN = 20_000;
 const ROWS_A_STEP = 40;
+const MEMORY_TEXT = `concat_ws(' ', title, quote, narrative, facts, (SELECT group_concat(value, ' ') FROM json_each(sections)))`;
 
 /** Matches a word-for-word copy of these memories, also inside JSON. Undefined if they are too short to tell. */
 export function wordingOf(db: Db, memoryIds: number[]): RegExp | undefined {
@@ -33,7 +37,7 @@ export async function messagesHolding(core: Core, wording: RegExp): Promise<numb
 
 export async function memoriesHolding(core: Core, wording: RegExp): Promise<number[]> {
   const holding: number[] = [];
-  const rows = `SELECT id, concat_ws(' ', title, quote, narrative, facts, sections) AS text FROM memories WHERE id > ? ORDER BY id`;
+  const rows = `SELECT id, ${MEMORY_TEXT} AS text FROM memories WHERE id > ? ORDER BY id`;
   for await (const { id, text } of scan(core, rows)) if (wording.test(text)) holding.push(id);
   return holding;
 }
@@ -53,6 +57,47 @@ export async function callsNaming(
     if (named.some(([, hash, number]) => goes(hash ? 'memory' : 'message', Number(number)))) naming.push(id);
   }
   return naming;
+}
+
+/**
+ * An observer is also shown the turn before. These are the next turn's memories that took something from this one: a
+ * word that their own turn lacks, and that nothing else in the store has.
+ */
+export function memoriesBorrowingFrom(db: Db, turnId: number): number[] {
+  const next = db.value<number>(
+    `SELECT later.id FROM turns CROSS JOIN turns later USING (session_id)
+     WHERE turns.id = ? AND (later.started_at, later.id) > (turns.started_at, turns.id) AND NOT later.taken_back
+     ORDER BY later.started_at, later.id LIMIT 1`,
+    turnId,
+  );
+  if (next === undefined) return [];
+  const [lent, own] = [termsOfTurn(db, turnId), termsOfTurn(db, next)];
+  const isElsewhere = (term: string): unknown =>
+    db.value(
+      `SELECT 1 FROM search_terms CROSS JOIN search_documents ON id = search_terms.rowid
+       WHERE search_terms MATCH ? AND coalesce(thread, 0) NOT IN (?, ?)`,
+      `"${term.replaceAll('"', '')}"`,
+      turnId,
+      next,
+    );
+  return db
+    .sql<{ id: number; text: string }>(
+      `SELECT id, ${MEMORY_TEXT} AS text FROM memories
+       WHERE id IN (SELECT memory_id FROM jobs CROSS JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ?)`,
+    )
+    .all(next)
+    .filter(({ text }) => terms(text).some((term) => lent.has(term) && !own.has(term) && !isElsewhere(term)))
+    .map(({ id }) => id);
+}
+
+/** Of its prompts and replies, and the labels of its calls. */
+function termsOfTurn(db: Db, turnId: number): Set<string> {
+  const texts = db.values<string>(
+    `SELECT iif(part.kind IN ('prompt', 'turn_end'), (SELECT substr(body, 1, ${SHOWN}) FROM payloads WHERE message_id = part.id), label)
+     FROM jobs CROSS JOIN pending_messages part ON job_id = jobs.id WHERE jobs.turn_id = ?`,
+    turnId,
+  );
+  return new Set(terms(texts.join(' ')));
 }
 
 async function* scan({ db }: Core, query: string): AsyncGenerator<{ id: number; text: string }> {

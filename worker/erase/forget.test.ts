@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn } from '../../e2e/support/hook.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
+import { observerReply } from '../../e2e/support/mock-model.ts';
 import { Talk } from '../../e2e/support/talk.ts';
 import { testSandbox } from '../../e2e/support/test-core.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
@@ -38,7 +39,7 @@ test('a captured memory takes its turn and the copies of its words, as the previ
     'Noted: quokka',
     'You said: "al',
   ]);
-  expect(preview.memories.items.map(({ kind }) => kind)).toEqual(['observation', 'summary']);
+  expect(preview.memories.items.map(({ title }) => title.slice(0, 13))).toEqual(['Always deploy', 'You said: "al']);
   expect(filesHolding(sandbox.data, 'quokka')).not.toEqual([]);
 
   await ask('forget', { ...target, shown: preview.fingerprint });
@@ -67,6 +68,21 @@ test("a memory that the agent saved takes that call, its turn's later reply, and
   await ask('forget', { memoryIds });
   await hook('Stop', { prompt_id: 'p', last_assistant_message: 'Saved the quokka note.' });
   expect(filesHolding(sandbox.data, 'quokka')).toEqual([]);
+});
+
+test("the next turn's summary goes if it took words from the forgotten one", async () => {
+  const { ask, core, sandbox, turn } = await testWorker();
+  core.updateSettings({ observer: { kind: 'openai', baseUrl: `${sandbox.model.url}/v1`, model: 'mock' } });
+  sandbox.model.respond = (request) =>
+    observerReply(request, request.raw.includes('quokka') ? 'Chose quokka' : 'Tidied');
+  for (const prompt of ['Shall we use quokka?', 'yes', 'Tidy up']) turn({ prompt, commands: ['make'], reply: 'Done.' });
+  await expect.poll(async () => (await ask('status')).messages.pending).toBe(0);
+  const summaries = () => core.db.values("SELECT title FROM memories WHERE kind = 'summary' ORDER BY title");
+  expect(summaries()).toEqual(['Chose quokka', 'Chose quokka', 'Tidied']);
+
+  const messageIds = core.db.values<number>("SELECT id FROM pending_messages WHERE label GLOB 'Shall*'");
+  await ask('forget', { messageIds });
+  expect([summaries(), filesHolding(sandbox.data, 'quokka')]).toEqual([['Tidied'], []]);
 });
 
 test('a piece of evidence goes with its summary, and the rest of its turn stays', async () => {

@@ -7,7 +7,7 @@ import type { Db } from '../db/db.ts';
 import { summariesOf, turnsOf } from '../memory/turn-fate.ts';
 import type { Erasure } from '../privacy/erasures.ts';
 import { getProject } from '../projects/projects.ts';
-import { callsNaming, memoriesHolding, messagesHolding, wordingOf } from './copies.ts';
+import { callsNaming, memoriesBorrowingFrom, memoriesHolding, messagesHolding, wordingOf } from './copies.ts';
 
 export interface Plan extends Erasure {
   /** The memories that are touched, and stay. */
@@ -53,6 +53,8 @@ class Planner {
   readonly #last: Pick<Erasure, 'lastJob' | 'lastMemory'>;
   readonly #conversations = new Set<string>();
   readonly #turns = new Set<number>();
+  /** The turns that lose any of their text. */
+  readonly #touchedTurns = new Set<number>();
   readonly #messages = new Set<number>();
   readonly #memories = new Set<number>();
   readonly #staying = new Map<number, WhyStaying>();
@@ -136,6 +138,12 @@ class Planner {
         else this.#staying.set(id, 'same-words');
       });
     }
+    await this.#each([...this.#touchedTurns], (turnId) => {
+      for (const id of memoriesBorrowingFrom(this.#db, turnId)) {
+        if (this.#standing(id)?.curated) this.#staying.set(id, 'same-words');
+        else this.#memories.add(id);
+      }
+    });
     const goes = (kind: 'memory' | 'message', id: number): boolean =>
       kind === 'memory' ? this.#memories.has(id) : this.#messages.has(id) || this.#isInWhole(id);
     await this.#each(await callsNaming(core, goes), (id) => this.#isInWhole(id) || this.#messages.add(id));
@@ -163,6 +171,7 @@ class Planner {
 
   #takeTurn(turnId: number): void {
     this.#turns.add(turnId);
+    this.#touchedTurns.add(turnId);
     for (const jobId of this.#db.values<number>('SELECT id FROM jobs WHERE turn_id = ?', turnId)) this.#takeJob(jobId);
   }
 
@@ -187,6 +196,7 @@ class Planner {
       .get(id);
     if (!message || this.#isInWhole(id)) return null;
     this.#messages.add(message.id);
+    this.#touchedTurns.add(message.turnId);
     this.#takeRetellings([...summariesOf(this.#db, message.turnId), ...this.#memoriesOf(message.jobId)]);
     return message.jobId;
   }

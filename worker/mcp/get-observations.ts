@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { isKeptOut } from '../privacy/gate.ts';
+import { isMessageWithheld } from '../privacy/gate.ts';
 import { recordOpened } from '../recall/record.ts';
 import { trim } from '../text/text.ts';
 import { evidenceOfMemory } from '../views/evidence.ts';
@@ -41,9 +41,7 @@ function rankOf({ isError, diff, action }: Evidence): number {
 }
 
 function evidenceUnder(core: Core, memory: Memory, room: number): string {
-  const all = evidenceOfMemory(core.db, memory.id).filter(
-    (evidence) => !isKeptOut(core, { sessionId: evidence.sessionId }),
-  );
+  const all = evidenceOfMemory(core.db, memory.id).filter((evidence) => !isMessageWithheld(core, evidence));
   const ranked = all.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, EVIDENCE.listed);
   const texts = new Map<Evidence, string>();
   for (const [index, evidence] of ranked.entries()) {

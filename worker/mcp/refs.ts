@@ -3,7 +3,7 @@ import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
-import { isKeptOut, isWithheld } from '../privacy/gate.ts';
+import { isMessageWithheld, isWithheld } from '../privacy/gate.ts';
 import { evidenceById } from '../views/evidence.ts';
 
 /** Memories and evidence are numbered apart, so the agent sees `#12` for the one and `e12` for the other. */
@@ -20,7 +20,7 @@ export function lookUp(core: Core, ref: Ref): Found | undefined {
   const id = Number(/\d+/.exec(String(ref))?.[0]);
   if (/e/i.test(String(ref))) {
     const evidence = evidenceById(core.db, id);
-    return evidence && !isKeptOut(core, { sessionId: evidence.sessionId }) ? { evidence } : undefined;
+    return evidence && !isMessageWithheld(core, evidence) ? { evidence } : undefined;
   }
   const memory = getMemory(core.db, id);
   return memory && !isWithheld(core, memory) ? { memory } : undefined;

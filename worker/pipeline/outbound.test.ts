@@ -30,6 +30,7 @@ test('what was stored before its project was excluded is neither sent from the q
 
   expect(await sent()).toContain('make public');
   expect(await sent()).not.toContain('CANARY');
+  expect((await ask('search', { q: 'CANARY' })).results).toEqual([]);
   expect((await ask('jobs.list', { status: 'cancelled' })).items[0]?.failedReason).toContain('excluded');
   core.updateSettings({ excludedProjects: [] });
   await ask('jobs.resume', {});

@@ -3,7 +3,7 @@ import { isTurnForgotten, previousTurn, turnById } from '../conversations/turns.
 import type { Core } from '../core/core.ts';
 import { transition, type StoredJob } from '../jobs/jobs.ts';
 import type { TurnMaterial } from '../observer/task/types.ts';
-import { isKeptOut } from '../privacy/gate.ts';
+import { isCallWithheld, isKeptOut } from '../privacy/gate.ts';
 import type { ToolCall } from '../tool-calls/call.ts';
 
 export function mayGoToModel(core: Core, { projectId, sessionId, turnId, at }: StoredJob): boolean {
@@ -20,8 +20,7 @@ export function stopIfKeptOut(core: Core, job: StoredJob): boolean {
 /** Leaves out the calls that touched a project which has been excluded since, and a previous turn that worked in one. */
 export function sendable(core: Core, job: StoredJob, material: TurnMaterial): TurnMaterial {
   const { root: cwd } = material;
-  const isAllowed = (use: ToolCall): boolean =>
-    !isKeptOut(core, { call: { use, cwd }, output: use.action === 'read' ? undefined : { output: use.output, cwd } });
+  const isAllowed = (use: ToolCall): boolean => !isCallWithheld(core, use, cwd);
   const { previous } = material;
   const looksBack = [previousTurn(core.db, job.turnId), previous?.turnId].every(
     (id) =>

@@ -1,10 +1,11 @@
 import { win32 } from 'node:path';
+import { callById } from '../conversations/calls.ts';
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
 import { clonesOf } from '../projects/folders.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
-import type { ToolUse } from '../tool-calls/call.ts';
+import type { ToolCall, ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
 import { forgottenUntil, isMarked, keysOfProject } from './marks.ts';
 import { ranWithCairnOff } from './off-runs.ts';
@@ -88,4 +89,19 @@ export function isWithheld(
   const { projectId, sessionId, files = [] } = memory;
   // A file of another project is stored with its whole path.
   return isKeptOut(core, { projectId, sessionId, folders: files.filter((file) => win32.isAbsolute(file)) });
+}
+
+/** The same for a stored call, whose paths are relative to `cwd`. */
+export function isCallWithheld(core: Core, use: ToolCall, cwd: string): boolean {
+  return isKeptOut(core, {
+    call: { use, cwd },
+    output: use.action === 'read' ? undefined : { output: use.output, cwd },
+  });
+}
+
+/** The same for any stored message. */
+export function isMessageWithheld(core: Core, { id, sessionId }: { id: number; sessionId: string | null }): boolean {
+  if (isKeptOut(core, { sessionId })) return true;
+  const call = excludesAnything(core) && callById(core.db, id);
+  return Boolean(call && isCallWithheld(core, call, findConversation(core.db, sessionId ?? '')?.root ?? ''));
 }

@@ -3,7 +3,7 @@ import { rarity } from '../search-engine/lanes.ts';
 import type { Meaning } from '../search-engine/rank.ts';
 import { EVIDENCE_KINDS, type ResultKind } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
-import { isKeptOut } from '../privacy/gate.ts';
+import { isKeptOut, isMessageWithheld } from '../privacy/gate.ts';
 import { byScore } from '../search-engine/arrange.ts';
 import { hasFacet } from '../search-engine/filter.ts';
 import { hasBit, type Postings } from '../search-engine/postings.ts';
@@ -71,7 +71,10 @@ export function match(
     );
   return hits
     .sort(byScore)
-    .filter(({ row }) => !isKeptOut(core, { sessionId: row.conversation }))
+    .filter(
+      ({ row: { key, conversation: sessionId } }) =>
+        !(key < 0 ? isMessageWithheld(core, { id: -key, sessionId }) : isKeptOut(core, { sessionId })),
+    )
     .filter(({ row }) => !isWaiting(db, row.key) || entriesOf(db, [row.key]).size > 0)
     .flatMap(({ row, score, counts }) => {
       const matched = terms.filter(({ whole }, index) => !whole && counts[index]);
