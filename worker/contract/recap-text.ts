@@ -1,5 +1,5 @@
 // A recap as plain Markdown, to paste into a stand-up. The command, the MCP tool and the window all use this wording.
-import type { Recap, RecapBranch, RecapLine } from './recap.ts';
+import type { Recap, RecapBranch, RecapLine, TurnLine } from './recap.ts';
 import { BLANK, type TextLine } from './text-lines.ts';
 import { dayOf, plural } from './wording.ts';
 
@@ -50,7 +50,7 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
     { tone: 'heading', text: `### ${name ?? 'No branch'}`, aside: ` (${about.filter(Boolean).join(' · ')})` },
     ...conversations
       .flatMap(({ lines }) => lines)
-      .map((line) => (line.asked ? item('Asked: ', { ...line, text: `“${line.text}”` }) : item('', line))),
+      .map((line) => item('', { ...line, text: line.asked ? requestText(line) : line.text })),
     ...latest(
       commits.map(({ hash, subject }) => ({ text: `- Commit ${hash}: ${subject}` })),
       SHOWN.commits,
@@ -61,6 +61,12 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
     ...latest(branch.failing.map((line) => item('Failing: ', line, 'failing'))),
     ...latest(branch.open.map((line) => item('Open: ', line, 'open'))),
   ];
+}
+
+function requestText({ text, files }: TurnLine): string {
+  const [first, ...others] = files.map((file) => file.slice(file.lastIndexOf('/') + 1));
+  if (first === undefined) return `Discussed: “${text}”`;
+  return `“${text}”: changed ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
 }
 
 /** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */

@@ -5,6 +5,13 @@ export interface RecapLine {
   text: string;
 }
 
+export interface TurnLine extends RecapLine {
+  /** The words are the user's request, and not an account of what was done. */
+  asked: boolean;
+  /** What its turn changed. */
+  files: string[];
+}
+
 export interface RecapConversation {
   sessionId: string;
   title: string;
@@ -12,8 +19,8 @@ export interface RecapConversation {
   /** Its turns on this branch in the period, and how many files they changed. */
   turns: number;
   files: number;
-  /** Oldest first. `asked` quotes the user; any other line is the account of what was done. Empty if there was no room. */
-  lines: (RecapLine & { asked: boolean })[];
+  /** Oldest first. Empty if there was no room for any. */
+  lines: TurnLine[];
 }
 
 export interface Commit {

@@ -1,4 +1,5 @@
 // A turn is one thing to the user, so its summary does not go on saying what one of its memories no longer does.
+import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 
@@ -55,4 +56,14 @@ export function retireOverruledSummary({ db, clock }: Core, turnId: number, memo
     'UPDATE memories SET retired_at = ?, superseded_by = ? WHERE id = ? AND retired_at IS NULL AND NOT pinned AND NOT edited',
   );
   for (const id of summariesOf(db, turnId)) retire.run(clock.now(), overruling, id);
+}
+
+/** The start of what a summary's turn was asked, line for line. Where the user edited the summary, only what that says. */
+export function promptBehind(db: Db, { id, sections, edited }: Pick<Memory, 'id' | 'sections' | 'edited'>): string {
+  const typed = db.value<string>(
+    `SELECT substr(body, 1, 4000) FROM pending_messages CROSS JOIN payloads ON message_id = id
+     WHERE turn_id = ? AND kind = 'prompt' ORDER BY id`,
+    turnsOf(db, id)[0] ?? null,
+  );
+  return (edited ? undefined : typed) ?? sections?.request ?? '';
 }

@@ -1,14 +1,15 @@
-import type { RecapConversation } from '../contract/recap.ts';
+import type { TurnLine } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { head } from '../text/text.ts';
 import type { Work } from './turns.ts';
-import { wordingOfChange, wordingOfRequest } from './wording.ts';
+import { type Theme, type Wording, wordingOfChange, wordingOfRequest } from './wording.ts';
 
 export interface Highlight {
-  line: RecapConversation['lines'][number];
+  line: TurnLine;
+  clarity: number;
   /** Where not all fit, the highest are shown. */
   worth: number;
 }
@@ -17,25 +18,45 @@ export interface Highlight {
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
 /** Lines that share so much of their terms say the same. */
-const ALIKE = 0.5;
+const ALIKE = 0.4;
+const COMPARED = 50;
+/** How many turns back the request behind a "yes" is looked for. */
+const LEAD_UP = 6;
+const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e)[/._]/;
 
 /** What may be told of one conversation's turns on one branch, the most worthwhile first. */
 export function highlightsOf(db: Db, turns: Work[]): Highlight[] {
   const theme = themeOf(turns);
-  const changes = turns.filter(({ files, kind }) => files.length > 0 || kind !== 'summary');
-  const candidates = (changes.length > 0 ? changes : turns).map((turn, index): Highlight => {
-    const { text, asked, clarity } = (changes.length > 0 ? wordingOfChange : wordingOfRequest)(turn, theme);
-    const size = changes.length > 0 ? Math.log2(1 + turn.edits + turn.files.length) : -Math.min(index, 3);
-    const worth = clarity + size - (isObjectedTo(db, turn) ? 4 : 0);
-    return { line: { memoryId: turn.id, at: turn.at, text, asked }, worth };
+  const isChange = ({ files, kind }: Work): boolean => files.length > 0 || kind !== 'summary';
+  const changes = turns.flatMap((turn, index) => {
+    if (!isChange(turn)) return [];
+    const before = turns.slice(Math.max(0, index - LEAD_UP), index);
+    const wording = wordingOfChange(turn, before.slice(before.findLastIndex(isChange) + 1), theme);
+    const isAside = turn.files.every((file) => TESTS.test(file));
+    const weight =
+      1.3 * Math.log2(1 + turn.size + turn.files.length) - (isAside ? 2 : 0) - (isObjectedTo(db, turn) ? 3 : 0);
+    return highlightOf(turn, wording, weight);
   });
+  // A review or an inquiry is told by one of its first questions, and weighs as much as it went on.
+  const talk = turns.filter((turn) => !isChange(turn));
+  const questions = (talk.length >= 2 * changes.length ? talk : []).map((turn) =>
+    highlightOf(turn, wordingOfRequest(turn, theme), 1 + Math.log2(talk.length) - Math.min(turns.indexOf(turn), 4)),
+  );
   const chosen: (Highlight & { subject: string[] })[] = [];
-  for (const candidate of candidates.sort((a, b) => b.worth - a.worth)) {
+  for (const candidate of [...changes, ...questions.sort(byWorth).slice(0, 1)].sort(byWorth)) {
     const subject = subjectOf(candidate.line.text);
-    if (!chosen.slice(0, 50).some((other) => overlap(subject, other.subject) >= ALIKE))
+    if (!chosen.slice(0, COMPARED).some((other) => overlap(subject, other.subject) >= ALIKE))
       chosen.push({ ...candidate, subject });
   }
-  return changes.length > 0 ? chosen : chosen.slice(0, 1);
+  return chosen;
+}
+
+export function byWorth(a: Highlight, b: Highlight): number {
+  return b.worth - a.worth;
+}
+
+function highlightOf({ id, at, files }: Work, { text, asked, clarity }: Wording, weight: number): Highlight {
+  return { line: { memoryId: id, at, text, asked, files }, clarity, worth: 0.7 * clarity + weight };
 }
 
 function isObjectedTo(db: Db, { turnId, edited, pinned }: Work): boolean {
@@ -44,7 +65,7 @@ function isObjectedTo(db: Db, { turnId, edited, pinned }: Work): boolean {
 }
 
 /** A term is central if it is in the branch's name or the opening request, or if many turns have it. */
-function themeOf(turns: Work[]): (term: string) => number {
+function themeOf(turns: Work[]): Theme {
   const [first] = turns;
   const named = new Set(subjectOf(first?.branch?.split('/').at(-1) ?? ''));
   const opening = new Set(subjectOf(head(first?.sections?.request ?? '', 300)));

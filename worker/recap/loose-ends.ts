@@ -1,11 +1,15 @@
 import type { RecapBranch, RecapLine } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
+import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
+import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
 import type { Work } from './turns.ts';
 
-const LENGTH = 160;
+const LENGTH = 200;
+const QUOTED = 170;
+const COURTESY = /\b(?:anything|any (?:other|specific|questions)|make sense|else|help)\b/i;
 /** How many of the turns that came later on a branch are read. */
 const LATER = 200;
 
@@ -20,12 +24,14 @@ export function looseEndsOf(db: Db, turns: Work[], isShared: boolean): Pick<Reca
   const failing = new Map<string, RecapLine>();
   const open: RecapLine[] = [];
   for (const turn of turns) {
-    const steps = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
+    const listed = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
+    const isLast = !wentOn(db, turn);
+    const steps = listed.length === 0 && isLast ? unansweredIn(db, turn) : listed;
     if (steps.length === 0) continue;
     const later = laterOnBranch(db, turn);
     const passed = later.some(({ facts }) => (JSON.parse(facts) as string[]).some((fact) => checksIn(fact).length > 0));
     // A branch that is one task's moves on with any change. The trunk has many tasks, and each has its files.
-    const overtaken = wentOn(db, turn) || later.some(({ changes, sharesFile }) => (isShared ? sharesFile : changes));
+    const overtaken = !isLast || later.some(({ changes, sharesFile }) => (isShared ? sharesFile : changes));
     for (const step of steps) {
       const line = { memoryId: turn.id, at: turn.at, text: oneLine(step.replace(/^\s*[-*] /, ''), LENGTH) };
       const command = failingCommandIn(step);
@@ -34,6 +40,23 @@ export function looseEndsOf(db: Db, turns: Work[], isShared: boolean): Pick<Reca
     }
   }
   return { failing: [...failing.values()], open };
+}
+
+/** The request that a conversation's last turn gave no reply to, or the question that its reply ends on. */
+function unansweredIn(db: Db, { turnId, edited, narrative, prompt, files }: Work): string[] {
+  if (edited) return [];
+  if (narrative === NO_REPLY) return files.length > 0 ? [] : [`No reply to “${oneLine(prompt, QUOTED)}”`];
+  const end = db.value<string>(
+    `SELECT substr(body, -600) FROM pending_messages CROSS JOIN payloads ON message_id = id
+     WHERE turn_id = ? AND kind = 'turn_end' ORDER BY id DESC`,
+    turnId ?? null,
+  );
+  const [before = '', question = ''] = ['', ...sentencesOf(plain(end?.trim().split('\n').at(-1) ?? ''))].slice(-2);
+  if (!isQuestion(question) || COURTESY.test(question)) return [];
+  const both = `${before} ${question}`.trim();
+  return [
+    `The agent asked: “${oneLine(both.length <= QUOTED ? both : question.replace(/^(?:\d+\.|-) /, ''), QUOTED)}”`,
+  ];
 }
 
 function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): Later[] {

@@ -10,14 +10,14 @@ import { findCheckout, isTrunk } from '../projects/git.ts';
 import { oneLine } from '../text/text.ts';
 import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { commitFinder } from './commits.ts';
-import { type Highlight, highlightsOf } from './highlights.ts';
+import { byWorth, type Highlight, highlightsOf } from './highlights.ts';
 import { looseEndsOf } from './loose-ends.ts';
 import { lastWorkBefore, unsummarizedIn, type Work, workIn } from './turns.ts';
 
 /** Lines of text, blank ones included: two screens. Only a first line for each branch may go past it. */
 const ROOM = 84;
-/** A conversation's further lines must be worth this much, and each is worth less than the one before. */
-const FURTHER = { least: 3, step: 1.5 };
+/** A conversation's further lines must be this clear and worth this much, and each is worth less than the one before. */
+const FURTHER = { least: 3.5, clarity: 1.8, step: 1.2 };
 
 /** A line that waits for room. */
 interface Offer extends Highlight {
@@ -54,7 +54,7 @@ export async function recap(core: Core, { full, ...asked }: Parsed<'recap'>): Pr
             .filter((offer) => offer !== undefined),
         );
       }
-      own.sort((a, b) => b.worth - a.worth);
+      own.sort(byWorth);
       offers.push(...own.map((offer, index) => ({ ...offer, leads: index === 0 })));
       branches.push({ ...factsOf(core, ofBranch), conversations, commits });
     }
@@ -74,13 +74,15 @@ function offerOf(
 ): Offer | undefined {
   if (place === 0) return { ...highlight, conversation, worth: highlight.worth + (conversation.files > 0 ? 6 : 3) };
   const worth = highlight.worth - FURTHER.step * Math.log2(place + 1);
-  return full || worth >= FURTHER.least ? { ...highlight, conversation, worth } : undefined;
+  return full || (worth >= FURTHER.least && highlight.clarity >= FURTHER.clarity)
+    ? { ...highlight, conversation, worth }
+    : undefined;
 }
 
 /** Gives the room that is left to the lines that are worth most. */
 function fill(recap: Recap, offers: Offer[]): Recap {
   const leading = offers.filter(({ leads }) => leads);
-  const others = offers.filter(({ leads }) => !leads).sort((a, b) => b.worth - a.worth);
+  const others = offers.filter(({ leads }) => !leads).sort(byWorth);
   const room = recap.full ? Infinity : Math.max(0, ROOM - recapLines(recap).length - leading.length);
   const told = [...leading, ...others.slice(0, room)].sort((a, b) => a.line.at - b.line.at);
   for (const { conversation, line } of told) conversation.lines.push(line);
@@ -126,6 +128,6 @@ function filesIn(turns: Work[]): number {
 
 /** Groups of work, those with the most turns and edits first. */
 function largestFirst(work: Work[], keyOf: (work: Work) => unknown): [Work, ...Work[]][] {
-  const sizeOf = (group: Work[]): number => group.reduce((sum, { edits }) => sum + 1 + edits, 0);
+  const sizeOf = (group: Work[]): number => group.reduce((sum, { size }) => sum + 1 + size, 0);
   return ([...Map.groupBy(work, keyOf).values()] as [Work, ...Work[]][]).sort((a, b) => sizeOf(b) - sizeOf(a));
 }

@@ -5,7 +5,7 @@ import { pacer } from '../core/slices.ts';
 import { given } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/read.ts';
-import { turnsOf } from '../memory/turn-fate.ts';
+import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
 import { isWithheld } from '../privacy/gate.ts';
 import { isTakenBack } from '../recall/describe.ts';
 
@@ -21,8 +21,10 @@ export interface Period {
 /** A turn's summary, or a memory that says something lasting. */
 export interface Work extends Memory {
   turnId: number | undefined;
-  /** How many of its turn's calls edited a file. */
-  edits: number;
+  /** How much its turn wrote: one for each edit, and one for each kilobyte. */
+  size: number;
+  /** The start of the prompt that it answered, with its lines as they were typed. */
+  prompt: string;
 }
 
 /** What still stands of a period's work, oldest first. `since` is later than asked if there was too much. */
@@ -44,7 +46,7 @@ export async function workIn(core: Core, period: Period): Promise<{ work: Work[]
     const [turnId] = turnsOf(db, id);
     // A script's run that changed nothing is nobody's work.
     if (memory.kind === 'summary' && memory.files.length === 0 && isScripted(db, turnId)) continue;
-    work.push({ ...memory, turnId, edits: editsIn(db, turnId) });
+    work.push({ ...memory, turnId, size: sizeOf(db, turnId), prompt: promptBehind(db, memory) });
   }
   return { work, since: rows[MOST_READ - 1]?.at ?? period.since };
 }
@@ -73,11 +75,11 @@ function isScripted(db: Db, turnId: number | undefined): boolean {
   );
 }
 
-function editsIn(db: Db, turnId: number | undefined): number {
-  const count = db.value<number>(
-    `SELECT count(*) FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
-     WHERE jobs.turn_id = ? AND call.kind = 'tool_use' AND action = 'edit'`,
+function sizeOf(db: Db, turnId: number | undefined): number {
+  const size = db.value<number>(
+    `SELECT total(1 + coalesce(octet_length(body), 0) / 1000.0) FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
+     LEFT JOIN payloads ON message_id = call.id WHERE jobs.turn_id = ? AND call.kind = 'tool_use' AND action = 'edit'`,
     turnId ?? null,
   );
-  return count ?? 0;
+  return size ?? 0;
 }

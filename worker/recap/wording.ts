@@ -1,65 +1,95 @@
 // Which of a turn's own sentences can stand alone in a recap. The patterns only choose among quotations, and conclude nothing.
 import type { Memory } from '../contract/memory.ts';
-import { isQuestion, leadsIn, statementsOf, titleOf } from '../observer/local/prose.ts';
-import { isVague, requestOf } from '../observer/local/request.ts';
+import { isQuestion, leadsIn, sentencesOf, titleOf } from '../observer/local/prose.ts';
+import { isVague, requestOf, typedSentences } from '../observer/local/request.ts';
+
 import { subjectOf } from '../recall/subject.ts';
+import { head } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
+import type { Work } from './turns.ts';
 
 export interface Wording {
   text: string;
   /** The words are the user's. */
   asked: boolean;
-  /** Above zero, it can be understood without its conversation. */
+  /** The higher, the better it is understood without its conversation. */
   clarity: number;
 }
 
-const LENGTH = 120;
+/** How central a term is to the work around a turn, from 0 to 1. */
+export type Theme = (term: string) => number;
+
+export const CLARITY = { none: -5, plain: 3, written: 5 };
+const LENGTH = { account: 130, request: 110 };
 const STATEMENTS_READ = 8;
 
-const SPEAKER =
-  /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully |^(?:the )?(?:fix|changes?|solution|summary|result|after): /i;
+const SPEAKER = /^(?:- |\d+\. )?(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
+const LABEL =
+  /^(?:(?:the |root cause )?(?:fix|changes?|solution|summary|result|after|now)|file: \S+|`?[\w./-]+\.\w+`?)(?::| -) /i;
 const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b|by\b)/i;
 const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been)\b/i;
-const DANGLES = /(?: so that it now| (?:by|to|with|that|covering|as follows|the following\b.*))?[:：]$/;
+/** The end of a sentence that led to a list or a block of code. */
+const LEADS_ON =
+  /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
+const UNFINISHED =
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains)$|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
-  / \((?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
+  / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
 /** A folder says less than the file's name, and takes the room. */
-const FOLDERS = /(?<=^|[\s`(@])@?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
+const FOLDERS = /(?<=^|[\s`(])@?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
 const POINTS_ELSEWHERE =
-  /^(?:it|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:fix|test|change|issue|code|output)s?)\b/i;
-const ONLY_CHECKS = /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage)\b/i;
+  /^(?:it|its|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:fix|test|change|issue|code|output|branch|pr|check)s?)\b|\b(?:this|that|these|the same|too|again)\W*$/i;
+const CHORE =
+  /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage|variable|unused|\w+ field|helper)\b/i;
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
-const CODE = /`[^`]*`|\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
+const PASTED_OUTPUT = /===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b/;
+const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
 
-/** The clearest words for what a turn changed. `theme` says how central each term is to the work around it, from 0 to 1. */
-export function wordingOfChange(turn: Memory, theme: (term: string) => number): Wording {
-  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: 5 };
+/**
+ * The clearest words for a change. The user's request names it as a whole, and so does a reply that opens with what
+ * was done. What a reply says further down is detail. `leadUp` is the talk since the last change, which a "yes" agrees to.
+ */
+export function wordingOfChange(turn: Work, leadUp: Work[], theme: Theme): Wording {
+  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
   const commit = commitsIn(turn).at(-1);
-  if (commit) return { text: commit.subject, asked: false, clarity: 3 };
-  const said = statementsOf(turn.narrative)
+  if (commit) return { text: commit.subject, asked: false, clarity: CLARITY.plain };
+  const requested = new Set(subjectOf([turn, ...leadUp.slice(-2)].map(({ prompt }) => head(prompt, 300)).join(' ')));
+  const ownTheme: Theme = (term) => Math.max(theme(term), requested.has(term) ? 0.5 : 0);
+  const said = turn.narrative
+    .split('\n')
+    .flatMap(sentencesOf)
     .slice(0, STATEMENTS_READ)
-    .filter(({ text }) => !isQuestion(text))
-    .map(({ kind, text }, index): Wording => {
-      const line = tidy(text.replace(SPEAKER, '').replace(DANGLES, ''));
-      const isDeed = DEED.test(line);
-      const form = (isDeed ? 2 : OUTCOME.test(line) ? 1.5 : -1) - (leadsIn(text) && !isDeed ? 2 : 0);
-      return {
-        text: line,
-        asked: false,
-        clarity: clarityOf(line, theme) + form - index * 0.2 - (kind === 'item' ? 0.5 : 0),
-      };
+    .flatMap((sentence, index): Wording | [] => {
+      const text = claimIn(sentence);
+      if (text === undefined) return [];
+      const isDetail = index > 1 || sentence.startsWith('- ') || leadsIn(sentence);
+      const form = (DEED.test(text) || OUTCOME.test(text) ? 1 : -2) - (isDetail ? 1.5 : 0) - index * 0.2;
+      return { text, asked: false, clarity: clarityOf(text, ownTheme) + form };
     });
-  const request = wordingOfRequest(turn, theme);
-  return [...said, request].reduce((best, other) => (other.clarity > best.clarity ? other : best));
+  const written = new Set(subjectOf(turn.narrative));
+  const isNamed = subjectOf(head(turn.prompt, 300)).length >= 3;
+  // An earlier request may have led elsewhere, so the account of this turn has to share its terms.
+  const earlier = (isNamed ? [] : leadUp.filter(isQuoting)).map((before) => {
+    const wording = wordingOfRequest(before, (term) => Math.max(theme(term) / 2, written.has(term) ? 0.7 : 0));
+    return { ...wording, clarity: wording.clarity - 0.8 };
+  });
+  const request = wordingOfRequest(turn, (term) => Math.max(theme(term), written.has(term) ? 0.5 : 0));
+  return clearest([request, ...said, ...earlier]);
 }
 
-/** For a turn that changed nothing, what was asked says most. */
-export function wordingOfRequest(turn: Memory, theme: (term: string) => number): Wording {
-  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: 5 };
-  const text = tidy(requestOf([turn.sections?.request ?? '']).headline);
-  if (!text) return { text: turn.title, asked: false, clarity: -5 };
-  return { text, asked: true, clarity: clarityOf(text, theme) };
+export function wordingOfRequest(turn: Work, theme: Theme): Wording {
+  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
+  const { headline } = requestOf([turn.prompt]);
+  const sentences = [headline, ...typedSentences(turn.prompt).slice(0, 3)].map((sentence, index): Wording => {
+    const text = tidy(sentence, LENGTH.request);
+    return { text, asked: true, clarity: clarityOf(text, theme) - (index > 0 ? 0.4 + 0.2 * index : 0) };
+  });
+  return headline ? clearest(sentences) : { text: turn.title, asked: false, clarity: CLARITY.none };
+}
+
+function clearest(wordings: Wording[]): Wording {
+  return wordings.reduce((best, other) => (other.clarity > best.clarity ? other : best));
 }
 
 /** A model or the user has written a title to stand alone. The local observer has only quoted. */
@@ -67,14 +97,27 @@ function isQuoting({ author, edited }: Memory): boolean {
   return author === 'local' && !edited;
 }
 
-function tidy(sentence: string): string {
-  return titleOf(sentence.replace(PLACE, '').replace(FOLDERS, ''), LENGTH);
+/** A sentence of the agent's without its trimmings. Undefined if it is not whole without what came after it. */
+function claimIn(sentence: string): string | undefined {
+  const bare = sentence.replace(SPEAKER, '').replace(LABEL, '').replace(PLACE, '');
+  // Where a block of code was left out, the sentence after it hangs on the colon.
+  const [first = '', rest] = bare.split(/(?<=^.{25,}): (?=\p{Lu})/u);
+  const claim = first.replace(LEADS_ON, '').replace(/[.!]$/, '');
+  const isCut = leadsIn(first) || rest !== undefined;
+  const isWhole = !UNFINISHED.test(claim) && !isQuestion(claim) && (!isCut || DEED.test(claim) || OUTCOME.test(claim));
+  return isWhole ? tidy(claim, LENGTH.account) : undefined;
 }
 
-function clarityOf(line: string, theme: (term: string) => number): number {
-  if (isVague(line)) return -5;
+/** A long one is cut at a word, and never silently at a clause, which may leave a condition without its result. */
+function tidy(sentence: string, length: number): string {
+  const line = titleOf(sentence.replace(PLACE, '').replace(FOLDERS, ''), 4 * length);
+  return line.length <= length ? line : `${head(line, length - 1).replace(/[,;:]? \S{0,25}$/, '')}…`;
+}
+
+function clarityOf(line: string, theme: Theme): number {
+  if (isVague(line)) return CLARITY.none;
   const prose = line.replace(CODE, '');
-  const central = subjectOf(line)
+  const central = subjectOf(prose)
     .map(theme)
     .sort((a, b) => b - a)
     .slice(0, 3)
@@ -83,8 +126,9 @@ function clarityOf(line: string, theme: (term: string) => number): number {
     central +
     Math.min(subjectOf(prose).length, 5) * 0.4 -
     3 * (1 - prose.length / line.length) -
+    Number(PASTED_OUTPUT.test(line)) * 3 -
     Number(POINTS_ELSEWHERE.test(line)) * 1.5 -
-    Number(ONLY_CHECKS.test(line)) * 1.5 -
+    Number(CHORE.test(line)) -
     Number(ABOUT_TESTS.test(line)) * 0.7 -
     Number(line.endsWith('…')) * 0.7
   );

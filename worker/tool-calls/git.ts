@@ -1,17 +1,27 @@
 // What git's own output says that a turn did.
 import { posix } from 'node:path';
+import { below, pathFrom } from '../projects/paths.ts';
 import { field } from '../text/json.ts';
 import { head, oneLine } from '../text/text.ts';
 import type { Command } from './commands.ts';
 
 const COMMITTED = /^\[([^\s\]]{1,200})(?: \([^)\n]{1,40}\))? ([\da-f]{7,12})\] (.+)/m;
 const NEW_BRANCH = /^Switched to a new branch '(\S{1,200})'/m;
+const GOES_TO = /(?:^|[;&(]\s*|\n)(?:cd|pushd|git -C) +(?:["']([^"'\n]+)["']|([^\s;&)]+))/g;
 const MOVE = /^(?:git )?mv (?:-[fkv] )*(?:"([^"$*]+)"|([^\s"'$*]+)) (?:"([^"$*]+)"|([^\s"'$*]+))$/;
 
 export interface Commit {
   branch: string;
   hash: string;
   subject: string;
+}
+
+/** False for a command that goes to a folder outside the project, as one does that tries something in a scratch repository. */
+export function staysIn(root: string, { call }: Command): boolean {
+  return [...head(field(call.input, 'command'), 2000).matchAll(GOES_TO)].every(([, quoted, folder = quoted ?? '']) => {
+    if (folder.startsWith('$')) return !/mktemp|tmp|temp/i.test(folder);
+    return !root || below(root, pathFrom(root, `${folder}/.git`)) !== undefined;
+  });
 }
 
 export function commitsOf(commands: Command[]): Commit[] {

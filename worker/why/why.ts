@@ -6,7 +6,7 @@ import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import type { Db } from '../db/db.ts';
 import { briefsWhere, getMemory, sourcesOf } from '../memory/read.ts';
-import { turnsOf } from '../memory/turn-fate.ts';
+import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
 import { isVague } from '../observer/local/request.ts';
 import { locate } from '../projects/projects.ts';
 import { accountOf, excerptOf, isTakenBack } from '../recall/describe.ts';
@@ -96,14 +96,8 @@ function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remar
   };
 }
 
-/** A model's summary does not quote the request, so that is taken from its turn. */
-function requestOf(db: Db, { id, sections, edited }: Memory): string {
-  const typed = (): string | undefined =>
-    db.value<string>(
-      "SELECT body FROM pending_messages CROSS JOIN payloads ON message_id = id WHERE turn_id = ? AND kind = 'prompt' ORDER BY id",
-      turnsOf(db, id)[0] ?? null,
-    );
-  return oneLine(sections?.request ?? (edited ? '' : (typed() ?? '')), LENGTH.request);
+function requestOf(db: Db, memory: Memory): string {
+  return oneLine(promptBehind(db, memory), LENGTH.request);
 }
 
 function leadUpTo(db: Db, { id, sessionId, at }: Memory): FileChange['leadUp'] {

@@ -1,7 +1,7 @@
 import { commandsOf, isCheck } from '../../tool-calls/commands.ts';
 import { errorOf } from '../../tool-calls/errors.ts';
 import { commitLine, failingLine, passedLine } from '../../tool-calls/facts.ts';
-import { branchWorkedOn, type Commit, commitsOf, movesOf } from '../../tool-calls/git.ts';
+import { branchWorkedOn, type Commit, commitsOf, movesOf, staysIn } from '../../tool-calls/git.ts';
 import type { TurnMaterial } from '../task/types.ts';
 import { changesOf } from './changes.ts';
 import { mendsOf } from './mends.ts';
@@ -25,7 +25,8 @@ export function deedsOf({ root, calls, earlierCalls }: TurnMaterial): Deeds {
   const all = [...earlierCalls, ...calls];
   const commands = commandsOf(all, root);
   const own = commands.filter(({ index }) => index >= earlierCalls.length);
-  const commits = commitsOf(own).slice(-MOST.commits);
+  const here = own.filter((command) => staysIn(root, command));
+  const commits = commitsOf(here).slice(-MOST.commits);
   const moves = movesOf(own, root);
   const lastRuns = [
     ...new Map(own.flatMap((command) => command.parts.filter(isCheck).map((part) => [part, command] as const))),
@@ -50,7 +51,7 @@ export function deedsOf({ root, calls, earlierCalls }: TurnMaterial): Deeds {
     failing: [...failing]
       .slice(-MOST.failing)
       .map(({ line, call }) => failingLine(quoted(line), errorOf(call.output, root))),
-    branch: branchWorkedOn(own),
+    branch: branchWorkedOn(here),
     moves,
   };
 }

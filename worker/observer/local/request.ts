@@ -44,7 +44,7 @@ function taskIn(sentence: string): string | undefined {
   return task && task.length > 30 && !/^\w+ (?:it|them)\b/.test(task) ? capitalized(task) : undefined;
 }
 
-function typedSentences(prompt: string): string[] {
+export function typedSentences(prompt: string): string[] {
   const own = prompt.split(EDITOR_CONTEXT_ENDS).at(-1) ?? '';
   const typed = head(own, 20_000).split(PASTE_STARTS, 1)[0] ?? '';
   return statementsOf(typed.replace(/\\\r?\n/g, '\n'), PASTED)

@@ -8,6 +8,7 @@ import { isVague, requestOf } from './request.ts';
 import { titleOfTurn } from './title.ts';
 import { openTodos } from './todos.ts';
 
+export const NO_REPLY = 'The turn ended without a reply.';
 const MAX_NEXT_STEPS = 6;
 /** Where nothing changed, the answer is all that the turn leaves behind. */
 const ACCOUNT = { afterChanges: 1200, answer: 2500 };
@@ -32,7 +33,7 @@ export function summarizeLocally(material: TurnMaterial, deeds: Deeds): ParsedSu
     skipped: false,
     title: titleOfTurn(request, reply, deeds),
     request: request.text,
-    completed: account || oneLine(material.reply ?? '', 200) || 'The turn ended without a reply.',
+    completed: account || oneLine(material.reply ?? '', 200) || NO_REPLY,
     investigated: '',
     learned: '',
     nextSteps: [...new Set(nextSteps)].slice(0, MAX_NEXT_STEPS).join('\n'),
