@@ -48,9 +48,7 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
   return [
     { tone: 'heading', text: `### ${name ?? 'No branch'}`, aside: ` (${about.filter(Boolean).join(' · ')})` },
-    ...conversations
-      .flatMap(({ lines }) => lines)
-      .map((line) => item('', { ...line, text: line.asked ? requestText(line) : line.text })),
+    ...conversations.flatMap(({ lines }) => lines).map((line) => item('', { ...line, text: turnText(line) })),
     ...latest(
       commits.map(({ hash, subject }) => ({ text: `- Commit ${hash}: ${subject}` })),
       SHOWN.commits,
@@ -63,10 +61,8 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-function requestText({ text, files }: TurnLine): string {
-  const [first, ...others] = files.map((file) => file.slice(file.lastIndexOf('/') + 1));
-  if (first === undefined) return `Discussed: “${text}”`;
-  return `“${text}”: changed ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+export function turnText({ text, kind }: TurnLine): string {
+  return kind === 'done' ? text : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
 }
 
 /** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */

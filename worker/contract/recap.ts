@@ -6,10 +6,8 @@ export interface RecapLine {
 }
 
 export interface TurnLine extends RecapLine {
-  /** The words are the user's request, and not an account of what was done. */
-  asked: boolean;
-  /** What its turn changed. */
-  files: string[];
+  /** `done` is an account of the turn. The others quote its request: `worked-on` if it changed files. */
+  kind: 'done' | 'worked-on' | 'discussed';
 }
 
 export interface RecapConversation {

@@ -1,11 +1,12 @@
+import { posix } from 'node:path';
 import type { TurnLine } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
-import { head } from '../text/text.ts';
+import { head, listOf } from '../text/text.ts';
 import type { Work } from './turns.ts';
-import { type Theme, type Wording, wordingOfChange, wordingOfRequest } from './wording.ts';
+import { CLARITY, type Theme, type Wording, wordingOfChange, wordingOfRequest } from './wording.ts';
 
 export interface Highlight {
   line: TurnLine;
@@ -20,8 +21,8 @@ const OBJECTS =
 /** Lines that share so much of their terms say the same. */
 const ALIKE = 0.4;
 const COMPARED = 50;
-/** How many turns back the request behind a "yes" is looked for. */
-const LEAD_UP = 6;
+/** How many turns away the request behind a "yes", or the redoing of a change, is looked for. */
+const NEARBY = 6;
 const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e)[/._]/;
 
 /** What may be told of one conversation's turns on one branch, the most worthwhile first. */
@@ -30,17 +31,19 @@ export function highlightsOf(db: Db, turns: Work[]): Highlight[] {
   const isChange = ({ files, kind }: Work): boolean => files.length > 0 || kind !== 'summary';
   const changes = turns.flatMap((turn, index) => {
     if (!isChange(turn)) return [];
-    const before = turns.slice(Math.max(0, index - LEAD_UP), index);
+    const before = turns.slice(Math.max(0, index - NEARBY), index);
     const wording = wordingOfChange(turn, before.slice(before.findLastIndex(isChange) + 1), theme);
     const isAside = turn.files.every((file) => TESTS.test(file));
     const weight =
-      1.3 * Math.log2(1 + turn.size + turn.files.length) - (isAside ? 2 : 0) - (isObjectedTo(db, turn) ? 3 : 0);
+      1.3 * Math.log2(1 + turn.size + turn.files.length) -
+      (isAside ? 2 : 0) -
+      (isObjectedTo(db, turn) || isRedone(turn, turns.slice(index + 1, index + 1 + NEARBY)) ? 2.5 : 0);
     return highlightOf(turn, wording, weight);
   });
   // A review or an inquiry is told by one of its first questions, and weighs as much as it went on.
   const talk = turns.filter((turn) => !isChange(turn));
   const questions = (talk.length >= 2 * changes.length ? talk : []).map((turn) =>
-    highlightOf(turn, wordingOfRequest(turn, theme), 1 + Math.log2(talk.length) - Math.min(turns.indexOf(turn), 4)),
+    highlightOf(turn, wordingOfRequest(turn, theme), 1 + Math.log2(talk.length) - 2 * Math.min(turns.indexOf(turn), 3)),
   );
   const chosen: (Highlight & { subject: string[] })[] = [];
   for (const candidate of [...changes, ...questions.sort(byWorth).slice(0, 1)].sort(byWorth)) {
@@ -56,7 +59,18 @@ export function byWorth(a: Highlight, b: Highlight): number {
 }
 
 function highlightOf({ id, at, files }: Work, { text, asked, clarity }: Wording, weight: number): Highlight {
-  return { line: { memoryId: id, at, text, asked, files }, clarity, worth: 0.7 * clarity + weight };
+  const line = { memoryId: id, at };
+  const worth = clarity + weight;
+  if (files.length === 0) return { line: { ...line, text, kind: asked ? 'discussed' : 'done' }, clarity, worth };
+  if (clarity >= CLARITY.least) return { line: { ...line, text, kind: asked ? 'worked-on' : 'done' }, clarity, worth };
+  const names = listOf([...new Set(files.map((file) => posix.basename(file)))], 3);
+  return { line: { ...line, text: `Changed ${names}`, kind: 'done' }, clarity, worth };
+}
+
+/** The next change was as large and to the same files, so what this one says may no longer hold. */
+function isRedone({ files, size }: Work, later: Work[]): boolean {
+  const next = later.find((turn) => turn.files.length > 0);
+  return next !== undefined && next.size >= size && files.every((file) => next.files.includes(file));
 }
 
 function isObjectedTo(db: Db, { turnId, edited, pinned }: Work): boolean {

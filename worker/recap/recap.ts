@@ -17,7 +17,7 @@ import { lastWorkBefore, unsummarizedIn, type Work, workIn } from './turns.ts';
 /** Lines of text, blank ones included: two screens. Only a first line for each branch may go past it. */
 const ROOM = 84;
 /** A conversation's further lines must be this clear and worth this much, and each is worth less than the one before. */
-const FURTHER = { least: 3.5, clarity: 1.8, step: 1.2 };
+const FURTHER = { least: 4.5, clarity: 2.2, step: 1.2 };
 
 /** A line that waits for room. */
 interface Offer extends Highlight {

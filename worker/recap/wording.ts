@@ -1,8 +1,9 @@
 // Which of a turn's own sentences can stand alone in a recap. The patterns only choose among quotations, and conclude nothing.
 import type { Memory } from '../contract/memory.ts';
-import { isQuestion, leadsIn, sentencesOf, titleOf } from '../observer/local/prose.ts';
-import { isVague, requestOf, typedSentences } from '../observer/local/request.ts';
+import { capitalized, isQuestion, leadsIn, sentencesOf, titleOf } from '../observer/local/prose.ts';
+import { isVague, requestOf, TASK, typedSentences } from '../observer/local/request.ts';
 
+import { NO_REPLY } from '../observer/local/summary.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { head } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
@@ -19,20 +20,20 @@ export interface Wording {
 /** How central a term is to the work around a turn, from 0 to 1. */
 export type Theme = (term: string) => number;
 
-export const CLARITY = { none: -5, plain: 3, written: 5 };
+export const CLARITY = { none: -5, least: -0.5, plain: 3, written: 5 };
 const LENGTH = { account: 130, request: 110 };
 const STATEMENTS_READ = 8;
 
 const SPEAKER = /^(?:- |\d+\. )?(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
 const LABEL =
-  /^(?:(?:the |root cause )?(?:fix|changes?|solution|summary|result|after|now)|file: \S+|`?[\w./-]+\.\w+`?)(?::| -) /i;
-const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b|by\b)/i;
+  /^(?:(?:the |root cause )?(?:fix|changes?|solution|summary|result|changed behaviou?r|problem|after|now)|(?:item|option|p\d) #?\d+(?: \w+)?|file: \S+|`?[\w./-]+\.\w+`?)(?::| -) /i;
+const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!(?:on|to|by|as)\b)/i;
 const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been)\b/i;
 /** The end of a sentence that led to a list or a block of code. */
 const LEADS_ON =
   /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
 const UNFINISHED =
-  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains)$|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains|if|when)$|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
   / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
@@ -43,7 +44,11 @@ const POINTS_ELSEWHERE =
 const CHORE =
   /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage|variable|unused|\w+ field|helper)\b/i;
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
-const PASTED_OUTPUT = /===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b/;
+const SUGGESTS =
+  /^(?:or better: |(?:can|could|should) we (?:also |maybe |just |now )*|(?:do|completely|first) (?=[A-Za-z]+ ))/i;
+const CHATS = /\?|\b(?:i|me|my|we|you|hmm|maybe|option|question)\b|^\W/i;
+const PASTED_OUTPUT =
+  /REDACTED|\b(?:output|message|see|now)(?: \w+){0,3}: |^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b/;
 const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
 
 /**
@@ -56,15 +61,17 @@ export function wordingOfChange(turn: Work, leadUp: Work[], theme: Theme): Wordi
   if (commit) return { text: commit.subject, asked: false, clarity: CLARITY.plain };
   const requested = new Set(subjectOf([turn, ...leadUp.slice(-2)].map(({ prompt }) => head(prompt, 300)).join(' ')));
   const ownTheme: Theme = (term) => Math.max(theme(term), requested.has(term) ? 0.5 : 0);
-  const said = turn.narrative
+  const said = (turn.narrative === NO_REPLY ? '' : turn.narrative)
     .split('\n')
     .flatMap(sentencesOf)
     .slice(0, STATEMENTS_READ)
     .flatMap((sentence, index): Wording | [] => {
-      const text = claimIn(sentence);
+      const text = claimIn(sentence, index === 0);
       if (text === undefined) return [];
-      const isDetail = index > 1 || sentence.startsWith('- ') || leadsIn(sentence);
-      const form = (DEED.test(text) || OUTCOME.test(text) ? 1 : -2) - (isDetail ? 1.5 : 0) - index * 0.2;
+      const isDetail = index > 1 || sentence.startsWith('- ');
+      const isHeading = index === 0 && leadsIn(sentence);
+      const form =
+        (DEED.test(text) ? 1.2 : OUTCOME.test(text) ? 0.7 : isHeading ? 0 : -3.5) - (isDetail ? 1 : 0) - index * 0.15;
       return { text, asked: false, clarity: clarityOf(text, ownTheme) + form };
     });
   const written = new Set(subjectOf(turn.narrative));
@@ -82,8 +89,12 @@ export function wordingOfRequest(turn: Work, theme: Theme): Wording {
   if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
   const { headline } = requestOf([turn.prompt]);
   const sentences = [headline, ...typedSentences(turn.prompt).slice(0, 3)].map((sentence, index): Wording => {
-    const text = tidy(sentence, LENGTH.request);
-    return { text, asked: true, clarity: clarityOf(text, theme) - (index > 0 ? 0.4 + 0.2 * index : 0) };
+    const task = capitalized(sentence.replace(SUGGESTS, ''));
+    const isTask = TASK.test(task);
+    const text = tidy(isTask ? task.replace(/ ?\?$/, '') : sentence, LENGTH.request);
+    // "It now does this" is a complaint, which would read as what was done.
+    const form = isTask ? 0.5 : OUTCOME.test(text) ? -2.5 : CHATS.test(text) ? -1.8 : -0.9;
+    return { text, asked: true, clarity: clarityOf(text, theme) + form - (index > 0 ? 0.4 + 0.2 * index : 0) };
   });
   return headline ? clearest(sentences) : { text: turn.title, asked: false, clarity: CLARITY.none };
 }
@@ -98,13 +109,16 @@ function isQuoting({ author, edited }: Memory): boolean {
 }
 
 /** A sentence of the agent's without its trimmings. Undefined if it is not whole without what came after it. */
-function claimIn(sentence: string): string | undefined {
+function claimIn(sentence: string, opens: boolean): string | undefined {
   const bare = sentence.replace(SPEAKER, '').replace(LABEL, '').replace(PLACE, '');
   // Where a block of code was left out, the sentence after it hangs on the colon.
   const [first = '', rest] = bare.split(/(?<=^.{25,}): (?=\p{Lu})/u);
   const claim = first.replace(LEADS_ON, '').replace(/[.!]$/, '');
   const isCut = leadsIn(first) || rest !== undefined;
-  const isWhole = !UNFINISHED.test(claim) && !isQuestion(claim) && (!isCut || DEED.test(claim) || OUTCOME.test(claim));
+  const isWhole =
+    !UNFINISHED.test(claim) &&
+    !isQuestion(claim) &&
+    (!isCut || (opens && subjectOf(claim).length >= 3) || DEED.test(claim) || OUTCOME.test(claim));
   return isWhole ? tidy(claim, LENGTH.account) : undefined;
 }
 

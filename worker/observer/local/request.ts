@@ -17,7 +17,7 @@ const ASKS =
   /\b(?:(?:can|could|would) you(?: mind)?(?: please)?|please|(?:would|['’]d) like to|i (?:want|need) to|we (?:should|need to)|let['’]s) /gi;
 /** What is pasted after this is the subject. */
 const HANDS_OVER = /^[^:]{0,70}\b(?:feedback|comment|error|plan|this)\b[^:]{0,50}: (?=.{20})/i;
-const TASK =
+export const TASK =
   /^(?:add|analy[sz]e|build|change|check|clean|convert|create|debug|delete|document|evaluate|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
 const FILLER =
   /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|implement|following|plan|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?|got|feedback|add|tests?|check|double|yeah|option|review)\b/gi;
