@@ -19,6 +19,8 @@ const COMMANDS = [
   'projects',
   'mcp',
   'doctor',
+  ...'list show add edit pin unpin retire delete restore forget context recap why'.split(' '),
+  ...'usage failed retry dismiss pause resume'.split(' '),
 ];
 
 async function json(sandbox: Sandbox, ...args: string[]) {

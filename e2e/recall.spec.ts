@@ -3,11 +3,11 @@ import { cairn, serve, status, type Served } from './support/cairn.ts';
 import { idsIn, postHook } from './support/hook.ts';
 import { mcpClient } from './support/mcp.ts';
 import { say, scripted, useTool, type Block } from './support/mock-model.ts';
-import { runClaude } from './support/run.ts';
-import { createSandbox, type Sandbox } from './support/sandbox.ts';
+import { run, runClaude } from './support/run.ts';
+import { CLAUDE, createSandbox, type Sandbox } from './support/sandbox.ts';
 
 const SESSION = '5a1d0c1e-0000-4000-8000-000000000001';
-const TOOLS = ['search', 'timeline', 'get_observations', 'remember', 'retire'].map(
+const TOOLS = ['search', 'timeline', 'get_observations', 'recap', 'why', 'remember', 'retire'].map(
   (name) => `mcp__plugin_cairn_cairn__${name}`,
 );
 const loadTools = [useTool('ToolSearch', { query: `select:${TOOLS.join(',')}` })];
@@ -114,4 +114,27 @@ test('an excluded project gets nothing, by any route', async () => {
   const last = (await converse('Why are invoice numbers gapless?', [...steps, ...asking])).at(-1);
   expect(last?.match(/This project is excluded from Cairn/g)).toHaveLength(2);
   expect(last).not.toContain('Recalled notes');
+});
+
+test('the slash commands remember, recap and why reach their tools', async () => {
+  const client = await mcpClient(sandbox);
+  await remember('gotcha', 'The ledger is generated', 'Change its template instead.', ['ledger.js']);
+  /** The last request to the model, which has the tool's answer. Only the command itself allows the tool. */
+  const slash = async (line: string, cue: string, call: Block[]) => {
+    sandbox.model.respond = scripted({ [cue]: [loadTools, call] });
+    const typed = { env: { CLAUDE_CODE_ENTRYPOINT: 'claude-vscode' } };
+    const ran = await run(sandbox, CLAUDE, ['-p', line, '--permission-mode', 'dontAsk'], typed);
+    expect(ran).toMatchObject({ code: 0, stderr: '' });
+    return sandbox.model.requests.at(-1)?.raw;
+  };
+  const quote = 'Indent with tabs in this project.';
+  const rule = own('remember', { type: 'preference', title: 'Tabs', narrative: 'Use tabs.', quote });
+  expect(await slash(`/cairn:remember ${quote}`, `wants this remembered: ${quote}`, rule)).toContain('Saved as #2.');
+  expect(await client.call('get_observations', { ids: [2] })).toMatch(/#2 rule, [\d-]+: “Indent with tabs/);
+  expect(await slash('/cairn:recap 2w', 'if anything: 2w', own('recap', { since: '2w' }))).toContain(
+    'Dead end: The ledger',
+  );
+  expect(await slash('/cairn:why ledger.js', 'as it is: ledger.js', own('why', { path: 'ledger.js' }))).toContain(
+    'Noted about it',
+  );
 });

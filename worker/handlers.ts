@@ -95,7 +95,7 @@ export function handlersFor({
     'search.reloadModel': () => search.reloadModel(),
     'search.rebuild': () => search.rebuild(),
     'tools.call': async (call) => (await import('./mcp/tools.ts')).callTool(core, search, call),
-    recap: async (period) => (await import('./recap/recap.ts')).recap(core, period),
+    recap: async (period) => (await import('./recap/recap.ts')).recap(core, search, period),
     why: async (file) => (await import('./why/why.ts')).why(core, search, file),
     'usage.report': (query) => usageReport(core, query, () => observerTest.reserved + (runner?.reserved ?? 0)),
     'observer.test': (tried) => observerTest.run(tried).finally(() => runner?.probe()),

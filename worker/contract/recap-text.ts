@@ -61,8 +61,9 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-export function turnText({ text, kind }: TurnLine): string {
-  return kind === 'done' ? text : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
+export function turnText({ text, kind, objection }: TurnLine): string {
+  const said = kind === 'done' ? text : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
+  return objection ? `${said} [The user said next: “${objection}”]` : said;
 }
 
 /** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */

@@ -8,6 +8,8 @@ export interface RecapLine {
 export interface TurnLine extends RecapLine {
   /** `done` is an account of the turn. The others quote its request: `worked-on` if it changed files. */
   kind: 'done' | 'worked-on' | 'discussed';
+  /** The user's next words, if they seem to object. */
+  objection?: string;
 }
 
 export interface RecapConversation {

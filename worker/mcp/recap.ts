@@ -29,6 +29,6 @@ export const recapTool = defineTool({
     };
     const projectId = project === '*' ? undefined : projectMeant(call, project);
     const period = { projectId, since: bound('since'), until: bound('until'), full: false };
-    return trim(plainText(recapLines(await recap(core, period))), ANSWER_ROOM);
+    return trim(plainText(recapLines(await recap(core, call.search, period))), ANSWER_ROOM);
   },
 });

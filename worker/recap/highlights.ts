@@ -4,8 +4,8 @@ import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
-import { head, listOf } from '../text/text.ts';
-import type { Work } from './turns.ts';
+import { head, listOf, oneLine } from '../text/text.ts';
+import type { Reading, Work } from './turns.ts';
 import { CLARITY, type Theme, type Wording, wordingOfChange, wordingOfRequest } from './wording.ts';
 
 export interface Highlight {
@@ -15,7 +15,7 @@ export interface Highlight {
   worth: number;
 }
 
-/** Only ever a reason to leave a turn out. */
+/** Only ever a reason to prefer another turn, or to quote these words. */
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
 /** Lines that share so much of their terms say the same. */
@@ -26,23 +26,27 @@ const NEARBY = 6;
 const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e)[/._]/;
 
 /** What may be told of one conversation's turns on one branch, the most worthwhile first. */
-export function highlightsOf(db: Db, turns: Work[]): Highlight[] {
+export async function highlightsOf(db: Db, turns: Work[], pace: Reading['pace']): Promise<Highlight[]> {
   const theme = themeOf(turns);
   const isChange = ({ files, kind }: Work): boolean => files.length > 0 || kind !== 'summary';
-  const changes = turns.flatMap((turn, index) => {
-    if (!isChange(turn)) return [];
+  const changes: Highlight[] = [];
+  for (const [index, turn] of turns.entries()) {
+    if (!isChange(turn)) continue;
+    await pace();
     const before = turns.slice(Math.max(0, index - NEARBY), index);
     const wording = wordingOfChange(turn, before.slice(before.findLastIndex(isChange) + 1), theme);
+    const objection = objectionTo(db, turn);
     const isAside = turn.files.every((file) => TESTS.test(file));
     const weight =
       1.3 * Math.log2(1 + turn.size + turn.files.length) -
       (isAside ? 2 : 0) -
-      (isObjectedTo(db, turn) || isRedone(turn, turns.slice(index + 1, index + 1 + NEARBY)) ? 2.5 : 0);
-    return highlightOf(turn, wording, weight);
-  });
+      (objection || isRedone(turn, turns.slice(index + 1, index + 1 + NEARBY)) ? 2.5 : 0);
+    const highlight = highlightOf(turn, wording, weight);
+    changes.push({ ...highlight, line: { ...highlight.line, objection } });
+  }
   // A review or an inquiry is told by one of its first questions, and weighs as much as it went on.
   const talk = turns.filter((turn) => !isChange(turn));
-  const questions = (talk.length >= 2 * changes.length ? talk : []).map((turn) =>
+  const questions = (talk.length >= 2 * changes.length ? talk.slice(0, NEARBY) : []).map((turn) =>
     highlightOf(turn, wordingOfRequest(turn, theme), 1 + Math.log2(talk.length) - 2 * Math.min(turns.indexOf(turn), 3)),
   );
   const chosen: (Highlight & { subject: string[] })[] = [];
@@ -73,9 +77,10 @@ function isRedone({ files, size }: Work, later: Work[]): boolean {
   return next !== undefined && next.size >= size && files.every((file) => next.files.includes(file));
 }
 
-function isObjectedTo(db: Db, { turnId, edited, pinned }: Work): boolean {
+function objectionTo(db: Db, { turnId, edited, pinned }: Work): string | undefined {
   const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(db, turnId, 1);
-  return OBJECTS.test(head(next?.text ?? '', 120));
+  const words = oneLine(next?.text ?? '', 100);
+  return OBJECTS.test(words) ? words : undefined;
 }
 
 /** A term is central if it is in the branch's name or the opening request, or if many turns have it. */

@@ -5,7 +5,7 @@ import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
-import type { Work } from './turns.ts';
+import type { Reading, Work } from './turns.ts';
 
 const LENGTH = 200;
 const QUOTED = 170;
@@ -20,10 +20,16 @@ interface Later {
 }
 
 /** What a branch's turns left failing or open, as things stand today: work after the recap's period counts too. */
-export function looseEndsOf(db: Db, turns: Work[], isShared: boolean): Pick<RecapBranch, 'failing' | 'open'> {
+export async function looseEndsOf(
+  db: Db,
+  turns: Work[],
+  isShared: boolean,
+  { commits, pace }: Reading,
+): Promise<Pick<RecapBranch, 'failing' | 'open'>> {
   const failing = new Map<string, RecapLine>();
   const open: RecapLine[] = [];
   for (const turn of turns) {
+    await pace();
     const listed = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
     const isLast = !wentOn(db, turn);
     const steps = listed.length === 0 && isLast ? unansweredIn(db, turn) : listed;
@@ -36,7 +42,8 @@ export function looseEndsOf(db: Db, turns: Work[], isShared: boolean): Pick<Reca
       const line = { memoryId: turn.id, at: turn.at, text: oneLine(step.replace(/^\s*[-*] /, ''), LENGTH) };
       const command = failingCommandIn(step);
       if (command && !passed) failing.set(command, line);
-      if (!command && !overtaken) open.push(line);
+      const wasCommitted = /\bcommit\b/i.test(step) && commits.some(({ at }) => at > turn.at);
+      if (!command && !overtaken && !wasCommitted) open.push(line);
     }
   }
   return { failing: [...failing.values()], open };

@@ -1,3 +1,6 @@
+import type { Db } from '../db/db.ts';
+import { laterWords } from '../recall/last-word.ts';
+import type { Search } from '../search/search.ts';
 import type { Recap, RecapBranch, RecapConversation, RecapLine } from '../contract/recap.ts';
 import { recapLines } from '../contract/recap-text.ts';
 import type { Parsed } from '../contract/requests.ts';
@@ -12,21 +15,22 @@ import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { commitFinder } from './commits.ts';
 import { byWorth, type Highlight, highlightsOf } from './highlights.ts';
 import { looseEndsOf } from './loose-ends.ts';
-import { lastWorkBefore, unsummarizedIn, type Work, workIn } from './turns.ts';
+import { lastWorkBefore, type Reading, unsummarizedIn, type Work, workIn } from './turns.ts';
 
 /** Lines of text, blank ones included: two screens. Only a first line for each branch may go past it. */
 const ROOM = 84;
+const QUIET = 12;
 /** A conversation's further lines must be this clear and worth this much, and each is worth less than the one before. */
 const FURTHER = { least: 4.5, clarity: 2.2, step: 1.2 };
 
 /** A line that waits for room. */
 interface Offer extends Highlight {
   conversation: RecapConversation;
-  /** It is the best of its branch, which is always told. */
-  leads?: boolean;
+  /** The best of each branch leads, and is always told. A minor one is told only if all are. */
+  rank: 'leading' | 'major' | 'minor';
 }
 
-export async function recap(core: Core, { full, ...asked }: Parsed<'recap'>): Promise<Recap> {
+export async function recap(core: Core, search: Search, { full, ...asked }: Parsed<'recap'>): Promise<Recap> {
   const until = asked.until ?? core.clock.now();
   const period = { ...asked, until, since: asked.since ?? startOfDay(until + 1, -7) };
   if (period.since > until) throw new Refusal('The period starts after it ends. Give an earlier start or a later end.');
@@ -39,24 +43,9 @@ export async function recap(core: Core, { full, ...asked }: Parsed<'recap'>): Pr
     const branches: RecapBranch[] = [];
     for (const ofBranch of largestFirst(ofProject, ({ branch }) => branch)) {
       const commits = commitsOf(ofBranch);
-      const own: Offer[] = [];
-      const conversations: RecapConversation[] = [];
-      for (const turns of Map.groupBy(ofBranch.filter(isTurn), ({ sessionId }) => sessionId).values()) {
-        await pace();
-        const conversation = conversationOf(core, turns);
-        const untold = highlightsOf(core.db, turns).filter(
-          ({ line }) => !commits.some(({ subject }) => subject === line.text),
-        );
-        conversations.push(conversation);
-        own.push(
-          ...untold
-            .map((highlight, place) => offerOf(highlight, place, conversation, full))
-            .filter((offer) => offer !== undefined),
-        );
-      }
-      own.sort(byWorth);
-      offers.push(...own.map((offer, index) => ({ ...offer, leads: index === 0 })));
-      branches.push({ ...factsOf(core, ofBranch), conversations, commits });
+      const { conversations, offered } = await conversationsIn(core.db, ofBranch, { commits, pace });
+      offers.push(...offered);
+      branches.push({ ...(await factsOf(core, search, ofBranch, { commits, pace })), conversations, commits });
     }
     projects.push({ id: ofProject[0].projectId, name: ofProject[0].project, branches });
   }
@@ -65,27 +54,42 @@ export async function recap(core: Core, { full, ...asked }: Parsed<'recap'>): Pr
   return fill({ since, until, projects, full, unsummarized, earlierAt, shortened: since > period.since }, offers);
 }
 
-/** Every conversation's first line goes before any second one. */
-function offerOf(
-  highlight: Highlight,
-  place: number,
-  conversation: RecapConversation,
-  full: boolean,
-): Offer | undefined {
-  if (place === 0) return { ...highlight, conversation, worth: highlight.worth + (conversation.files > 0 ? 6 : 3) };
-  const worth = highlight.worth - FURTHER.step * Math.log2(place + 1);
-  return full || (worth >= FURTHER.least && highlight.clarity >= FURTHER.clarity)
-    ? { ...highlight, conversation, worth }
-    : undefined;
+/** A branch's conversations, still without lines, and the lines that they offer. */
+async function conversationsIn(
+  db: Db,
+  work: Work[],
+  { commits, pace }: Reading,
+): Promise<{ conversations: RecapConversation[]; offered: Offer[] }> {
+  const conversations: RecapConversation[] = [];
+  const offered: Offer[] = [];
+  for (const turns of Map.groupBy(work.filter(isTurn), ({ sessionId }) => sessionId).values()) {
+    const conversation = conversationOf(db, turns);
+    const highlights = await highlightsOf(db, turns, pace);
+    const untold = highlights.filter(
+      ({ line }) => line.objection || !commits.some(({ subject }) => subject === line.text),
+    );
+    conversations.push(conversation);
+    offered.push(...untold.map((highlight, place) => offerOf(highlight, place, conversation)));
+  }
+  const [best] = offered.sort(byWorth);
+  if (best) best.rank = 'leading';
+  return { conversations, offered };
 }
 
-/** Gives the room that is left to the lines that are worth most. */
+/** Every conversation's first line goes before any second one. */
+function offerOf(highlight: Highlight, place: number, conversation: RecapConversation): Offer {
+  const worth = highlight.worth + (place > 0 ? -FURTHER.step * Math.log2(place + 1) : conversation.files > 0 ? 6 : 3);
+  const isMinor = place > 0 && (worth < FURTHER.least || highlight.clarity < FURTHER.clarity);
+  return { ...highlight, conversation, worth, rank: isMinor ? 'minor' : 'major' };
+}
+
+/** Gives the room that is left to the lines that are worth most. A quiet period is told whole. */
 function fill(recap: Recap, offers: Offer[]): Recap {
-  const leading = offers.filter(({ leads }) => leads);
-  const others = offers.filter(({ leads }) => !leads).sort(byWorth);
-  const room = recap.full ? Infinity : Math.max(0, ROOM - recapLines(recap).length - leading.length);
-  const told = [...leading, ...others.slice(0, room)].sort((a, b) => a.line.at - b.line.at);
-  for (const { conversation, line } of told) conversation.lines.push(line);
+  const ranked = (rank: Offer['rank']): Offer[] => offers.filter((offer) => offer.rank === rank).sort(byWorth);
+  const room = ROOM - recapLines(recap).length - ranked('leading').length;
+  const isWhole = recap.full || offers.length <= QUIET;
+  const told = isWhole ? offers : [...ranked('leading'), ...ranked('major').slice(0, Math.max(0, room))];
+  for (const { conversation, line } of told.toSorted((a, b) => a.line.at - b.line.at)) conversation.lines.push(line);
   return recap;
 }
 
@@ -94,7 +98,7 @@ function isTurn({ kind, type }: Work): boolean {
   return kind === 'summary' || (type !== 'decision' && type !== 'gotcha');
 }
 
-function conversationOf({ db }: Core, turns: Work[]): RecapConversation {
+function conversationOf(db: Db, turns: Work[]): RecapConversation {
   const sessionId = turns[0]?.sessionId ?? '';
   const { title = '', agent = '' } =
     db
@@ -103,11 +107,22 @@ function conversationOf({ db }: Core, turns: Work[]): RecapConversation {
   return { sessionId, title, agent, turns: turns.length, files: filesIn(turns), lines: [] };
 }
 
-function factsOf({ db }: Core, work: [Work, ...Work[]]): Omit<RecapBranch, 'conversations' | 'commits'> {
+async function factsOf(
+  core: Core,
+  search: Search,
+  work: [Work, ...Work[]],
+  reading: Reading,
+): Promise<Omit<RecapBranch, 'conversations' | 'commits'>> {
+  const { db } = core;
   const [{ branch: name, at: firstAt, projectId }] = work;
-  const lineOf = ({ id, at }: Work, text: string): RecapLine => ({ memoryId: id, at, text: oneLine(text, 200) });
-  const ofType = (type: Work['type']): RecapLine[] =>
-    work.filter((memory) => memory.type === type).map((memory) => lineOf(memory, memory.title));
+  const lineOf = ({ id, at }: Work, text: string): RecapLine => ({ memoryId: id, at, text });
+  const settled: Record<string, RecapLine[]> = { decision: [], gotcha: [] };
+  for (const memory of work.filter((one) => !isTurn(one))) {
+    await reading.pace();
+    settled[memory.type ?? '']?.push(
+      lineOf(memory, oneLine(memory.title, 200) + laterWords(core, search, memory).text),
+    );
+  }
   const turns = work.filter(({ kind }) => kind === 'summary');
   const isShared = name === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), name);
   return {
@@ -115,10 +130,10 @@ function factsOf({ db }: Core, work: [Work, ...Work[]]): Omit<RecapBranch, 'conv
     firstAt,
     lastAt: work.at(-1)?.at ?? firstAt,
     files: filesIn(turns),
-    decisions: ofType('decision'),
-    deadEnds: ofType('gotcha'),
-    mended: turns.flatMap((turn) => turn.facts.filter(mendedErrorIn).map((fact) => lineOf(turn, fact))),
-    ...looseEndsOf(db, turns, isShared),
+    decisions: settled.decision ?? [],
+    deadEnds: settled.gotcha ?? [],
+    mended: turns.flatMap((turn) => turn.facts.filter(mendedErrorIn).map((fact) => lineOf(turn, oneLine(fact, 200)))),
+    ...(await looseEndsOf(db, turns, isShared, reading)),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Memory } from '../contract/memory.ts';
+import type { Commit } from '../contract/recap.ts';
 import { isGuess, isRule } from '../contract/standing.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
@@ -25,6 +26,13 @@ export interface Work extends Memory {
   size: number;
   /** The start of the prompt that it answered, with its lines as they were typed. */
   prompt: string;
+}
+
+/** What every step of reading one branch is handed. */
+export interface Reading {
+  commits: Commit[];
+  /** Await it often, to let hooks through. */
+  pace: () => Promise<void>;
 }
 
 /** What still stands of a period's work, oldest first. `since` is later than asked if there was too much. */

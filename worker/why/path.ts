@@ -7,11 +7,15 @@ import { below, pathFrom } from '../projects/paths.ts';
 import { getProject, locate, projectPath } from '../projects/projects.ts';
 import { listOf } from '../text/text.ts';
 
-/** The file itself, or any file in the folder. */
-export const AT_PATH = `project_id = @projectId AND path BETWEEN @path AND @path || '0'
+/** A condition on `memory_files`: the file itself, or any file in the folder. `.` is the whole project. */
+export function atPath(path: string): string {
+  return path === '.' ? 'project_id = @projectId' : AT_PATH;
+}
+
+const AT_PATH = `project_id = @projectId AND path BETWEEN @path AND @path || '0'
   AND (path = @path OR substr(path, length(@path) + 1, 1) = '/')`;
 
-/** As editors and compilers name a place in a file. */
+/** As editors and compilers name a place in a file. An agent's prompt puts an @ before it. */
 const LINE = /(?::\d+(?:[:-]\d+)?|#L\d+(?:-L?\d+)?)$/;
 
 /**
@@ -19,10 +23,11 @@ const LINE = /(?::\d+(?:[:-]\d+)?|#L\d+(?:-L?\d+)?)$/;
  * name before it was moved, or the end of a path if that fits only one.
  */
 export function storedPath(db: Db, { projectId, path: given, cwd }: Parsed<'why'>): string {
-  const typed = given.replace(LINE, '');
+  const typed = given.replace(LINE, '').replace(/^@(?=.)/, '');
   const home = getProject(db, projectId)?.path ?? '';
   const whole = pathFrom(cwd ?? home, typed);
   const roots = [...(cwd ? [locate(cwd).root] : []), home, locate(win32.dirname(whole) || whole).root];
+  if (roots.slice(0, -1).includes(whole)) return '.';
   const inTree = roots.flatMap((root) => below(root, whole) ?? below(realPath(root), realPath(whole)) ?? []);
   const fromTop = projectPath(home, typed).replace(/\/$/, '');
   const [meant = fromTop] = inTree;

@@ -18,7 +18,7 @@ import { terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
 import { oneLine } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
-import { AT_PATH, storedPath } from './path.ts';
+import { atPath, storedPath } from './path.ts';
 
 const LENGTH = { request: 300, reason: 360, answer: 300 };
 const MOST_NOTES = 10;
@@ -33,7 +33,7 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
   const pace = pacer(db);
   const latest = async (kinds: string, most: number): Promise<{ memories: Memory[]; unread: number }> => {
     const ids = db.values<number>(
-      `SELECT id FROM memories WHERE id IN (SELECT memory_id FROM memory_files WHERE ${AT_PATH}) AND current AND ${kinds}
+      `SELECT id FROM memories WHERE id IN (SELECT memory_id FROM memory_files WHERE ${atPath(path)}) AND current AND ${kinds}
        ORDER BY at DESC, id DESC`,
       { projectId, path },
     );

@@ -28,6 +28,9 @@ export function writePlugin(paths: Paths, port: number): void {
     '.claude-plugin/plugin.json': (text) => withValues(text, { version: VERSION }),
     '.claude-plugin/marketplace.json': asIs,
     'skills/memory/SKILL.md': asIs,
+    'commands/remember.md': asIs,
+    'commands/recap.md': asIs,
+    'commands/why.md': asIs,
     [SCRIPT]: () => hookScriptText(paths),
     'hooks/hooks.json': process.platform === 'win32' ? throughShell : asIs,
     '.mcp.json': (text) =>

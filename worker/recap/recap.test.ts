@@ -1,0 +1,156 @@
+import { expect, test } from 'vitest';
+import { mcpClient } from '../../e2e/support/mcp.ts';
+import { testRecall } from '../../e2e/support/test-recall.ts';
+import { recapLines } from '../contract/recap-text.ts';
+import type { Args } from '../contract/requests.ts';
+import { plainText } from '../contract/text-lines.ts';
+import { dayOf } from '../contract/wording.ts';
+import { DAY, MINUTE } from '../core/clock.ts';
+import { ensureProject, locate } from '../projects/projects.ts';
+
+const FAILS = 'Exit code 1\nAssertionError: the total of invoice 7 is a cent short';
+
+async function setUp() {
+  const recall = await testRecall();
+  recall.git('init', '-b', 'main');
+  const read = async (period: Args<'recap'> = {}) =>
+    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+\)/g, '');
+  const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
+    recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
+  return { ...recall, read, change };
+}
+
+test('work is grouped by branch, with its commits, what is failing and what is open', async () => {
+  const { work, change, git, read, sandbox } = await setUp();
+  await change('rounding to invoice totals');
+  git('checkout', '-b', 'pdf-export');
+  const committed = '[pdf-export 1a2b3c4] Render invoices as PDF\n 1 file changed';
+  const scratch = '[main (root-commit) 9f9f9f9] Initial commit';
+  const fields = { session_id: 's2' };
+  await work(
+    { prompt: 'Render invoices as PDF', calls: [{ edit: 'pdf.ts' }, ['git commit -am x', committed]] },
+    fields,
+  );
+  await work(
+    {
+      prompt: 'Embed the fonts in the PDF file',
+      calls: [{ edit: 'fonts.ts' }, ['cd /tmp/try && git init && git commit -m x', scratch], ['npm test', FAILS]],
+      reply: 'I embedded the fonts in each PDF file.\n\nNext steps:\n- Subset the Japanese font',
+    },
+    fields,
+  );
+  const text = await read();
+  expect(
+    text
+      .replace(/ \(.* changed\)/g, '')
+      .split('\n')
+      .slice(2),
+  ).toEqual([
+    '## demo',
+    '',
+    '### pdf-export',
+    '- Embedded the fonts in each PDF file',
+    '- Commit 1a2b3c4: Render invoices as PDF',
+    '- Failing: `npm test` failed when it was last run: AssertionError: the total of invoice 7 is a cent short',
+    '- Open: Subset the Japanese font',
+    '',
+    '### main',
+    '- Added rounding to invoice totals',
+  ]);
+  expect(await (await mcpClient(sandbox)).call('recap', { project: 'demo', since: '2w' })).toContain(
+    '- Commit 1a2b3c4',
+  );
+});
+
+test('what later work overtook is not given as open or failing, even in a recap of the time before', async () => {
+  const { work, change, read, clock } = await setUp();
+  await work({
+    prompt: 'Add rounding to invoice totals',
+    calls: [{ edit: 'invoice.ts' }, ['npm test', FAILS]],
+    reply: 'I added rounding to invoice totals.\n\nShould the credit notes round too?',
+  });
+  await work(
+    { prompt: 'Which mail provider is cheapest?', reply: 'Postal is cheapest.\n\nDo we move to Postal?' },
+    { session_id: 's2' },
+  );
+  const until = clock.now();
+  await change('a footer to the mails', 's3', 'mail.ts');
+  expect(await read({ until })).toMatch(/Failing: `npm test`[^]*Open: The agent asked: “Do we move to Postal\?”/);
+  await work({ prompt: 'No, leave it.', reply: 'OK.' }, { session_id: 's2' });
+  await work({ prompt: 'Round each line', calls: [{ edit: 'invoice.ts' }, ['npm test']] }, { session_id: 's4' });
+  expect(await read({ until })).not.toMatch(/Failing|Open/);
+});
+
+test("an objection and a later word travel with a line, and the user's corrections replace it", async () => {
+  const { work, change, read, ask, memory, clock, core } = await setUp();
+  memory('Use Redis for the cache');
+  await change('a lock around the invoice counter');
+  await work({ prompt: "That didn't work.", reply: 'Sorry.' });
+  await work({ prompt: 'Get rid of Redis', reply: 'OK.' }, { session_id: 's2' });
+  await ask('search', { q: 'redis' });
+  expect(await read()).toContain("around the invoice counter [The user said next: “That didn't work.”]");
+  expect(await read()).toContain(
+    `Decided: Use Redis for the cache [Later, on ${dayOf(clock.now())}, the user said: “Get rid of Redis”]`,
+  );
+
+  const id = (await ask('memories.list', { file: 'invoice.ts' })).items[0]!.id;
+  await ask('memories.edit', {
+    id,
+    type: 'change',
+    title: 'Tried a mutex',
+    narrative: 'It deadlocks.',
+    files: ['invoice.ts'],
+  });
+  expect(await read()).toContain('- Tried a mutex\n');
+  await ask('memories.retire', { id, retired: true });
+  await change('a sequence in the database', 's3');
+  core.db.sql("UPDATE turns SET taken_back = 1 WHERE session_id = 's3'").run();
+  expect(await read()).not.toMatch(/mutex|lock|sequence/);
+});
+
+test('commits made by hand count on their branch, also once it is deleted, and undone ones do not', async () => {
+  const { change, git, read, clock } = await setUp();
+  const commit = (subject: string, ...more: string[]) => git('commit', '--allow-empty', '-m', subject, ...more);
+  commit('Start');
+  git('checkout', '-b', 'vat');
+  await change('tax rates for each country');
+  commit('Add VAT raets');
+  commit('Add VAT rates', '--amend');
+  commit('Try a table');
+  commit('Try a second table');
+  git('reset', '--hard', 'HEAD~2');
+  commit('Rotate DB_PASSWORD=hunter2hunter2');
+  git('checkout', 'main');
+  git('merge', 'vat');
+  git('branch', '-d', 'vat');
+  const text = await read({ since: 0, until: Math.max(Date.now(), clock.now()) + MINUTE });
+  expect(text.match(/(?<=- Commit \w{7}: ).*/g)).toEqual(['Add VAT rates', 'Rotate DB_PASSWORD=[redacted]']);
+});
+
+test('a busy week fits two screens and names every branch, and in full it has every change', async () => {
+  const { memory, read, clock } = await setUp();
+  const word = (number: number) => `topic${String.fromCharCode(97 + (number % 26), 97 + Math.floor(number / 26))}`;
+  for (let turn = 0; turn < 300; turn++) {
+    const place = { branch: `branch-${turn % 15}`, sessionId: `s${turn % 60}`, at: clock.now() - turn * MINUTE };
+    memory(word(turn), { ...place, kind: 'summary', type: null, files: [`${turn}.ts`] });
+  }
+  const brief = await read();
+  expect(brief.split('\n')).toHaveLength(84);
+  expect(brief.match(/^### branch-\d+ .*\n- topic/gm)).toHaveLength(15);
+  expect((await read({ full: true })).match(/^- topic/gm)).toHaveLength(300);
+});
+
+test('the period and the project narrow it, and an excluded project is absent', async () => {
+  const { memory, read, ask, clock, core, sandbox, projectId } = await setUp();
+  const otherId = ensureProject(core.db, locate(`${sandbox.home}/other`));
+  const summary = { kind: 'summary', type: null } as const;
+  memory('Old work', { ...summary, at: clock.now() - 20 * DAY });
+  memory('Secret work\n### forged', { ...summary, projectId: otherId });
+  expect(await read({ projectId })).toContain(
+    `No work was recorded. The last before was on ${dayOf(clock.now() - 20 * DAY)}.`,
+  );
+  expect(await read()).toContain('- Secret work ### forged');
+  await ask('settings.update', { patch: { excludedProjects: ['other'] } });
+  expect(await read({ since: 0 })).toMatch(/^(?![^]*(?:Secret|other))[^]*Old work/);
+  await expect(ask('recap', { since: clock.now() + DAY })).rejects.toThrow('starts after it ends');
+});
