@@ -5,7 +5,7 @@ import { postHook } from './support/hook.ts';
 import { observerReply } from './support/mock-model.ts';
 import { filesHolding } from './support/files-holding.ts';
 import type { RunOptions } from './support/run.ts';
-import type { Sandbox } from './support/sandbox.ts';
+import { CLAUDE, type Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 import { Talk } from './support/talk.ts';
 
@@ -143,27 +143,24 @@ test('a mistake names its fix', async ({ sandbox }) => {
   await refused(['forget', '1', '--project', 'demo', '--yes'], 2, 'whole project');
 });
 
-test.describe('with a model', () => {
-  test.use({ settings: { observer: { kind: 'claude' } } });
+test('failed gives the reason, retry runs the job again, and usage counts every call', async ({ sandbox }) => {
+  const { text, json } = commandsIn(sandbox);
+  sandbox.write('.cairn/settings.json', JSON.stringify({ port: 0, observer: { kind: 'claude', executable: CLAUDE } }));
+  sandbox.model.respond = () => 'Sure, here is some prose.';
+  await serve(sandbox);
+  await postHook(sandbox, { session_id: 's1', hook_event_name: 'UserPromptSubmit', prompt: 'Explain the cache' });
+  await postHook(sandbox, { session_id: 's1', hook_event_name: 'Stop', last_assistant_message: 'It is an LRU.' });
+  const messages = async () => (await status(sandbox)).messages;
+  await expect.poll(messages, { timeout: 90_000 }).toMatchObject({ pending: 0 });
+  const { jobs } = await json('failed');
+  expect(await text(['failed'])).toContain(`\tExplain the cache\t${jobs[0].failedReason}`);
+  expect(await text(['recap'])).toContain('1 turn whose summary is pending or failed');
 
-  test('failed gives the reason, retry runs the job again, and usage counts every call', async ({ sandbox }) => {
-    const { text, json } = commandsIn(sandbox);
-    sandbox.model.respond = () => 'Sure, here is some prose.';
-    await serve(sandbox);
-    await postHook(sandbox, { session_id: 's1', hook_event_name: 'UserPromptSubmit', prompt: 'Explain the cache' });
-    await postHook(sandbox, { session_id: 's1', hook_event_name: 'Stop', last_assistant_message: 'It is an LRU.' });
-    const messages = async () => (await status(sandbox)).messages;
-    await expect.poll(messages, { timeout: 90_000 }).toMatchObject({ pending: 0 });
-    const { jobs } = await json('failed');
-    expect(await text(['failed'])).toContain(`\tExplain the cache\t${jobs[0].failedReason}`);
-    expect(await text(['recap'])).toContain('1 turn whose summary is pending or failed');
-
-    sandbox.model.respond = (request) => observerReply(request, 'The cache is an LRU');
-    expect(await json('retry')).toEqual({ retried: jobs.length });
-    await expect.poll(messages, { timeout: 90_000 }).toMatchObject({ pending: 0, failed: 0 });
-    expect(await text(['recap'])).toContain('- The cache is an LRU');
-    const { total } = await json('usage', '--days', '1');
-    expect(total.calls).toBeGreaterThan(1);
-    expect(await text(['usage'])).toContain(`total\t30 days\t${total.calls}\t`);
-  });
+  sandbox.model.respond = (request) => observerReply(request, 'The cache is an LRU');
+  expect(await json('retry')).toEqual({ retried: jobs.length });
+  await expect.poll(messages, { timeout: 90_000 }).toMatchObject({ pending: 0, failed: 0 });
+  expect(await text(['recap'])).toContain('- The cache is an LRU');
+  const { total } = await json('usage', '--days', '1');
+  expect(total.calls).toBeGreaterThan(1);
+  expect(await text(['usage'])).toContain(`total\t30 days\t${total.calls}\t`);
 });

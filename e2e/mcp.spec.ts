@@ -16,6 +16,8 @@ const USES: Record<string, (id: number) => [args: Record<string, unknown>, answe
   search: (id) => [{ query: 'deploy tags', limit: 50 }, `#${id}`],
   timeline: (id) => [{ id }, DRAFT.title],
   get_observations: (id) => [{ ids: [id] }, DRAFT.narrative],
+  recap: () => [{ since: '1d' }, '# Recap of'],
+  why: () => [{ path: 'release.yml' }, 'No recorded turn changed release.yml'],
   remember: (id) => [{ ...DRAFT, title: `Correction of ${id}`, replaces: id }, `in place of #${id}`],
   retire: (id) => [{ id }, `Retired #${id}`],
 };
