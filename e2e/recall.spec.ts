@@ -122,7 +122,8 @@ test('the slash commands remember, recap and why reach their tools', async () =>
   /** The last request to the model, which has the tool's answer. Only the command itself allows the tool. */
   const slash = async (line: string, cue: string, call: Block[]) => {
     sandbox.model.respond = scripted({ [cue]: [loadTools, call] });
-    const typed = { env: { CLAUDE_CODE_ENTRYPOINT: 'claude-vscode' } };
+    // What `claude -p` is sent counts as a script's, which states no rule.
+    const typed = { env: { CLAUDE_CODE_ENTRYPOINT: 'claude-desktop' } };
     const ran = await run(sandbox, CLAUDE, ['-p', line, '--permission-mode', 'dontAsk'], typed);
     expect(ran).toMatchObject({ code: 0, stderr: '' });
     return sandbox.model.requests.at(-1)?.raw;

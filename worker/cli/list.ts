@@ -1,9 +1,10 @@
+import { isAbsolute } from 'node:path';
 import type { MemoryBrief } from '../contract/memory.ts';
 import type { Args, Result } from '../contract/requests.ts';
 import { dayOf } from '../contract/wording.ts';
 import { printTable } from './layout.ts';
 import { withLink, type Context } from './link.ts';
-import { projectHere, type InProject } from './place.ts';
+import { type InProject, projectHere, storedFile } from './place.ts';
 import { printJson, say } from './terminal.ts';
 
 type Query = Args<'memories.list'>;
@@ -24,7 +25,16 @@ export async function list(context: Context, options: ListOptions): Promise<void
   const found: MemoryBrief[] = [];
   const projectId = await withLink(context, 'read', async (link) => {
     const projectId = all ? undefined : await projectHere(link, options);
-    const query = { projectId, kinds, type, file: file?.replace(/^\.\//, ''), since, until, pinned, standing } as const;
+    const query = {
+      projectId,
+      kinds,
+      type,
+      file: file && (/^\.\.?[\\/]/.test(file) || isAbsolute(file) ? storedFile(file, options) : file),
+      since,
+      until,
+      pinned,
+      standing,
+    } as const;
     // One more than is shown tells whether there are more.
     for (let cursor: string | null | undefined; cursor !== null && found.length <= limit;) {
       const page: Result<'memories.list'> = await link.ask('memories.list', {

@@ -28,6 +28,7 @@ test("no query on a hook's or a list's path scans a table that grows", async () 
     }
     await ask('jobs.failures', { projectId });
     await ask('memories.list', { projectId, type: 'bugfix' });
+    await ask('recap', { projectId, since: 0 });
     await ask('graph.around', { projectId });
     await ask('usage.report', { projectId, days: 30 });
   }
@@ -35,6 +36,7 @@ test("no query on a hook's or a list's path scans a table that grows", async () 
   await ask('conversations.turns', { sessionId });
   await ask('recall.receipts', { sessionId: 'next' });
   await ask('memories.get', { id: 1 });
+  await ask('why', { projectId: 1, path: 'math.js' });
   await ask('messages.get', { id: 2 });
   await ask('search', { q: 'add function' });
 

@@ -21,7 +21,8 @@ export function admitWriting(core: Core, caller: Recipient | undefined): number 
 
 export function requireQuote(core: Core, caller: Recipient | undefined, words: string): Quote {
   const found = caller && findQuote(core.db, caller.sessionId, cleanText(core.settings, words));
-  if (found) return found;
+  // The name of a slash command is not part of what the user said with it.
+  if (found) return { ...found, quote: found.quote.replace(/^\/cairn:\w+\s+/, '') };
   throw new Refusal(
     'Nothing was changed: the user did not type those words in this conversation. Copy them exactly, or leave out quote.',
   );

@@ -52,9 +52,11 @@ export async function workIn(core: Core, period: Period): Promise<{ work: Work[]
     const memory = getMemory(db, id);
     if (!memory || isRule(memory) || isGuess(memory) || isWithheld(core, memory) || isTakenBack(db, memory)) continue;
     const [turnId] = turnsOf(db, id);
-    // A script's run that changed nothing is nobody's work.
-    if (memory.kind === 'summary' && memory.files.length === 0 && isScripted(db, turnId)) continue;
-    work.push({ ...memory, turnId, size: sizeOf(db, turnId), prompt: promptBehind(db, memory) });
+    const prompt = promptBehind(db, memory);
+    // A script's run that changed nothing is nobody's work, and nor is asking for a recap.
+    const isIdle = memory.kind === 'summary' && memory.files.length === 0;
+    if (isIdle && (prompt.startsWith('/cairn:') || isScripted(db, turnId))) continue;
+    work.push({ ...memory, turnId, size: sizeOf(db, turnId), prompt });
   }
   return { work, since: rows[MOST_READ - 1]?.at ?? period.since };
 }

@@ -56,7 +56,9 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     // The lead-up is told apart.
     const alone = { ...memory, sections: memory.sections && { ...memory.sections, request: undefined } };
     const later = laterWords(core, search, alone, ({ turnId }) => memory.kind === 'summary' && listed.has(turnId));
-    const sequels = sequelsOf(db, memory).map(({ id }) => `#${id}`);
+    const sequels = sequelsOf(db, memory)
+      .filter((sequel) => turns.memories.some(({ id }) => id === sequel.id))
+      .map(({ id }) => `#${id}`);
     return [
       unmergedBranch && '[Its branch is not merged here]',
       sequels.length > 0 && `[Reworked later in that conversation, in ${sequels.join(' and ')}]`,
