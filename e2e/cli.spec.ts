@@ -72,8 +72,8 @@ test('status and search answer alike through the port and on the store, and capt
   expect(await ids('walrus', 'cache', '--project', '.')).toEqual(live.found);
   expect(await ids('walrus', '--until', '2001-01-01')).toEqual([]);
   expect(await cairn(sandbox, ['search', 'walrus', '--kind', 'poem'])).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/^cairn: kinds.*"prompt"/),
+    code: 2,
+    stderr: expect.stringContaining('one of observation, summary, note, prompt'),
   });
 
   const unread = startCairn(sandbox, ['search', 'walrus']).child;

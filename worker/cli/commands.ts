@@ -1,7 +1,15 @@
 // The commands for reading and correcting memory, and for the queue. Each is loaded only when it runs.
 import { type Command, Option } from 'commander';
-import { MEMORY_KINDS, MEMORY_TYPES } from '../contract/memory-kinds.ts';
-import { limitOption, oneOf, projectOption, withPeriod, upTo, wholeNumber } from '../terminal/options.ts';
+import { MEMORY_KINDS } from '../contract/memory-kinds.ts';
+import {
+  limitOption,
+  typeOption,
+  withFilters,
+  projectOption,
+  withPeriod,
+  upTo,
+  wholeNumber,
+} from '../terminal/options.ts';
 import type { ForgetOptions } from './forget.ts';
 import type { Context } from './link.ts';
 import type { ListOptions } from './list.ts';
@@ -30,13 +38,10 @@ export function projectInstead(): Option {
 }
 
 export function declareAsking(command: Declare, context: Context): void {
-  withPeriod(command('list', 'list memories, latest first'))
+  withFilters(command('list', 'list memories, latest first'), MEMORY_KINDS)
     .addOption(projectInstead())
     .addOption(new Option('--all', 'every project, which is also what you get outside one').conflicts('project'))
     .addOption(limitOption('memories', 30, 100_000))
-    .option('--kind <kinds>', `some of ${MEMORY_KINDS.join()}`, (kinds) => kinds.split(',').map(oneOf(MEMORY_KINDS)))
-    .addOption(typeOption('only this type'))
-    .option('--file <path>', 'only memories of this file')
     .option('--pinned', 'only pinned memories')
     .option('--retired', 'the retired memories instead')
     .addOption(new Option('--deleted', 'the deleted memories instead').conflicts('retired'))
@@ -129,10 +134,6 @@ export function declareQueue(command: Declare, context: Context): void {
     (await import('./queue.ts')).setPaused(context, true),
   );
   command('resume', 'capture again').action(async () => (await import('./queue.ts')).setPaused(context, false));
-}
-
-function typeOption(description: string): Option {
-  return new Option('--type <type>', description).choices(MEMORY_TYPES).argParser(oneOf(MEMORY_TYPES));
 }
 
 function withLists(command: Command): Command {

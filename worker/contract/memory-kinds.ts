@@ -14,3 +14,6 @@ export type MemoryType = (typeof MEMORY_TYPES)[number];
 
 export const MEMORY_KINDS = ['observation', 'summary', 'note'] as const;
 export type MemoryKind = (typeof MEMORY_KINDS)[number];
+
+export const EVIDENCE_KINDS = ['prompt', 'reply', 'call'] as const;
+export const RESULT_KINDS = [...MEMORY_KINDS, ...EVIDENCE_KINDS] as const;

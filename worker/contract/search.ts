@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { MEMORY_KINDS, MEMORY_TYPES, type MemoryType } from './memory.ts';
+import { EVIDENCE_KINDS, MEMORY_TYPES, RESULT_KINDS, type MemoryType } from './memory-kinds.ts';
 
-export const EVIDENCE_KINDS = ['prompt', 'reply', 'call'] as const;
-export const RESULT_KINDS = [...MEMORY_KINDS, ...EVIDENCE_KINDS] as const;
+export { EVIDENCE_KINDS, RESULT_KINDS };
 export type ResultKind = (typeof RESULT_KINDS)[number];
 
 export const searchQuerySchema = z.object({

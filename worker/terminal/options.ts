@@ -1,14 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
+import { MEMORY_TYPES } from '../contract/memory-kinds.ts';
 import { boundsOfTime, TIME_FORMS } from '../core/periods.ts';
 
 /** A relative path is taken from `cwd`, by default this process's. */
 export function projectOption(cwd = '', description = 'only this project'): Option {
   return new Option('-p, --project <name or path>', description).argParser(nameOrPathFrom(cwd));
-}
-
-export function lower(text: string): string {
-  return text.toLowerCase();
 }
 
 /** The worker runs in another folder than the command, so a relative path is made whole. */
@@ -36,12 +33,24 @@ export function limitOption(things: string, usual: number, most: number): Option
 }
 
 /** In any letter case. */
-export function oneOf(choices: readonly string[]): (text: string) => string {
+function oneOf(choices: readonly string[]): (text: string) => string {
   return (text) => {
-    const choice = lower(text.trim());
+    const choice = text.trim().toLowerCase();
     if (!choices.includes(choice)) throw new InvalidArgumentError(`It must be one of ${choices.join(', ')}.`);
     return choice;
   };
+}
+
+export function typeOption(description: string): Option {
+  return new Option('--type <type>', description).choices(MEMORY_TYPES).argParser(oneOf(MEMORY_TYPES));
+}
+
+/** The filters that `search` and `list` share. */
+export function withFilters(command: Command, kinds: readonly string[]): Command {
+  return withPeriod(command)
+    .option('--kind <kinds>', `some of ${kinds.join()}`, (given) => given.split(',').map(oneOf(kinds)))
+    .addOption(typeOption('only memories of this type'))
+    .option('--file <path>', 'only memories of this file');
 }
 
 export function withPeriod(command: Command): Command {

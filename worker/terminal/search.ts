@@ -3,21 +3,18 @@ import { type Command, Option } from 'commander';
 import { agentTitle } from '../contract/agents.ts';
 import type { Args } from '../contract/requests.ts';
 import type { Highlight, SearchAnswer, SearchOutput, SearchResult } from '../contract/search.ts';
-import { MEMORY_KINDS } from '../contract/memory-kinds.ts';
+import { MEMORY_KINDS, RESULT_KINDS } from '../contract/memory-kinds.ts';
 import { localTime, remarkOn } from '../contract/wording.ts';
-import { lower, projectOption, wholeNumber, withPeriod } from './options.ts';
+import { limitOption, projectOption, withFilters } from './options.ts';
 import { jsonLineOf, lineOf, type Piece } from './text.ts';
 
 export type SearchOptions = Omit<Args<'search'>, 'q' | 'kinds'> & { kind?: Args<'search'>['kinds']; json?: true };
 
 export function withSearchOptions(command: Command, cwd?: string): Command {
-  return withPeriod(command)
+  return withFilters(command, RESULT_KINDS)
     .argument('<words...>')
     .addOption(projectOption(cwd))
-    .option('-n, --limit <number>', 'at most this many results, up to 200', wholeNumber, 10)
-    .option('--kind <kinds>', 'some of observation,summary,note,prompt,reply,call', (kinds) => lower(kinds).split(','))
-    .option('--type <type>', 'only memories of this type, such as bugfix or decision', lower)
-    .option('--file <path>', 'only memories of this file')
+    .addOption(limitOption('results', 10, 200))
     .addOption(new Option('--group <by>', 'rank whole conversations').choices(['session']));
 }
 
