@@ -32,6 +32,8 @@ const codex: Program = {
   setUp(sandbox, url) {
     const lines = [
       ['model = "gpt-5.5"', 'model_provider = "mock"', 'check_for_update_on_startup = false'],
+      // Codex goes on without a server that is slow to start, as one is on a busy machine.
+      ['mcp_optional_startup_grace_ms = 30000'],
       ['[analytics]', 'enabled = false', '[features]', 'plugins = false'],
       [
         '[model_providers.mock]',
