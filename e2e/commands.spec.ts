@@ -134,6 +134,8 @@ test('a mistake names its fix', async ({ sandbox }) => {
   const { text, refused } = commandsIn(sandbox);
   await refused(['why', 'a.ts'], 1, '--project');
   await text(['add', 'Use tabs.']);
+  await refused(['add', '<private>My address</private>'], 1, 'not private');
+  await refused(['list', '--project', 'nope'], 1, '`cairn projects`');
   await refused(['retire', 'e3'], 2, '`cairn show e3`');
   await refused(['show', 'nonsense'], 1, '`cairn search`');
   await refused(['edit', '1', '--notes', 'x'], 2, 'Change its text');

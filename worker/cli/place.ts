@@ -11,7 +11,10 @@ export interface InProject {
 
 /** Undefined, which means all of them, unless `--project` is given. */
 export async function namedProject({ ask }: Link, { project }: InProject): Promise<number | undefined> {
-  return project === undefined ? undefined : ask('projects.find', { project });
+  if (project === undefined) return undefined;
+  return ask('projects.find', { project }).catch((error: unknown) => {
+    throw error instanceof Refusal ? new Refusal(`${error.message}\n\`cairn projects\` lists the projects.`) : error;
+  });
 }
 
 /** That of `--project`, or else of the working folder. Undefined if nothing is stored of that. */

@@ -84,7 +84,8 @@ function printMemory(memory: MemoryDetail, full = false): void {
   for (const item of evidence) {
     print('  ', { text: messageLine(item), style: 'dim' });
     const isTelling = item.action === null || item.isError || item.diff !== null;
-    if (full || isTelling) printBlock(full ? bodyOf(item) : trim(item.diff ?? textOf(item), QUOTED), '    ');
+    if (full || isTelling)
+      printBlock(full ? bodyOf(item) : trim((!item.isError && item.diff) || textOf(item), QUOTED), '    ');
   }
 }
 

@@ -72,7 +72,8 @@ function cleanDraft({ settings }: Core, draft: MemoryEdit): MemoryEdit {
   const clean = (text: string): string => cleanText(settings, text).trim();
   const cleanAll = (texts: string[]): string[] => texts.map(clean).filter(Boolean);
   const [title, narrative] = [clean(draft.title), clean(draft.narrative)];
-  if (!title || !narrative) throw new Refusal('A memory needs a title and a narrative that are not private.');
+  if ([title, narrative].some((text) => !text.replaceAll('[private]', '').trim()))
+    throw new Refusal('A memory needs a title and a narrative that are not private.');
   if (draft.everywhere && draft.type !== 'preference')
     throw new Refusal('Only a rule, of the type preference, can hold in every project.');
   return {

@@ -154,3 +154,10 @@ test('the period and the project narrow it, and an excluded project is absent', 
   expect(await read({ since: 0 })).toMatch(/^(?![^]*(?:Secret|other))[^]*Old work/);
   await expect(ask('recap', { since: clock.now() + DAY })).rejects.toThrow('starts after it ends');
 });
+
+test('asking for a recap is no work, and its answer does not become a memory', async () => {
+  const { work, read, ask } = await setUp();
+  await work({ prompt: '/cairn:recap yesterday', reply: 'Yesterday you moved the invoice counter to Postgres.' });
+  expect((await ask('memories.list', {})).items).toEqual([]);
+  expect(await read()).toContain('No work was recorded.');
+});

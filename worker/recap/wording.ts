@@ -5,6 +5,7 @@ import { isVague, requestOf, TASK, typedSentences } from '../observer/local/requ
 
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { subjectOf } from '../recall/subject.ts';
+import { HEADING } from '../text/markdown.ts';
 import { head } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
 import type { Work } from './turns.ts';
@@ -27,26 +28,27 @@ const STATEMENTS_READ = 8;
 const SPEAKER = /^(?:- |\d+\. )?(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
 const LABEL =
   /^(?:(?:the |root cause )?(?:fix|changes?|solution|summary|result|changed behaviou?r|problem|after|now)|(?:item|option|p\d) #?\d+(?: \w+)?|file: \S+|`?[\w./-]+\.\w+`?)(?::| -) /i;
-const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!(?:on|to|by|as)\b)/i;
-const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been)\b/i;
+const DEED = /^(?!detailed)(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!(?:on|to|by|as)\b)/i;
+const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been|^the fix (?!is|was)\w+s)\b/i;
 /** The end of a sentence that led to a list or a block of code. */
 const LEADS_ON =
   /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
 const UNFINISHED =
-  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains|if|when)$|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains|if|when|both)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
   / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
 /** A folder says less than the file's name, and takes the room. */
 const FOLDERS = /(?<=^|[\s`(])@?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
 const POINTS_ELSEWHERE =
-  /^(?:it|its|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:fix|test|change|issue|code|output|branch|pr|check)s?)\b|\b(?:this|that|these|the same|too|again)\W*$/i;
+  /^(?:it|its|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:test|change|issue|code|output|branch|pr|check)s?)\b|\b(?:this|that|these|the same|too|again)\W*$/i;
 const CHORE =
   /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage|variable|unused|\w+ field|helper)\b/i;
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
 const SUGGESTS =
   /^(?:or better: |(?:can|could|should) we (?:also |maybe |just |now )*|(?:do|completely|first) (?=[A-Za-z]+ ))/i;
 const CHATS = /\?|\b(?:i|me|my|we|you|hmm|maybe|option|question)\b|^\W/i;
+const PASTED_LINE = /^\s*[>❯⏺⎿$].*/gm;
 const PASTED_OUTPUT =
   /REDACTED|\b(?:output|message|see|now)(?: \w+){0,3}: |^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b/;
 const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
@@ -87,13 +89,19 @@ export function wordingOfChange(turn: Work, leadUp: Work[], theme: Theme): Wordi
 
 export function wordingOfRequest(turn: Work, theme: Theme): Wording {
   if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
-  const { headline } = requestOf([turn.prompt]);
-  const sentences = [headline, ...typedSentences(turn.prompt).slice(0, 3)].map((sentence, index): Wording => {
+  const prompt = turn.prompt.replace(PASTED_LINE, '');
+  const { headline } = requestOf([prompt]);
+  const title = HEADING.exec(prompt.split('\n', 4).find((line) => HEADING.test(line)) ?? '')?.[2];
+  // A plan has a title.
+  if (title && !isVague(title))
+    return { text: tidy(title.replace(/^plan: /i, ''), LENGTH.request), asked: true, clarity: CLARITY.written };
+  const sentences = [headline, ...typedSentences(prompt).slice(0, 3)].map((sentence, index): Wording => {
     const task = capitalized(sentence.replace(SUGGESTS, ''));
     const isTask = TASK.test(task);
     const text = tidy(isTask ? task.replace(/ ?\?$/, '') : sentence, LENGTH.request);
     // "It now does this" is a complaint, which would read as what was done.
-    const form = isTask ? 0.5 : OUTCOME.test(text) ? -2.5 : CHATS.test(text) ? -1.8 : -0.9;
+    const form =
+      isTask && subjectOf(text).length > 2 ? 0.5 : OUTCOME.test(text) ? -2.5 : CHATS.test(text) ? -1.8 : -0.9;
     return { text, asked: true, clarity: clarityOf(text, theme) + form - (index > 0 ? 0.4 + 0.2 * index : 0) };
   });
   return headline ? clearest(sentences) : { text: turn.title, asked: false, clarity: CLARITY.none };

@@ -27,6 +27,8 @@ export function summarizeLocally(material: TurnMaterial, deeds: Deeds): ParsedSu
   const answered = Boolean(material.reply) || material.calls.some((call) => !call.neverRan);
   if (idle && isVague(account) && (isVague(request.headline) || !answered))
     return { skipped: true, reason: 'Nothing was done or found out.' };
+  if (deeds.files.length === 0 && material.prompts[0]?.startsWith('/cairn:'))
+    return { skipped: true, reason: 'The turn only used memory.' };
   if (idle && account.length < 200 && material.prompts.some((prompt) => statedRules(prompt).length > 0))
     return { skipped: true, reason: 'The turn only stated a rule, which is a memory of its own.' };
   return {
