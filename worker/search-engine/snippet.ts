@@ -1,6 +1,6 @@
 import { FOREIGN, foreignTerms } from './inflections.ts';
 import { isFormOf, type Term } from './query.ts';
-import { irregularForms, isUnspaced, piecesOf, spellingsWithOffsets, wordOf } from './tokenizer.ts';
+import { irregularForms, isUnspaced, piecesOf, spellings, wordOf } from './tokenizer.ts';
 
 /** Start and end offsets. */
 type Span = [number, number];
@@ -47,10 +47,8 @@ function marksIn(text: string, terms: Term[]): Mark[] {
   const termFor = (tokens: string[]): Term | undefined =>
     terms.find((term) => tokens.some((token) => isFormOf(term, token)));
   const marks: Mark[] = [];
-  const hint = hintOf(terms);
   const isForeign = terms.some(({ forms }) => forms.at(-1)?.startsWith(FOREIGN));
-  for (const { 0: spelling, index } of spellingsWithOffsets(text)) {
-    if (!hint.test(spelling)) continue;
+  for (const [spelling, index] of spellingsAround(text, hintOf(terms))) {
     const word = wordOf(spelling);
     const { parts, wholes, allParts } = word;
     const term = termFor(parts) ?? termFor(wholes) ?? (isForeign ? termFor(foreignTerms(word)) : undefined);
@@ -60,6 +58,22 @@ function marksIn(text: string, terms: Term[]): Mark[] {
     if (marks.length >= MAX_MARKS) break;
   }
   return marks;
+}
+
+/** The words that stand between the same two spaces as a match of the hint, with their offsets. */
+function* spellingsAround(text: string, hint: RegExp): Generator<[string, number]> {
+  for (let end = 0; end < text.length;) {
+    hint.lastIndex = end;
+    const found = hint.exec(text)?.index;
+    if (found === undefined) return;
+    let at = text.lastIndexOf(' ', found) + 1;
+    end = text.indexOf(' ', found) + 1 || text.length;
+    for (const spelling of spellings(text.slice(at, end))) {
+      at = text.indexOf(spelling, at);
+      yield [spelling, at];
+      at += spelling.length;
+    }
+  }
 }
 
 const hints = new WeakMap<Term[], RegExp>();
@@ -72,7 +86,7 @@ function hintOf(terms: Term[]): RegExp {
       .flatMap(({ forms, prefix = [] }) => [forms, prefix].flat())
       .flatMap((form) => [form, ...irregularForms(form)])
       .flatMap((form) => /^\w{1,3}(?=.)|^\w/.exec(form)?.[0] ?? []);
-    hints.set(terms, (hint = new RegExp(['[^ -~]', ...new Set(starts)].join('|'), 'i')));
+    hints.set(terms, (hint = new RegExp(['[^ -~]', ...new Set(starts)].join('|'), 'gi')));
   }
   return hint;
 }

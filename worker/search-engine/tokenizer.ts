@@ -48,10 +48,6 @@ export function spellings(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
-export function spellingsWithOffsets(text: string): Iterable<RegExpExecArray> {
-  return text.matchAll(WORD);
-}
-
 /** The one tokenizer, for rows and queries alike. */
 export function wordOf(spelling: string): Word {
   let word = recent.get(spelling);
