@@ -4,6 +4,7 @@ import { requests } from './contract/requests.ts';
 import { dispatcher, type Requester } from './contract/rpc.ts';
 import type { Check, Status } from './contract/status.ts';
 import { Core, type CoreOptions, type Keys } from './core/core.ts';
+import { allowLongSlices } from './core/slices.ts';
 import { asRefusal } from './db/errors.ts';
 import { startForgetting } from './erase/forget.ts';
 import { startRedactingAgain } from './erase/redact-again.ts';
@@ -53,6 +54,7 @@ export interface Worker {
 export async function startWorker({ mode, onEvent, onShutdownRequest, ...options }: WorkerOptions): Promise<Worker> {
   const core = new Core({ ...options, lock: mode !== 'read' });
   const serving = mode === 'serve';
+  if (mode === 'import') allowLongSlices(core.db);
   const closers: (() => unknown)[] = [() => core.close()];
   const own = <Part extends { close(): unknown }>(part: Part): Part => {
     closers.push(() => part.close());

@@ -2,10 +2,19 @@ import type { Db } from '../db/db.ts';
 
 /** How long background work may hold the thread that also answers hooks. */
 export const SLICE_MS = 12;
+/** Where no hook can come. Each slice ends in a commit, which writes again every index page that the slice touched. */
+const LONG_SLICE_MS = 250;
+
+const withoutHooks = new WeakSet<Db>();
+
+/** For a command that has the store to itself. */
+export function allowLongSlices(db: Db): void {
+  withoutHooks.add(db);
+}
 
 /** Calls `step` for up to one slice, in one transaction. False once `step` has said that nothing is left. */
 export function runSlice(db: Db, step: () => boolean): boolean {
-  const end = performance.now() + SLICE_MS;
+  const end = performance.now() + (withoutHooks.has(db) ? LONG_SLICE_MS : SLICE_MS);
   return db.unsynced(() => {
     while (step()) if (performance.now() >= end) return true;
     return false;
