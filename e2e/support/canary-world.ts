@@ -55,6 +55,8 @@ export class CanaryWorld {
   async quit(): Promise<void> {
     await this.worker?.close();
     this.worker = undefined;
+    // The next worker takes the same port, and `fetch` must first notice that its connection has closed.
+    await this.tick();
   }
 
   /** A word that is used once, and that stemming leaves alone. */

@@ -120,9 +120,18 @@ class Planner {
       if (sources.length === 0) for (const turnId of turnsOf(db, id)) this.#takeTurn(turnId);
     });
     await this.#each(messageIds, (id) => {
-      const jobId = this.#takeMessage(id);
-      for (const memoryId of this.#memoriesOf(jobId))
-        if (!this.#standing(memoryId)?.curated) this.#memories.add(memoryId);
+      this.#takeMessage(id);
+      // Every job of a turn is shown its prompts and its reply. A rule rests on its own prompt alone.
+      const made = db.values<number>(
+        `SELECT memory_id FROM pending_messages message CROSS JOIN jobs USING (turn_id)
+         CROSS JOIN memory_sources source ON source.job_id = jobs.id CROSS JOIN memories ON memories.id = memory_id
+         WHERE message.id = ? AND (jobs.id = message.job_id OR message.kind IN ('prompt', 'turn_end') AND quote IS NULL)`,
+        id,
+      );
+      for (const memoryId of made) {
+        if (this.#standing(memoryId)?.curated) this.#staying.set(memoryId, 'same-source');
+        else this.#memories.add(memoryId);
+      }
     });
   }
 
@@ -184,8 +193,7 @@ class Planner {
     this.#takeRetellings(this.#memoriesOf(jobId));
   }
 
-  /** Gives its job. */
-  #takeMessage(id: number): number | null {
+  #takeMessage(id: number): void {
     const message = this.#db
       .sql<{ id: number; turnId: number; jobId: number | null }>(
         `SELECT coalesce(call.id, part.id) AS id, part.turn_id AS turnId, part.job_id AS jobId FROM pending_messages part
@@ -194,11 +202,10 @@ class Planner {
          WHERE part.id = ?`,
       )
       .get(id);
-    if (!message || this.#isInWhole(id)) return null;
+    if (!message || this.#isInWhole(id)) return;
     this.#messages.add(message.id);
     this.#touchedTurns.add(message.turnId);
     this.#takeRetellings([...summariesOf(this.#db, message.turnId), ...this.#memoriesOf(message.jobId)]);
-    return message.jobId;
   }
 
   /** Of the memories whose evidence goes, those that only retell it go too. */
