@@ -9,6 +9,8 @@ const SHORTEST = { characters: 20, words: 4 };
 const LONGEST = 160;
 /** More than an observer is shown of an earlier turn's prompt or reply. */
 const SHOWN = 20_000;
+/** The turn that is shown is not always the one just before. */
+const BORROWING_TURNS = 5;
 const ROWS_A_STEP = 40;
 const MEMORY_TEXT = `concat_ws(' ', title, quote, narrative, facts, (SELECT group_concat(value, ' ') FROM json_each(sections)))`;
 
@@ -60,34 +62,35 @@ export async function callsNaming(
 }
 
 /**
- * An observer is also shown the turn before. These are the next turn's memories that took something from this one: a
+ * An observer is also shown an earlier turn. These are the next turns' memories that took something from this one: a
  * word that their own turn lacks, and that nothing else in the store has.
  */
 export function memoriesBorrowingFrom(db: Db, turnId: number): number[] {
-  const next = db.value<number>(
+  const next = db.values<number>(
     `SELECT later.id FROM turns CROSS JOIN turns later USING (session_id)
-     WHERE turns.id = ? AND (later.started_at, later.id) > (turns.started_at, turns.id) AND NOT later.taken_back
-     ORDER BY later.started_at, later.id LIMIT 1`,
+     WHERE turns.id = ? AND (later.started_at, later.id) > (turns.started_at, turns.id)
+     ORDER BY later.started_at, later.id LIMIT ${BORROWING_TURNS}`,
     turnId,
   );
-  if (next === undefined) return [];
-  const [lent, own] = [termsOfTurn(db, turnId), termsOfTurn(db, next)];
+  const lent = termsOfTurn(db, turnId);
   const isElsewhere = (term: string): unknown =>
     db.value(
-      `SELECT 1 FROM search_terms CROSS JOIN search_documents ON id = search_terms.rowid
-       WHERE search_terms MATCH ? AND coalesce(thread, 0) NOT IN (?, ?)`,
+      `SELECT 1 FROM search_terms CROSS JOIN search_documents document ON id = search_terms.rowid
+       WHERE search_terms MATCH ? AND thread IS NOT ?
+         AND (document.key < 0 OR coalesce(thread, 0) NOT IN (SELECT value FROM json_each(?)))`,
       `"${term.replaceAll('"', '')}"`,
       turnId,
-      next,
+      JSON.stringify(next),
     );
-  return db
-    .sql<{ id: number; text: string }>(
-      `SELECT id, ${MEMORY_TEXT} AS text FROM memories
-       WHERE id IN (SELECT memory_id FROM jobs CROSS JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ?)`,
-    )
-    .all(next)
-    .filter(({ text }) => terms(text).some((term) => lent.has(term) && !own.has(term) && !isElsewhere(term)))
-    .map(({ id }) => id);
+  const memoriesOf = db.sql<{ id: number; text: string }>(
+    `SELECT id, ${MEMORY_TEXT} AS text FROM memories
+     WHERE id IN (SELECT memory_id FROM jobs CROSS JOIN memory_sources ON job_id = jobs.id WHERE turn_id = ?)`,
+  );
+  return next.flatMap((later) => {
+    const own = termsOfTurn(db, later);
+    const isBorrowed = (term: string): boolean => lent.has(term) && !own.has(term) && !isElsewhere(term);
+    return memoriesOf.all(later).flatMap(({ id, text }) => (terms(text).some(isBorrowed) ? id : []));
+  });
 }
 
 /** Of its prompts and replies, and the labels of its calls. */
