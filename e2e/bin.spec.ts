@@ -83,7 +83,7 @@ test('a search that the running Cairn does for the command prints what the comma
   const all = () => Promise.all([...lines.map((args) => search(args)), search(['walrus'], { TZ: 'Asia/Tokyo' })]);
   const timeless = (ran: Ran[]) => ran.map((one) => ({ ...one, stdout: one.stdout.replace(/"score":[^,}]*/g, '') }));
   const onTheStore = await all();
-  expect(onTheStore.map(({ code }) => code)).toEqual([0, 0, 0, 2, 1, 0, 0]);
+  expect(onTheStore.map(({ code }) => code)).toEqual([0, 0, 0, 2, 2, 0, 0]);
   expect(onTheStore[0]?.stdout).toContain('walrus cache');
   await serve(sandbox);
   expect(timeless(await all())).toEqual(timeless(onTheStore));
