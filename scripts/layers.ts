@@ -32,7 +32,10 @@ export const LAYERS: Layer[] = [
     writes: ['capture_pauses', 'chosen_agents', 'erasures', 'forgotten_conversations', 'forgotten_keys'],
   },
   { folder: 'worker/jobs', writes: ['jobs'] },
-  { folder: 'worker/memory', writes: ['memories', 'memory_sources', 'memory_files', 'memory_concepts'] },
+  {
+    folder: 'worker/memory',
+    writes: ['memories', 'memory_sources', 'memory_files', 'memory_concepts', 'memory_aliases', 'memory_deletions'],
+  },
   { folder: 'worker/usage', writes: ['model_calls', 'model_usage'] },
   {
     folder: 'worker/receipts',

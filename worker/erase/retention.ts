@@ -5,8 +5,8 @@ import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
 import { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
+import { dropMemory } from '../memory/store.ts';
 import { clearHookedTurns } from '../privacy/off-runs.ts';
-import { eraseMemory } from './steps.ts';
 
 const ROWS_A_STEP = 200;
 const PAGES_A_STEP = 200;
@@ -17,7 +17,7 @@ export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
   const { rawDays } = settings.retention;
   clearHookedTurns(core);
   const deleted = db.values<number>('SELECT id FROM memories WHERE deleted_at < ?', clock.now() - DAY);
-  db.transaction(() => deleted.forEach((id) => eraseMemory(db, id)));
+  db.transaction(() => deleted.forEach((id) => dropMemory(db, id)));
 
   const before = clock.now() - rawDays * DAY;
   let last = 0;

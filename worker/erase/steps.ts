@@ -10,7 +10,8 @@ import { eraseAuditReplies } from '../jobs/failures.ts';
 import { deleteJob } from '../jobs/insert.ts';
 import { jobsWhere } from '../jobs/jobs.ts';
 import { memoriesOnlyFrom } from '../memory/read.ts';
-import { bypassMemory, deleteMemories, moveToRemainingSource } from '../memory/store.ts';
+import { dropMemory, moveToRemainingSource } from '../memory/store.ts';
+import { uidsOf } from '../memory/versions.ts';
 import { oweErasure, type Erasure } from '../privacy/erasures.ts';
 import {
   addMark,
@@ -39,13 +40,10 @@ export function beginErasure(core: Core, erasure: Erasure): void {
   });
 }
 
-/** Deletes a memory and marks its uid, so that an import does not bring it back. */
-export function eraseMemory(db: Db, id: number): void {
-  const uid = db.value<string>('SELECT uid FROM memories WHERE id = ?', id);
-  if (uid === undefined) return;
-  bypassMemory(db, id);
-  deleteMemories(db, [id]);
-  addMark(db, uid);
+/** Deletes a memory and marks its uids, so that an import does not bring it back. */
+function eraseMemory(db: Db, id: number): void {
+  for (const uid of uidsOf(db, id)) addMark(db, uid);
+  dropMemory(db, id);
 }
 
 export function* stepsOf(core: Core, erasure: Erasure): Generator<void> {

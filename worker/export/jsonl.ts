@@ -60,10 +60,14 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     `${MESSAGES} CROSS JOIN conversations USING (session_id) CROSS JOIN turns ON turns.id = turn_id
      WHERE job_id IS NULL AND ${TURN_IN_SCOPE} ORDER BY message.id`,
   ],
+  deleted: ["'uid', uid, 'edit', edit, 'at', at", 'memory_deletions'],
   memory: [
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,
      'branch', branch, 'at', at, 'pinned', ${flag('pinned')}, 'edited', ${flag('edited')}, 'retiredAt', retired_at,
      'quote', quote, 'everywhere', ${flag('everywhere')},
+     'aliases', json((SELECT json_group_array(uid) FROM memory_aliases WHERE memory_id = memories.id)),
+     'versions', json_object('edits', json(edits), 'firstFingerprint', first_fingerprint, 'pinChangedAt', pin_changed_at,
+                             'retirementChangedAt', retirement_changed_at, 'undeletedAt', undeleted_at),
      'title', title, 'narrative', narrative, 'facts', json(facts), 'sections', json(sections),
      'files', json((SELECT json_group_array(json_object('path', path, 'state', state)) FROM memory_files
                     WHERE memory_id = memories.id)),

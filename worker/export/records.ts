@@ -11,6 +11,7 @@ const id = z.int().min(1);
 const at = z.int().min(0).max(8.64e15);
 const key = z.string().min(1).max(8192);
 const text = z.string();
+const edit = z.string().regex(/^[0-9a-z]{1,11}-[\w-]{1,64}$/);
 const tokens = z.int().min(0).nullable();
 
 /** Read on its own, since a newer format may have changed everything else. */
@@ -44,6 +45,8 @@ const memory = z
     record: z.literal('memory'),
     id,
     uid: key,
+    /** The uids under which other stores made the same memory. */
+    aliases: z.array(key).optional(),
     project: id,
     sessionId: key.nullable(),
     kind: z.enum(MEMORY_KINDS),
@@ -56,6 +59,16 @@ const memory = z
     quote: text.nullish(),
     everywhere: z.boolean().optional(),
     retiredAt: at.nullable(),
+    /** Absent in format 1. See memory/versions.ts. */
+    versions: z
+      .object({
+        edits: z.array(edit),
+        firstFingerprint: key.nullable(),
+        pinChangedAt: at,
+        retirementChangedAt: at,
+        undeletedAt: at,
+      })
+      .optional(),
     title: text,
     narrative: text,
     facts: z.array(text),
@@ -122,6 +135,7 @@ export const recordSchema = z.discriminatedUnion('record', [
     messages: z.array(message),
   }),
   z.object({ record: z.literal('halfCall'), turn: id, message }),
+  z.object({ record: z.literal('deleted'), uid: key, edit: edit.or(z.literal('')), at }),
   memory,
   z.object({ record: z.literal('superseded'), memory: id, by: id }),
   z.object({

@@ -6,6 +6,7 @@ import { projectPath } from '../projects/projects.ts';
 import { keyOf } from '../text/text.ts';
 import { fileState } from './file-state.ts';
 import { shareFate } from './turn-fate.ts';
+import { recordEdit } from './versions.ts';
 
 export interface MemoryContent extends Omit<MemoryDraft, 'type'> {
   /** Null for a summary. */
@@ -97,11 +98,20 @@ export function addSource(db: Db, memoryId: number, jobId: number): void {
 
 /** The user's edit is made in place, and shields the memory from being superseded. The text is already clean. */
 export function rewriteMemory(core: Core, id: number, content: MemoryContent & Links): void {
+  recordEdit(core, id, content);
+  replaceContent(core, id, { ...content, edited: true, quote: null });
+}
+
+export function replaceContent(
+  core: Core,
+  id: number,
+  content: MemoryContent & Links & Pick<NewMemory, 'edited'>,
+): void {
   const { db } = core;
   const { everywhere, sections } = content;
   db.sql(
-    `UPDATE memories SET type = iif(kind = 'summary', NULL, ?), title = ?, narrative = ?, facts = ?, fingerprint = ?, edited = 1,
-       quote = NULL, everywhere = coalesce(?, everywhere), sections = iif(kind = 'summary', coalesce(?, sections), NULL)
+    `UPDATE memories SET type = iif(kind = 'summary', NULL, ?), title = ?, narrative = ?, facts = ?, fingerprint = ?, edited = ?,
+       quote = ?, everywhere = coalesce(?, everywhere), sections = iif(kind = 'summary', coalesce(?, sections), NULL)
      WHERE id = ?`,
   ).run(
     content.type,
@@ -109,6 +119,8 @@ export function rewriteMemory(core: Core, id: number, content: MemoryContent & L
     content.narrative,
     JSON.stringify(content.facts),
     fingerprintOf(content),
+    Number(content.edited ?? 0),
+    content.quote ?? null,
     everywhere === undefined ? null : Number(everywhere),
     sections ? JSON.stringify(sections) : null,
     id,
@@ -125,7 +137,7 @@ export function advanceMemory(db: Db, id: number, at: number): boolean {
 }
 
 /** Before a memory is deleted: what it replaced then points to what replaced it. */
-export function bypassMemory(db: Db, id: number): void {
+function bypassMemory(db: Db, id: number): void {
   db.sql(
     'UPDATE memories SET superseded_by = nullif((SELECT superseded_by FROM memories WHERE id = @id), id) WHERE superseded_by = @id',
   ).run({ id });
@@ -139,6 +151,12 @@ export function moveToRemainingSource(db: Db, id: number): void {
        CROSS JOIN turns ON turns.id = turn_id WHERE memory_id = @id ORDER BY job_id DESC LIMIT 1
      ) source WHERE memories.id = @id`,
   ).run({ id });
+}
+
+/** Takes a memory's row out of the store. */
+export function dropMemory(db: Db, id: number): void {
+  bypassMemory(db, id);
+  deleteMemories(db, [id]);
 }
 
 export function deleteMemories(db: Db, ids: number[]): void {

@@ -7,6 +7,7 @@ import { admit } from '../../ingest/admission.ts';
 import { ingestPrompt } from '../../ingest/prompt.ts';
 import { jobsWhere, transition } from '../../jobs/jobs.ts';
 import { addSource, insertMemory, type MemoryContent } from '../../memory/store.ts';
+import { deletionOf, memoryOfUid } from '../../memory/versions.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
 import { ensureProject, findProject } from '../../projects/projects.ts';
 import { cleanText } from '../../text/clean.ts';
@@ -92,8 +93,7 @@ export class ClaudeMemWriter {
     const at = row.created_at_epoch;
     const kind = content.type === null ? 'summary' : 'observation';
     const uid = `claude-mem-${keyOf(`${kind} ${row.id} ${at}`)}`;
-    if (!content.title || isKeptOut(core, { keys: [uid] }) || db.value('SELECT 1 FROM memories WHERE uid = ?', uid))
-      return;
+    if (!content.title || isKeptOut(core, { keys: [uid] }) || memoryOfUid(db, uid) || deletionOf(db, [uid])) return;
     const conversation = this.#conversation(source, at);
     const promptAt = this.#promptTimes.get(`${row.prompt_number} ${sessionId}`);
     if (!conversation || isKeptOut(core, { turn: latestTurn(db, sessionId, at) })) return;

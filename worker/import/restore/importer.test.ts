@@ -70,6 +70,7 @@ async function livedIn() {
   const [pinned, edited] = [await add('Deploy on Tuesdays'), await add('Use tabs')];
   await ask('memories.pin', { id: pinned, pinned: true });
   await ask('memories.edit', { id: edited, ...draft('Use spaces') });
+  await ask('memories.delete', { id: await add('Use CVS'), deleted: true });
   const old = await add('Keep sessions in Redis');
   core.db.sql("UPDATE memories SET author = 'agent' WHERE id = ?").run(old);
   const replacement = correctMemory(core, requireMemory(core.db, old), {
@@ -107,7 +108,7 @@ test('an empty store gets the same records, memories, links and search results, 
   const from = await livedIn();
   await importInto(from, TRANSCRIPTS);
   const records = await recordsOf(from);
-  expect(new Set(records.filter(Boolean).map((line) => JSON.parse(line).record)).size).toBe(14);
+  expect(new Set(records.filter(Boolean).map((line) => JSON.parse(line).record)).size).toBe(15);
 
   const to = await another(from);
   const path = await exportOf(from);
@@ -146,7 +147,8 @@ test('two machines that read the same transcripts merge without duplicates', asy
   for (const machine of [one, other]) await importInto(machine, TRANSCRIPTS);
   const before = await recordsOf(other);
   expect(await importInto(other, await exportOf(one))).toMatchObject({ refused: [], memories: 0 });
-  expect(await recordsOf(other)).toEqual(before);
+  const withoutAliases = (await recordsOf(other)).map((line) => line.replace(/"aliases":\[.*?\]/, '"aliases":[]'));
+  expect(withoutAliases).toEqual(before);
 });
 
 test('projects match by their git remote, and not by their name or folder', async () => {
@@ -168,7 +170,7 @@ test('projects match by their git remote, and not by their name or folder', asyn
   expect((await desktop.ask('projects.list')).map(({ name }) => name)).toEqual(['api', 'api', 'store']);
 });
 
-test('a later export brings pins, edits and history, but never undoes an edit made here', async () => {
+test('a later export brings pins, edits and history, and leaves a later edit made here', async () => {
   const from = await livedIn();
   const { id } = await from.ask('memories.add', { projectId: from.projectId, ...draft('Use npm') });
   const to = await another(from);

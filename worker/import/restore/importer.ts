@@ -9,7 +9,7 @@ import { addPastPause } from '../../privacy/pauses.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 import { restoreConversation, restoreProject, restoreTurn } from './conversations.ts';
 import { restoreHalfCall, restoreJob } from './jobs.ts';
-import { restoreMemory } from './memories.ts';
+import { restoreDeletion, restoreMemory } from './memories.ts';
 import { restoreOpened, restoreReceipt } from './receipts.ts';
 import { Restoring } from './restoring.ts';
 import { restoreModelCall } from './usage.ts';
@@ -139,6 +139,8 @@ function store(restoring: Restoring, record: Exclude<ExportRecord, { record: 'en
       return restoreJob(restoring, record);
     case 'halfCall':
       return restoreHalfCall(restoring, record);
+    case 'deleted':
+      return restoreDeletion(restoring, record);
     case 'memory':
       return restoreMemory(restoring, record);
     case 'superseded':

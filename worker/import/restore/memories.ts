@@ -1,16 +1,11 @@
-import type { Core } from '../../core/core.ts';
+import { followDeletion } from '../../memory/standing.ts';
+import { shareFate } from '../../memory/turn-fate.ts';
+import { addAlias, addDeletion, deletionOf, memoryOfUid, UNCHANGED } from '../../memory/versions.ts';
+import { keyOf } from '../../text/text.ts';
+import { absorbTwin, CONFLICT_UID, insertVersion, mergeMemory, type Version } from './merge.ts';
 import type { Db } from '../../db/db.ts';
 import type { RecordOf } from '../../export/records.ts';
-import { getMemory } from '../../memory/read.ts';
-import { pinMemory, retireMemory } from '../../memory/standing.ts';
-import {
-  addSource,
-  fingerprintOf,
-  insertMemory,
-  mapSections,
-  type NewMemory,
-  rewriteMemory,
-} from '../../memory/store.ts';
+import { addSource, fingerprintOf, mapSections } from '../../memory/store.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
 import { projectIdOf } from './conversations.ts';
 import { Restoring } from './restoring.ts';
@@ -20,37 +15,61 @@ type MemoryRecord = RecordOf<'memory'>;
 export function restoreMemory(restoring: Restoring, record: MemoryRecord): void {
   const { core, ids } = restoring;
   const { db } = core;
-  const { sessionId, uid, at } = record;
+  const { sessionId, at } = record;
+  const uids = [record.uid, ...(record.aliases ?? [])];
   const jobs = record.jobs.flatMap((job) => restoring.jobs.of(job) ?? []);
   const project = restoring.projects.of(record.project);
   const lostItsSources =
     (sessionId !== null && restoring.conversations.get(sessionId) === null) ||
     (jobs.length === 0 && record.jobs.length > 0);
-  if (!project || lostItsSources || isKeptOut(core, { sessionId, project, at, keys: [uid] })) {
+  if (!project || lostItsSources || isKeptOut(core, { sessionId, project, at, keys: uids })) {
     restoring.memories.set(record.id, null);
     return;
   }
-  const sameUid = db
-    .sql<{ id: number; projectId: number }>('SELECT id, project_id AS projectId FROM memories WHERE uid = ?')
-    .get(uid);
-  const memory = cleaned(restoring, record, sameUid?.projectId ?? projectIdOf(restoring, record.project, project));
+  const [sameUid, ...twins] = new Set(uids.flatMap((uid) => memoryOfUid(db, uid) ?? []));
+  if (sameUid === undefined && deletionOf(db, uids, record.versions)) {
+    restoring.memories.set(record.id, null);
+    return;
+  }
+  const projectId = db.value<number>('SELECT project_id FROM memories WHERE id = ?', sameUid ?? null);
+  const there = cleaned(restoring, record, projectId ?? projectIdOf(restoring, record.project, project));
   const wasEmpty = ids.memories.last === 0;
-  const alike = ids.memories.take(sameUid ? [sameUid.id] : wasEmpty ? [] : sameText(db, memory));
-  const known = sameUid?.id ?? alike;
-  const id = known ?? insertMemory(core, { ...memory, id: ids.memories.keep(record.id) });
-  if (known !== undefined) takeChanges(core, known, memory);
-  else if (record.retiredAt === null) restoring.added++;
+  const alike = ids.memories.take(sameUid ? [sameUid] : wasEmpty ? [] : sameOrigin(db, there));
+  const known = sameUid ?? alike;
+  const id = known ?? insertVersion(core, { ...there, id: ids.memories.keep(record.id) });
   for (const job of jobs) addSource(db, id, job);
+  for (const twin of twins) {
+    absorbTwin(core, id, twin);
+    for (const [exported, stored] of restoring.memories) if (stored === twin) restoring.memories.set(exported, id);
+  }
+  const unknown = new Set(uids.filter((uid) => memoryOfUid(db, uid) === undefined));
+  for (const uid of unknown) addAlias(db, id, uid);
+  if (known === undefined) {
+    if (record.retiredAt === null) restoring.added++;
+    if (!wasEmpty) shareFate(core, id);
+  } else {
+    if (unknown.size > 0) followDeletion(core, id);
+    restoring.added += mergeMemory(core, id, there);
+  }
   restoring.memories.set(record.id, id);
 }
 
+export function restoreDeletion({ core }: Restoring, record: RecordOf<'deleted'>): void {
+  addDeletion(core.db, record);
+  const id = memoryOfUid(core.db, record.uid);
+  if (id !== undefined) followDeletion(core, id);
+}
+
 /** A file keeps the state that was recorded with the memory, so freshness is still judged against that. */
-function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number): NewMemory {
+function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number): Version {
   const clean = (text: string): string => restoring.clean(text);
   const { sections } = record;
+  // Format 1 knew only that there had been an edit. The migration gives it the same id.
+  const edits = record.edited ? [`0-${keyOf(record.uid + fingerprintOf({ ...record, files: [] }))}`] : [];
   const fileStates = new Map(record.files.map(({ path, state }) => [clean(path), state]));
   return {
     ...record,
+    versions: record.versions ?? { ...UNCHANGED, edits },
     projectId,
     root: '',
     branch: restoring.clean(record.branch),
@@ -65,22 +84,29 @@ function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number):
   };
 }
 
-/** Two machines that read the same transcript make the same memory under two uids. Two turns may share a summary's words. */
-function sameText(db: Db, memory: NewMemory): number[] {
-  const { projectId, kind, at, retiredAt } = memory;
+/**
+ * Two machines that read the same transcript make the same memory under two uids, and either may have edited it since.
+ * Two turns may share a summary's words, and the user may write again what they have deleted.
+ */
+function sameOrigin(db: Db, memory: Version): number[] {
+  const { uid, projectId, kind, at, retiredAt, versions } = memory;
+  if (uid.startsWith(CONFLICT_UID)) return [];
   return db.values<number>(
-    `SELECT id FROM memories INDEXED BY memories_by_fingerprint WHERE project_id = @projectId AND fingerprint = @fingerprint
-       AND kind = @kind AND (at = @at OR (kind <> 'summary' AND retired_at IS NULL AND @retiredAt IS NULL))
+    `SELECT id FROM memories WHERE id IN (
+       SELECT id FROM memories INDEXED BY memories_by_fingerprint
+       WHERE project_id = @projectId AND fingerprint = @fingerprint AND first_fingerprint IS NULL
+       UNION ALL SELECT id FROM memories INDEXED BY memories_by_first_fingerprint
+       WHERE project_id = @projectId AND first_fingerprint = @fingerprint
+     ) AND kind = @kind AND iif(author = 'user', current AND NOT edited AND NOT @changed,
+                                at = @at OR (kind <> 'summary' AND current AND @retiredAt IS NULL))
      ORDER BY at = @at DESC, id`,
-    { projectId, kind, at, retiredAt, fingerprint: fingerprintOf(memory) },
+    {
+      projectId,
+      kind,
+      at,
+      retiredAt,
+      changed: Number(retiredAt !== null || versions.edits.length > 0),
+      fingerprint: versions.firstFingerprint ?? fingerprintOf(memory),
+    },
   );
-}
-
-/** Brings over what happened to a memory on the other machine: a pin, an edit or its retirement. What the user did here wins. */
-function takeChanges(core: Core, id: number, there: NewMemory): void {
-  const here = getMemory(core.db, id);
-  if (!here) return;
-  if (there.pinned && !here.pinned) pinMemory(core, id, true);
-  if (there.edited && !here.edited && there.kind === here.kind) rewriteMemory(core, id, there);
-  if (there.retiredAt && here.at <= there.retiredAt) retireMemory(core, id, null, there.retiredAt);
 }
