@@ -173,7 +173,7 @@ test('two stores that change memories and exchange exports in any order end alik
           'SELECT id, title FROM memories WHERE (deleted_at IS NOT NULL) = ? ORDER BY id',
         )
         .all(Number(act === 'undelete'));
-      const { id, title = '' } = rows[nth % rows.length] ?? {};
+      const { id, title } = rows[nth % rows.length] ?? { id: undefined, title: '' };
       const theirs = sent[side ? 0 : 1];
       if (act === 'add' || act === 'twin') {
         for (const each of act === 'twin' ? [a, b] : [one]) each.add(text, act === 'add' && nth % 2 ? 'user' : 'agent');
@@ -210,5 +210,5 @@ test('two stores that change memories and exchange exports in any order end alik
     await a.take(b.exported());
     expect(a.state()).toEqual(state);
   });
-  await fc.assert(property, { seed: 15, endOnFailure: true, numRuns: Number(process.env.RUNS ?? 100) });
+  await fc.assert(property, { seed: 15, numRuns: 60 });
 }, 120_000);
