@@ -139,3 +139,12 @@ test('the slash commands remember, recap and why reach their tools', async () =>
     'Noted about it',
   );
 });
+
+test("a subagent is given the user's rules, and a script's prompt makes none", async () => {
+  await postHook(sandbox, { hook_event_name: 'UserPromptSubmit', prompt: 'Always indent with tabs.' });
+  const delegate = useTool('Agent', { description: 'Look', prompt: 'Count the files', run_in_background: false });
+  const requests = await converse('Always answer with one line only.', [[delegate]]);
+  const subagents = requests.find((raw) => raw.includes('Count the files') && !raw.includes('one line only'));
+  expect(subagents).toContain('indent with tabs');
+  expect(await (await mcpClient(sandbox)).call('search', { type: 'preference' })).not.toContain('one line only');
+});

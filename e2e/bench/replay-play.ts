@@ -36,12 +36,14 @@ export async function play(history: Conversation[], chosen: Conversation[]): Pro
     const played: Played[] = [];
     for (const conversation of chosen) {
       const paths = history.flatMap((earlier) => {
-        // Conversations overlap, so of an earlier one only the turns that had ended are known.
-        const turns = earlier.turns.filter(({ endedAt }) => endedAt < conversation.startedAt);
-        if (turns.length === (imported.get(earlier) ?? 0)) return [];
-        imported.set(earlier, turns.length);
+        // Conversations overlap, so of a turn that was still running only the prompt is known.
+        const known = earlier.turns
+          .filter(({ steps }) => (steps[0]?.at ?? 0) < conversation.startedAt)
+          .flatMap(({ lines, endedAt }) => (endedAt < conversation.startedAt ? lines : lines.slice(0, 1)));
+        if (known.length === (imported.get(earlier) ?? 0)) return [];
+        imported.set(earlier, known.length);
         checkOut(earlier.folder, 'main');
-        return past.write(`history/${earlier.sessionId}.jsonl`, `${turns.flatMap(({ lines }) => lines).join('\n')}\n`);
+        return past.write(`history/${earlier.sessionId}.jsonl`, `${known.join('\n')}\n`);
       });
       if (paths.length > 0) await ask('imports.wait', await ask('imports.start', { paths }).then(({ id }) => ({ id })));
       const sandbox = await createSandbox({

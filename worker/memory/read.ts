@@ -72,3 +72,12 @@ export function requireMemory(db: Db, id: number): Memory {
   if (!memory) throw new Refusal(`There is no memory ${id}.`);
   return memory;
 }
+
+/** The memory itself if it is current, or else the one that replaced it in the end. */
+export function currentInLine(db: Db, id: number): number | undefined {
+  return db.value<number>(
+    `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT superseded_by FROM memories JOIN line USING (id))
+     SELECT id FROM line CROSS JOIN memories USING (id) WHERE current`,
+    id,
+  );
+}

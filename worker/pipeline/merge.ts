@@ -1,9 +1,9 @@
-import type { MemoryKind } from '../contract/memory.ts';
+import type { Memory, MemoryKind } from '../contract/memory.ts';
 import { setBranch } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
-import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
+import { currentInLine, getMemory, memoriesOnlyFrom } from '../memory/read.ts';
 import { followRename } from '../memory/renames.ts';
 import { ruleSaying } from '../memory/rules.ts';
 import { moveToBranch, replaceOnBranch, retireMemory } from '../memory/standing.ts';
@@ -145,23 +145,9 @@ function confirm(core: Core, job: StoredJob, id: number, candidate: ParsedObserv
   linkMemory(core, id, { projectId: job.projectId, root: placeOf(db, job).root, at: job.at, files, concepts: [] });
 }
 
-interface Standing {
-  id: number;
-  at: number;
-  branch: string | null;
-  kind: MemoryKind;
-  quote: string | null;
-}
-
 /** Of two memories that conflict, the one with the older source becomes history, whichever arrived first. */
 function settleConflict(core: Core, job: StoredJob, id: number, otherId: number): void {
-  const standing = (from: number): Standing | undefined =>
-    core.db
-      .sql<Standing>(
-        `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT superseded_by FROM memories JOIN line USING (id))
-         SELECT id, at, branch, kind, quote FROM line CROSS JOIN memories USING (id) WHERE current`,
-      )
-      .get(from);
+  const standing = (from: number): Memory | undefined => getMemory(core.db, currentInLine(core.db, from) ?? 0);
   const [mine, other] = [standing(id), standing(otherId)];
   if (!mine || !other || mine.id === other.id || (mine.kind === 'summary') !== (other.kind === 'summary')) return;
   const [older, newer] = mine.at < other.at ? [mine, other] : [other, mine];

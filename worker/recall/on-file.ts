@@ -1,6 +1,6 @@
-import type { MemoryType } from '../contract/memory.ts';
+import type { Memory, MemoryType } from '../contract/memory.ts';
 import { typedPrompts } from '../conversations/prompts.ts';
-import { MINUTE } from '../core/clock.ts';
+import { DAY, MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
 import { pathFrom } from '../projects/paths.ts';
@@ -8,6 +8,7 @@ import { terms } from '../search-engine/terms.ts';
 import { head, keyOf, oneLine } from '../text/text.ts';
 import type { Db } from '../db/db.ts';
 import { projectPath } from '../projects/projects.ts';
+import { freshnessOf } from './freshness.ts';
 import { first, memoryItems, type Proposal, type Scene } from './items.ts';
 import type { PlacedRecipient, Recipient } from './recipient.ts';
 import { givenAt } from '../receipts/given.ts';
@@ -20,6 +21,8 @@ const MOST = 4;
 /** How many of a file's latest memories are looked through. A central file can have many thousands. */
 const LOOKED_AT = 1000;
 
+const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/i;
+const LATELY = 3 * DAY;
 const SHORT_HISTORY = { turns: 2, files: 2 };
 /** How long an edit counts as just made. */
 const JUST = 15 * MINUTE;
@@ -83,7 +86,7 @@ export function* fileItems(scene: Scene, recipient: PlacedRecipient, named: stri
   }
 }
 
-/** A file's history matters if it bears on the request, or if it is short and the file was what a turn was about. */
+/** A file's history matters if a late turn bears on the request, or if it is short and the file was what a turn was about. */
 function turnsAbout(
   scene: Scene,
   recipient: PlacedRecipient,
@@ -93,7 +96,9 @@ function turnsAbout(
 ): Omit<Proposal, 'heading'>[] {
   const { db } = scene.core;
   const last = ids.length <= SHORT_HISTORY.turns ? getMemory(db, ids[0] ?? 0) : undefined;
-  if (last && last.files.length <= SHORT_HISTORY.files)
+  // What a turn says of a file is worth only as much as the file still bears out. A document says it better itself.
+  const stillHolds = (memory: Memory): boolean => freshnessOf(scene.core, memory, scene.root).changed.length === 0;
+  if (last && last.files.length <= SHORT_HISTORY.files && !DOCUMENT.test(path) && stillHolds(last))
     return [{ id: last.id, why: 'The last change to a file that is seldom changed' }];
   const asking = askingOf(
     request ??
@@ -102,7 +107,7 @@ function turnsAbout(
         .join(' '),
   );
   return relevantTurns(scene, recipient.projectId, asking, path)
-    .filter(({ isSure }) => isSure)
+    .filter(({ isSure, memory }) => isSure && scene.core.clock.now() - memory.at < LATELY && stillHolds(memory))
     .slice(0, 1)
     .map(({ memory, why }) => ({ id: memory.id, why, about: terms(asking.words) }));
 }

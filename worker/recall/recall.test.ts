@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { embeddingModel } from '../../e2e/support/embedding-model.ts';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn } from '../../e2e/support/hook.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
+import { until } from '../../e2e/support/until.ts';
 import { HOUR, MINUTE } from '../core/clock.ts';
+import { retireMemory } from '../memory/standing.ts';
 import { addSource } from '../memory/store.ts';
 
 const WEBHOOK = 'Stripe webhook signatures need the raw body';
@@ -24,6 +27,34 @@ describe('on a prompt', () => {
       expect(await prompt(text)).toBe('');
     expect(idsIn(await prompt(ASKING))).toEqual([id]);
   });
+
+  test('gives what replaced the memory that it is about, though that has other words', async () => {
+    const { memory, prompt, core } = await testRecall();
+    const current = memory('Payments are polled from the ledger');
+    retireMemory(core, memory(WEBHOOK), current);
+    retireMemory(core, memory('A Stripe webhook signature lasts five minutes'), null);
+    expect(idsIn(await prompt(ASKING))).toEqual([current]);
+  });
+
+  test(
+    'with semantic search, finds a paraphrase, and does not wait for a slow model',
+    { timeout: 120_000 },
+    async () => {
+      const { memory, prompt, ask, clock } = await testRecall({ search: { modelDir: await embeddingModel() } });
+      const id = memory('Login attempts are rate limited', {
+        narrative: 'Five wrong passwords lock the account for a minute.',
+      });
+      memory('Invoices are numbered by year');
+      await until('it has a vector', async () => (await ask('status')).unindexed === 0);
+      const paraphrase = 'How do we stop people brute forcing logins?';
+      expect(idsIn(await prompt(paraphrase))).toEqual([id]);
+
+      // The model's process ends when it has been idle, and takes longer to start than a prompt waits.
+      clock.advance(HOUR);
+      const ticking = setInterval(() => clock.advance(100), 1);
+      expect(await prompt(paraphrase, { session_id: 's2' }).finally(() => clearInterval(ticking))).toBe('');
+    },
+  );
 
   test('works in a script without spaces', async () => {
     const { memory, prompt } = await testRecall();

@@ -1,5 +1,5 @@
 import type { Memory } from '../contract/memory.ts';
-import { getMemory } from '../memory/read.ts';
+import { currentInLine, getMemory } from '../memory/read.ts';
 import type { Meaning } from '../search-engine/rank.ts';
 import type { Match, MatchOptions } from '../search/match.ts';
 import { stripTags } from '../text/strip-tags.ts';
@@ -26,6 +26,8 @@ export interface Asking {
 export interface Candidate {
   match: Match;
   memory: Memory;
+  /** Of what matched, which may be a memory that this one replaced. */
+  title: string;
 }
 
 /** Words of the prompt that are searched for. Each costs a lookup, and people put the request before what they paste. */
@@ -43,7 +45,8 @@ export function candidatesOf(
   options: Omit<MatchOptions, 'meaning'>,
 ): Candidate[] {
   return (words ? search.match(words, { ...options, meaning }) : []).flatMap((match) => {
-    const memory = getMemory(core.db, match.id);
-    return memory && mayBeGiven(core, memory) ? { match, memory } : [];
+    const matched = getMemory(core.db, match.id);
+    const memory = matched?.current ? matched : getMemory(core.db, currentInLine(core.db, match.id) ?? 0);
+    return matched && memory && mayBeGiven(core, memory) ? { match, memory, title: matched.title } : [];
   });
 }

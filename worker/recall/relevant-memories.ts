@@ -11,11 +11,16 @@ const CLOSE = { bar: 0.55, trailing: 0.12 };
 /** Best first. */
 export function relevantMemories(scene: Scene, projectId: number, asking: Asking): Relevant[] {
   const asked = terms(asking.words);
-  const candidates = candidatesOf(scene, asking, { projectId, kinds: ['observation', 'note'], limit: 10 });
+  const candidates = candidatesOf(scene, asking, {
+    projectId,
+    kinds: ['observation', 'note'],
+    retired: true,
+    limit: 10,
+  });
   const best = Math.max(0, ...candidates.map(({ match }) => closeness(match) ?? 0));
-  const relevant = candidates.flatMap(({ match, memory }) => {
+  const relevant = candidates.flatMap(({ match, memory, title }) => {
     const close = closeness(match) ?? best;
-    if (sharesWords(match, asked, terms(memory.title)) && close >= best - CLOSE.trailing)
+    if (sharesWords(match, asked, terms(title)) && close >= best - CLOSE.trailing)
       return { match, memory, why: `Shares ${match.matched.length} telling words with the prompt` };
     return closeness(match) === best && best >= CLOSE.bar
       ? { match, memory, why: 'Close to the prompt in meaning' }

@@ -15,7 +15,7 @@ import { allTermsOf, namesIn, subjectOf } from './subject.ts';
 
 /** What each sign adds to a turn's score. Rounded from a logistic fit to the replay benchmark's labels. */
 const WEIGHTS = {
-  /** It is on this branch or the one that this was cut from, or this is the trunk. */
+  /** It is on this branch or the one that this was cut from, and half if this is the trunk, which it may have reached. */
   inReach: 1.1,
   sameBranch: 0.3,
   /** Identifiers, files and tickets of the prompt that it names, up to two. */
@@ -41,7 +41,7 @@ const WEIGHTS = {
 type Signs = Record<keyof typeof WEIGHTS, number>;
 
 /** The scores that the first turn for a prompt needs, and any other. */
-const BAR = { first: 6.8, further: 7.7 };
+const BAR = { first: 7, further: 7.7 };
 /** The likeness of meaning that is usual between turns of one project. */
 const USUAL_LIKENESS = 0.4;
 /** A match is distinct if at most so many turns have it. It then needs no other sign. */
@@ -147,7 +147,7 @@ function signReader(
         match.matched.reduce((sum, term, index) => sum + (counts(term) ? (match.rarities[index] ?? 0) : 0), 0),
       );
     return {
-      inReach: Number(shared || memory.branch === branch || memory.branch === parent),
+      inReach: [branch, parent, null].includes(memory.branch) || branch === null ? 1 : Number(shared) / 2,
       sameBranch: Number(!shared && memory.branch === branch),
       names: Math.min(2, names.filter((name) => inText.has(name)).length),
       words: rarityOf(() => true),

@@ -14,7 +14,7 @@ import { similarities } from '../search-engine/vectors.ts';
 import { trim } from '../text/text.ts';
 import { indexNewest, isWaiting } from './backlog.ts';
 import { entriesOf } from './entries.ts';
-import { kindFacet } from './facets.ts';
+import { kindFacet, RETIRED } from './facets.ts';
 import { filterOf } from './filters.ts';
 
 export interface Match {
@@ -36,6 +36,8 @@ export interface MatchOptions {
   projectId: number;
   kinds: ResultKind[];
   limit: number;
+  /** Retired memories match too, as the first of the kinds. */
+  retired?: boolean;
   /** Only rows about this file. */
   file?: string;
   meaning?: Meaning;
@@ -49,14 +51,16 @@ export function match(
   core: Core,
   postings: Postings,
   text: string,
-  { projectId, kinds, limit, file, meaning }: MatchOptions,
+  { projectId, kinds, limit, retired, file, meaning }: MatchOptions,
 ): Match[] {
   const { db } = core;
   indexNewest(db, { evidence: EVIDENCE_KINDS.some((kind) => kinds.includes(kind)) });
   const query = { ...parseQuery(trim(text, MAX_TEXT)), phrases: [] };
+  const filter = filterOf(core, { projectId, kinds, file });
+  if (retired) filter.facets?.[0]?.push(RETIRED);
   const { hits, terms } = rank(db, postings, {
     query,
-    filter: filterOf(core, { projectId, kinds, file }),
+    filter,
     limit,
     meaning,
   });
@@ -86,7 +90,7 @@ export function match(
         similarity: cosines?.get(row.id),
       };
       return kinds
-        .filter((kind) => hasFacet(row, kindFacet(kind)))
+        .filter((kind, index) => hasFacet(row, kindFacet(kind)) || (index === 0 && hasFacet(row, RETIRED)))
         .map((kind) => ({ ...found, kind, matched: matched.map((term) => term.text) }));
     })
     .slice(0, limit);
