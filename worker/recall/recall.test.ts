@@ -3,10 +3,10 @@ import { embeddingModel } from '../../e2e/support/embedding-model.ts';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn } from '../../e2e/support/hook.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
-import { until } from '../../e2e/support/until.ts';
 import { HOUR, MINUTE } from '../core/clock.ts';
 import { retireMemory } from '../memory/standing.ts';
 import { addSource } from '../memory/store.ts';
+import { GATHER_MS } from '../search/indexing-task.ts';
 
 const WEBHOOK = 'Stripe webhook signatures need the raw body';
 const ASKING = 'Why does the Stripe webhook signature not verify?';
@@ -45,7 +45,9 @@ describe('on a prompt', () => {
         narrative: 'Five wrong passwords lock the account for a minute.',
       });
       memory('Invoices are numbered by year');
-      await until('it has a vector', async () => (await ask('status')).unindexed === 0);
+      await expect
+        .poll(async () => (clock.advance(GATHER_MS), (await ask('status')).unindexed), { timeout: 60_000 })
+        .toBe(0);
       const paraphrase = 'How do we stop people brute forcing logins?';
       expect(idsIn(await prompt(paraphrase))).toEqual([id]);
 
