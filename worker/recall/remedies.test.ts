@@ -57,10 +57,21 @@ test.for([
 test('the usual checks are counted across conversations, never from one run', async () => {
   const { work, start } = await testRecall();
   const usual = 'cd /elsewhere && mise run fmt && mise run lint 2>&1 | tail -3';
-  await work({ prompt: 'Tidy the cart', calls: [[usual], [usual], ['go test ./cart'], ['git push']] });
+  await work({
+    prompt: 'Tidy the cart',
+    calls: [[usual], [usual], ['go test ./cart'], ['uv run pytest cart.py'], ['git push']],
+  });
   expect(await start(LATER)).not.toContain('usual checks');
-  await work({ prompt: 'Tidy the tax', calls: [[usual], ['go vet ./...', 'Exit code 1'], ['git push']] }, LATER);
-  expect(await start({ session_id: 's3' })).toContain('- `mise run fmt` (2), `mise run lint` (2): each');
+  await work(
+    {
+      prompt: 'Tidy the tax',
+      calls: [[usual], ['go vet ./...', 'Exit code 1'], ['uv run pytest -x tax.py'], ['git push']],
+    },
+    LATER,
+  );
+  expect(await start({ session_id: 's3' })).toContain(
+    '- `mise run fmt` (2), `mise run lint` (2), `uv run pytest …` (2): each',
+  );
 });
 
 test("a file's fix is given when it is read, but not each turn that brushed a busy file", async () => {

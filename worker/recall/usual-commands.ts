@@ -1,5 +1,5 @@
 import { isKeptOut } from '../privacy/gate.ts';
-import { skipsCheck } from '../tool-calls/commands.ts';
+import { programOf, skipsCheck } from '../tool-calls/commands.ts';
 import { checksIn } from '../tool-calls/facts.ts';
 import type { Scene } from './items.ts';
 import type { Item } from './render.ts';
@@ -25,15 +25,23 @@ export function usualCommands({ core, projectId }: Scene): Item[] {
   const conversations = [...new Set(runs.map(({ sessionId }) => sessionId))]
     .slice(0, LATEST.conversations)
     .filter((sessionId) => !isKeptOut(core, { sessionId }));
-  const usual = [...Map.groupBy(runs, ({ check }) => check)]
-    .map(([check, all]) => ({
-      check,
-      places: [...new Set(all.map(({ sessionId }) => conversations.indexOf(sessionId)))].filter((place) => place >= 0),
-    }))
-    .filter(({ places }) => places.length >= Math.max(LEAST.conversations, LEAST.share * conversations.length))
-    .filter(({ check, places }) => Math.min(...places) < LATEST.stillUsed && !skipsCheck(check))
-    .sort((a, b) => b.places.length - a.places.length)
-    .slice(0, MOST);
+  const usualBy = (name: (check: string) => string): { check: string; places: number[] }[] =>
+    [...Map.groupBy(runs, ({ check }) => name(check))]
+      .map(([check, all]) => ({
+        check,
+        places: [...new Set(all.map(({ sessionId }) => conversations.indexOf(sessionId)))].filter(
+          (place) => place >= 0,
+        ),
+      }))
+      .filter(({ places }) => places.length >= Math.max(LEAST.conversations, LEAST.share * conversations.length))
+      .filter(({ check, places }) => Math.min(...places) < LATEST.stillUsed && !skipsCheck(check));
+  const whole = usualBy((check) => check);
+  // Tests are often run on other files each time. That counts unless a whole command does the same job.
+  const jobOf = (check: string): string | undefined => programOf(check).split(' ').at(-1);
+  const varying = usualBy((check) => `${programOf(check)} …`).filter(
+    ({ check }) => !whole.some((other) => jobOf(other.check) === jobOf(check)),
+  );
+  const usual = [...whole, ...varying].sort((a, b) => b.places.length - a.places.length).slice(0, MOST);
   if (usual.length === 0) return [];
   return [
     {

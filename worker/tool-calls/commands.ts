@@ -56,9 +56,16 @@ function hasFailed({ isError, input, output }: ToolCall): boolean {
   return isError || (isHidden && REPORTS_FAILURE.test(output.slice(-3000)));
 }
 
+/** A command up to its arguments, such as `uv run pytest` or `npm run lint`. */
+export function programOf(part: string): string {
+  const [wrappers = ''] = WRAPPERS.exec(part) ?? [];
+  const [program = ''] = /^[!-~]{1,80}(?: run)?(?: [a-z][\w:-]{0,40}(?= |$))?/.exec(part.slice(wrappers.length)) ?? [];
+  return wrappers + program;
+}
+
 /** Whether one part of a command builds, tests, lints or formats. */
 export function isCheck(part: string): boolean {
-  const [program = ''] = /^[!-~]{1,80}(?: run)?(?: [a-z][\w:-]{0,40}(?= |$))?/.exec(part.replace(WRAPPERS, '')) ?? [];
+  const program = programOf(part).replace(WRAPPERS, '');
   return CHECKS.test(program) && !NO_CHECK.test(program) && !skipsCheck(part);
 }
 
