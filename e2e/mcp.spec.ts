@@ -106,6 +106,13 @@ test("it speaks for its agent's conversation that is in mid-turn, and a private 
   for (const client of [agent, editor]) await expect(client.call('remember', DRAFT)).rejects.toThrow('Not saved');
 });
 
+test("with Cairn closed, an agent's turn may be private, so it can search but not save", async ({ sandbox }) => {
+  await (await stdioClient(sandbox)).call('remember', DRAFT);
+  const agent = await stdioClient(sandbox, { name: 'gemini-cli' });
+  expect(await agent.call('search', { query: 'deploy' })).toContain(DRAFT.title);
+  await expect(agent.call('remember', DRAFT)).rejects.toThrow('Cairn is closed');
+});
+
 test('a hung worker does not hold up the start of a client', async ({ sandbox }) => {
   (await serve(sandbox)).child.kill('SIGSTOP');
   expect((await stdioClient(sandbox)).tools).toContain('search');

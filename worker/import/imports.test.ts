@@ -24,12 +24,15 @@ function countPairs(folder: string): number {
     .join('\n');
   const [calls, results] = [new Set(), new Set()];
   for (const line of text.split('\n').filter(Boolean)) {
-    const { type, message, payload } = JSON.parse(line);
+    const { type, message, payload, uuid, parentUuid } = JSON.parse(line);
     if (type === 'response_item' && payload.call_id)
       (payload.type.endsWith('_output') ? results : calls).add(payload.call_id);
     // What a Codex program ran is a call of its own, whole.
     if (['CommandExecution', 'FileChange', 'McpToolCall'].includes(payload?.item?.type))
       for (const halves of [calls, results]) halves.add(payload.item.id);
+    // So is a command that the user ran with `!`.
+    if (type === 'user' && String(message.content).startsWith('<bash-input>')) calls.add(uuid);
+    if (type === 'user' && String(message.content).startsWith('<bash-stdout>')) results.add(parentUuid);
     for (const block of ['user', 'assistant'].includes(type) ? message.content : []) {
       if (block.type === 'tool_use') calls.add(block.id);
       if (block.type === 'tool_result') results.add(block.tool_use_id);

@@ -5,6 +5,7 @@ import type { StdioClient } from '../contract/tools.ts';
 import { latestTurn } from '../conversations/turns.ts';
 import { HOUR } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
+import { readLiveEndpoint } from '../core/endpoint.ts';
 import { realPath } from '../core/files.ts';
 import { excludesAnything } from '../privacy/exclusion.ts';
 import { getProject, projectCalled } from '../projects/projects.ts';
@@ -34,7 +35,10 @@ function callerInFolder(core: Core, { name, sessionId, project }: StdioClient): 
   const cwd = folderOf(core, project);
   const agent = AGENTS.find((known) => name.toLowerCase().includes(known.name))?.name ?? 'mcp';
   const own = recipientOf(core, { sessionId, agent, cwd });
-  if (own === 'excluded' || own.projectId === undefined) return own;
+  if (own === 'excluded') return own;
+  // With no worker, this agent's hooks have told no one whether its turn is private.
+  if (agent !== 'mcp' && !readLiveEndpoint(core.paths)) return { ...own, offRecord: true };
+  if (own.projectId === undefined) return own;
   const busy = core.db
     .sql<{ sessionId: string; agent: string; root: string }>(
       'SELECT session_id AS sessionId, agent, root FROM conversations WHERE project_id = ? AND last_at > ?',

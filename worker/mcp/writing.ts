@@ -15,7 +15,9 @@ export const quoteSchema = z.string().max(2000).optional();
 /** Gives the caller's project, if there is a caller. */
 export function admitWriting(core: Core, caller: Recipient | undefined): number | undefined {
   if (caller?.offRecord || isKeptOut(core, { capturedAt: core.clock.now() }))
-    throw new Refusal('Not saved: the user has paused capture, or made this turn private.');
+    throw new Refusal(
+      'Not saved: the user has paused capture or made this turn private, or Cairn is closed and cannot tell.',
+    );
   return caller && putOnRecord(core, caller);
 }
 
