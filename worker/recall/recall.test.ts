@@ -53,8 +53,9 @@ describe('on a prompt', () => {
 
       // The model's process ends when it has been idle, and takes longer to start than a prompt waits.
       clock.advance(HOUR);
-      const ticking = setInterval(() => clock.advance(100), 1);
-      expect(await prompt(paraphrase, { session_id: 's2' }).finally(() => clearInterval(ticking))).toBe('');
+      let told: string | undefined;
+      void prompt(paraphrase, { session_id: 's2' }).then((text) => (told = text));
+      await expect.poll(() => (clock.advance(100), told), { interval: 1 }).toBe('');
     },
   );
 
