@@ -42,6 +42,7 @@ const AUTHORS: Record<MemoryAuthor, string> = {
   user: 'By you',
   agent: 'By the agent',
   'claude-mem': 'From claude-mem',
+  teammate: 'Shared by',
 };
 
 export function MemoryPane({ id, remove }: { id: number; remove: (id: number) => unknown }): ReactNode {
@@ -115,12 +116,16 @@ const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): React
           <Time at={memory.at} full />
           <span>
             {AUTHORS[memory.author]}
+            {memory.sharedBy && ` ${memory.sharedBy}`}
             {memory.edited && memory.author !== 'user' && ', edited by you'}
           </span>
         </div>
       </div>
       {!memory.current && (
         <Notice tone="warn" title="No longer current." text="It is kept as history and is not recalled." />
+      )}
+      {memory.current && memory.withdrawn && (
+        <Notice tone="warn" title="Its file no longer says this." text="It is still recalled, until you retire it." />
       )}
       {memory.current && <Staleness freshness={freshness} />}
       {replacement && (

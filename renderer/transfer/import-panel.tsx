@@ -14,6 +14,7 @@ const FORMATS: Record<SourceFormat, string> = {
   notes: 'notes file',
   'claude-mem': 'claude-mem database',
   export: 'Cairn export',
+  shared: 'shared memories file',
 };
 
 interface Props {

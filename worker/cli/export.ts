@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { createReadStream, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -6,34 +7,59 @@ import type { Args, Result } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { plural, size } from '../contract/wording.ts';
 import { hasCode } from '../core/files.ts';
+import { listOf } from '../text/text.ts';
+import { memoryIdOf } from './ids.ts';
 import { withLink, type Context } from './link.ts';
-import { EXIT, print, printJson, stopSignal } from './terminal.ts';
+import { type InProject, namedProject, noProjectHere, projectHere } from './place.ts';
+import { EXIT, Misuse, print, printJson, say, stopSignal } from './terminal.ts';
 
-export interface ExportOptions {
+export interface ExportOptions extends InProject {
   format?: Args<'export'>['format'];
-  /** A name or an absolute path. */
-  project?: string;
+  share?: boolean;
+  by?: string;
   force?: boolean;
 }
 
 type Write = (path: string) => Promise<Result<'export'>>;
 
-export async function exportTo(context: Context, file: string, options: ExportOptions): Promise<void> {
-  const { format = /\.(md|markdown)$/i.test(file) ? 'markdown' : 'jsonl', project, force } = options;
+export async function exportTo(context: Context, file: string, ids: string[], options: ExportOptions): Promise<void> {
+  const memoryIds = ids.length > 0 ? ids.map(memoryIdOf) : undefined;
+  const shared = Boolean(options.share || memoryIds);
+  if (shared && options.format === 'jsonl') throw new Misuse('Shared memories are Markdown. Leave out --format.');
+  const format = shared ? 'shared' : (options.format ?? (/\.(md|markdown)$/i.test(file) ? 'markdown' : 'jsonl'));
   const path = resolve(file);
   if (file === '-' && context.json) throw new Refusal('--json needs a file, since both would go to standard output.');
-  if (file !== '-' && !force && existsSync(path)) throw new Refusal(`${path} exists. Add --force to replace it.`);
+  if (file !== '-' && !options.force && existsSync(path))
+    throw new Refusal(`${path} exists. Add --force to replace it.`);
 
   await withLink(context, 'read', async (link) => {
     // Exit handlers remove what is half written, and a signal alone would not run them.
     stopSignal().addEventListener('abort', () => process.exit(EXIT.interrupted));
-    const projectId = project === undefined ? undefined : await link.ask('projects.find', { project });
-    const write: Write = (to) => link.ask('export', { path: to, format, projectId });
+    const projectId = await (shared ? projectHere : namedProject)(link, options);
+    if (shared && !memoryIds && projectId === undefined) throw noProjectHere();
+    const by = shared ? (options.by ?? gitUserName()) : undefined;
+    const write: Write = async (to) => {
+      const result = await link.ask('export', { path: to, format, projectId, memoryIds, by });
+      for (const [reason, left] of Map.groupBy(result.leftOut ?? [], (one) => one.reason))
+        say(
+          `Left out (${reason}): ${listOf(
+            left.map(({ id }) => `#${id}`),
+            10,
+          )}`,
+        );
+      return result;
+    };
     if (file === '-') return toStandardOutput(write);
     const written = await write(path);
     if (context.json) printJson({ path, format, ...written });
     else print(`Exported ${plural(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
   });
+}
+
+/** Undefined without git, or if it has no name. */
+function gitUserName(): string | undefined {
+  const { status, stdout } = spawnSync('git', ['config', 'user.name'], { encoding: 'utf8', windowsHide: true });
+  return (status === 0 && stdout.trim()) || undefined;
 }
 
 /** The worker may be another process, so the export passes through a file. */

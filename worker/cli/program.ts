@@ -87,7 +87,7 @@ function program(context: Context): Command {
       (await import('./import.ts')).importFrom(context, paths, options),
     );
 
-  command('export <file>', 'write the store to a file, or with - to standard output')
+  command('export <file> [ids...]', 'write the store, or memories to share, to a file or with - to standard output')
     .addOption(
       new Option('--format <format>', 'jsonl to restore, markdown to read (default: markdown for a .md file)').choices([
         'jsonl',
@@ -95,9 +95,11 @@ function program(context: Context): Command {
       ]),
     )
     .addOption(project)
+    .option('--share', 'write what this project has learned for a teammate, as ids do for the memories named')
+    .option('--by <name>', "who shares them (default: git's user.name)")
     .option('-f, --force', 'replace the file if it exists')
-    .action(async (file: string, options: ExportOptions) =>
-      (await import('./export.ts')).exportTo(context, file, options),
+    .action(async (file: string, ids: string[], options: ExportOptions) =>
+      (await import('./export.ts')).exportTo(context, file, ids, options),
     );
 
   const projects = command('projects', 'list the projects, or rename or merge them').action(async () =>

@@ -58,13 +58,14 @@ function printMemory(memory: MemoryDetail, full = false): void {
     memory.everywhere ? 'every project' : project,
     branch,
     localTime(at),
-    `by ${author}`,
+    memory.sharedBy ? `shared by ${memory.sharedBy}` : `by ${author}`,
     memory.edited && 'edited',
     memory.pinned && 'pinned',
   ]);
   const warnings = [
     !memory.current && `Retired: it is not recalled. \`cairn restore ${id}\` brings it back.`,
     replacement && `Replaced by #${replacement.id}: ${replacement.title}`,
+    memory.current && memory.withdrawn && 'The file that it came from no longer says this. Edit or retire it.',
     isGuess(memory) && 'A guess: it is not recalled until you edit or pin it.',
     freshness.unmergedBranch && `From the unmerged branch ${freshness.unmergedBranch}.`,
     freshness.changed.length > 0 && `Changed since: ${freshness.changed.join(', ')}`,

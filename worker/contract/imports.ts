@@ -1,7 +1,7 @@
 import type { MessageCounts } from './activity.ts';
 import type { Estimate } from './usage.ts';
 
-export type SourceFormat = 'transcript' | 'notes' | 'claude-mem' | 'export';
+export type SourceFormat = 'transcript' | 'notes' | 'claude-mem' | 'export' | 'shared';
 
 export interface Refused {
   path: string;
@@ -26,7 +26,7 @@ export interface Import {
   bytes: { done: number; total: number };
   /** The messages that this import queued. */
   messages: MessageCounts;
-  /** Memories brought over ready-made, from claude-mem or an export. */
+  /** Memories brought over ready-made, from claude-mem, an export or a teammate. */
   memories: number;
   refused: Refused[];
 }

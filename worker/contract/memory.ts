@@ -5,7 +5,7 @@ import { MEMORY_TYPES, type MemoryKind, type MemoryType } from './memory-kinds.t
 
 export * from './memory-kinds.ts';
 
-export type MemoryAuthor = ObserverKind | 'user' | 'agent' | 'claude-mem';
+export type MemoryAuthor = ObserverKind | 'user' | 'agent' | 'claude-mem' | 'teammate';
 
 /** What a person or the agent may write. */
 export const memoryDraftSchema = z.object({
@@ -66,6 +66,10 @@ export interface Memory extends MemoryBrief {
   quote: string | null;
   /** A rule that holds in every project. */
   everywhere: boolean;
+  /** Of a teammate's: who shared it. */
+  sharedBy: string | null;
+  /** The note or shared file that it came from no longer says it. */
+  withdrawn: boolean;
   branch: string | null;
   supersededBy: number | null;
 }

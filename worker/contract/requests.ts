@@ -179,8 +179,14 @@ export const requests = {
   'imports.list': request<Import[]>()(none),
   'imports.stop': request<void>()(id),
   'imports.resume': request<void>()(id),
-  export: request<{ memories: number; bytes: number }>()(
-    inProject.extend({ path, format: z.enum(['jsonl', 'markdown']) }),
+  /** `shared` is for a teammate: the memories named, or else the project's, without what is personal. `by` signs it. */
+  export: request<{ memories: number; bytes: number; leftOut?: { id: number; reason: string }[] }>()(
+    inProject.extend({
+      path,
+      format: z.enum(['jsonl', 'markdown', 'shared']),
+      memoryIds: z.array(z.int()).min(1).max(10_000).optional(),
+      by: z.string().trim().min(1).max(200).optional(),
+    }),
   ),
 };
 

@@ -35,3 +35,18 @@ export function pacer(db: Db): () => Promise<void> {
     end = performance.now() + SLICE_MS;
   };
 }
+
+export async function forEachInSlices<Item>(
+  db: Db,
+  items: Item[],
+  step: (item: Item) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const rest = items.values();
+  const next = (): boolean => {
+    const { done, value } = rest.next();
+    if (!done) step(value);
+    return !done;
+  };
+  if (items.length > 0) await inSlices(db, next, signal);
+}

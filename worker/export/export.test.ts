@@ -75,7 +75,7 @@ test('captured text in Markdown stays text', async () => {
     expect(source).not.toMatch(/[^\P{Cc}\n]/u);
     return renderToStaticMarkup(createElement(Markdown, { remarkPlugins: [remarkGfm] }, source));
   };
-  const elements = (html: string) => html.match(/<\w+/g)?.filter((tag) => tag !== '<br');
+  const elements = (html: string) => html.match(/<\w+/g)?.filter((tag) => tag !== '<br' && tag !== '<p');
   const plain = elements(rendered('plain'));
 
   const pieces = [

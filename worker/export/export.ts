@@ -12,13 +12,36 @@ import { Db } from '../db/db.ts';
 import { getProject } from '../projects/projects.ts';
 import { jsonLines } from './jsonl.ts';
 import { markdown } from './markdown.ts';
+import { shareOf } from './share.ts';
+import { writeShared } from './shared-file.ts';
 
-/** Writes the store as it is at this moment. A connection of its own holds that snapshot, so hooks go on writing. */
-export async function exportStore(core: Core, { path, format, projectId }: Args<'export'>): Promise<Result<'export'>> {
+export async function exportStore(core: Core, args: Args<'export'>): Promise<Result<'export'>> {
+  const { path, format, projectId, memoryIds } = args;
   const target = targetOf(core, path);
   if (projectId !== undefined && !getProject(core.db, projectId))
     throw new Refusal(`There is no project ${projectId}.`);
+  if (memoryIds && format !== 'shared') throw new Refusal('Chosen memories are exported in the format shared.');
 
+  try {
+    if (format !== 'shared') return await writeSnapshot(core, target, args);
+    const { header, entries, leftOut } = await shareOf(core, args);
+    return {
+      memories: entries.length,
+      bytes: await writeStreamed(core, target, writeShared(header, entries)),
+      leftOut,
+    };
+  } catch (error) {
+    if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENAMETOOLONG')) throw error;
+    throw new Refusal(`${path} cannot be written: ${reasonOf(error)}`, { cause: error });
+  }
+}
+
+/** Writes the store as it is at this moment. A connection of its own holds that snapshot, so hooks go on writing. */
+async function writeSnapshot(
+  core: Core,
+  target: string,
+  { format, projectId }: Args<'export'>,
+): Promise<Result<'export'>> {
   const db = new Db(new Database(core.paths.database, { readonly: true }));
   try {
     db.connection.exec('BEGIN');
@@ -26,9 +49,6 @@ export async function exportStore(core: Core, { path, format, projectId }: Args<
     const memories = db.value<number>('SELECT total(memories) FROM projects WHERE id = coalesce(@project, id)', scope);
     const bytes = await writeStreamed(core, target, (format === 'jsonl' ? jsonLines : markdown)(db, scope));
     return { memories: memories ?? 0, bytes };
-  } catch (error) {
-    if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENAMETOOLONG')) throw error;
-    throw new Refusal(`${path} cannot be written: ${reasonOf(error)}`, { cause: error });
   } finally {
     db.close();
   }

@@ -2,6 +2,7 @@ import type { Memory } from '../contract/memory.ts';
 import { dayOf } from '../contract/wording.ts';
 import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/read.ts';
+import { line, lines } from './escape.ts';
 import type { Scope } from './jsonl.ts';
 
 /** The current memories of each project, latest first. */
@@ -38,20 +39,4 @@ function blocksOf(memory: Memory): string[] {
     labelled('Files', memory.files.join(', ')),
     labelled('Concepts', memory.concepts.join(', ')),
   ];
-}
-
-/** Whatever could open a link, an image, HTML, code, emphasis, a table or a block. An underscore inside a word cannot. */
-const SYNTAX = /[\\`*[\]<>#|~$]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[-+=:]|(?<=^\d{1,9})[.)]/gu;
-
-/** Captured text as one line that Markdown, and a terminal, only display. */
-function line(text: string): string {
-  return text
-    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ')
-    .trim()
-    .replace(SYNTAX, '\\$&');
-}
-
-/** Two spaces keep a line break. */
-function lines(text: string): string {
-  return text.split('\n').map(line).filter(Boolean).join('  \n');
 }

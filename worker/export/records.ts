@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ACTIONS } from '../contract/activity.ts';
 import { MEMORY_KINDS, MEMORY_TYPES, sectionsSchema } from '../contract/memory.ts';
 import { OBSERVER_KINDS } from '../contract/settings.ts';
+import { sharedSchema } from '../memory/from-files.ts';
 
 /** Raise it when an older Cairn would misread a file. A new optional field needs no new format. */
 export const FORMAT = 2;
@@ -51,7 +52,7 @@ const memory = z
     sessionId: key.nullable(),
     kind: z.enum(MEMORY_KINDS),
     type: z.enum(MEMORY_TYPES).nullable(),
-    author: z.enum([...OBSERVER_KINDS, 'user', 'agent', 'claude-mem']),
+    author: z.enum([...OBSERVER_KINDS, 'user', 'agent', 'claude-mem', 'teammate']),
     branch: text.nullable(),
     at,
     pinned: z.boolean(),
@@ -59,6 +60,8 @@ const memory = z
     quote: text.nullish(),
     everywhere: z.boolean().optional(),
     retiredAt: at.nullable(),
+    shared: sharedSchema.nullish(),
+    withdrawn: key.nullish(),
     /** Absent in format 1. See memory/versions.ts. */
     versions: z
       .object({

@@ -10,6 +10,7 @@ import { notesWork, retireMissingNotes } from './notes/importer.ts';
 import { resumeJobs, stopJobs } from '../jobs/control.ts';
 import { estimateOf } from '../usage/report.ts';
 import { readSources, type Run } from './read-sources.ts';
+import { retireMissingShared } from './shared/importer.ts';
 import { findSources, foldersAmong } from './sources.ts';
 import {
   beginImport,
@@ -73,7 +74,10 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
     try {
       await readSources(core, run);
       if (!run.signal.aborted)
-        for (const folder of foldersAmong(core, get(run.id).paths)) await retireMissingNotes(core, folder);
+        for (const folder of foldersAmong(core, get(run.id).paths)) {
+          await retireMissingNotes(core, folder);
+          await retireMissingShared(core, folder);
+        }
       await localJobsDone(core, run);
       if (!run.signal.aborted) await Promise.race([searchable(), once(run.signal, 'abort')]);
       if (run.signal.aborted) return undefined;
@@ -138,7 +142,7 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
 
 async function plan(core: Core, paths: string[]): Promise<ImportPlan> {
   const { sources, refused } = await findSources(core, paths);
-  const files = { transcript: 0, notes: 0, 'claude-mem': 0, export: 0 };
+  const files = { transcript: 0, notes: 0, 'claude-mem': 0, export: 0, shared: 0 };
   const work = { jobs: 0, inputTokens: 0 };
   const pace = pacer(core.db);
   let bytes = 0;

@@ -11,8 +11,9 @@ import { pacer } from '../core/slices.ts';
 import { claudeMemImporter } from './claude-mem/importer.ts';
 import { historyImporter } from './history/importer.ts';
 import type { Importer } from './kit/importer.ts';
-import { notesImporter } from './notes/importer.ts';
+import { missingNotes, notesImporter } from './notes/importer.ts';
 import { exportImporter } from './restore/importer.ts';
+import { missingShared, sharedImporter } from './shared/importer.ts';
 
 export interface Source {
   path: string;
@@ -23,6 +24,7 @@ export interface Source {
 /** In the order in which they are asked. The ones that are surest of a file come first. */
 export const IMPORTERS: Record<SourceFormat, Importer> = {
   export: exportImporter,
+  shared: sharedImporter,
   transcript: historyImporter,
   'claude-mem': claudeMemImporter,
   notes: notesImporter,
@@ -78,7 +80,12 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
     const before = recognised + refused.length;
     await visit(path);
     const foundEarlier = (): boolean => [...found.keys()].some((file) => file.startsWith(join(path, '/')));
-    if (recognised + refused.length === before && !foundEarlier()) refused.push({ path, reason: whyNothing(path) });
+    const isEmptied = (): boolean =>
+      foldersAmong(core, [path]).some(
+        (folder) => missingNotes(core, folder).length + missingShared(core, folder).length > 0,
+      );
+    if (recognised + refused.length === before && !foundEarlier() && !isEmptied())
+      refused.push({ path, reason: whyNothing(path) });
   }
   return { sources: [...found.values()].sort((a, b) => (a.order < b.order ? -1 : Number(a.order > b.order))), refused };
 }

@@ -3,9 +3,10 @@ import { insertMessage } from '../conversations/messages.ts';
 import { endTurn, insertTurn, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { deleteJob, insertJob, type Queue } from '../jobs/insert.ts';
+import { withdraw } from '../memory/from-files.ts';
 import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
-import { retireMemory } from '../memory/standing.ts';
 import type { KeptOutReason } from '../privacy/gate.ts';
+import { sectionKeyOf } from '../text/markdown.ts';
 import { oneLine } from '../text/text.ts';
 import { admit } from './admission.ts';
 
@@ -42,7 +43,12 @@ export function ingestChunk(
 
 /** The job is deleted and not cancelled: nothing can resume it, and the chunk's key is free should it come back. */
 export function removeChunk(core: Core, jobId: number): void {
-  for (const id of memoriesOnlyFrom(core.db, jobId))
-    if (getMemory(core.db, id)?.kind === 'note') retireMemory(core, id, null);
+  const { db } = core;
+  const chunk = db.value<string>(
+    'SELECT body FROM pending_messages JOIN payloads ON message_id = id WHERE job_id = ?',
+    jobId,
+  );
+  for (const id of memoriesOnlyFrom(db, jobId))
+    if (getMemory(db, id)?.kind === 'note') withdraw(core, id, sectionKeyOf(chunk ?? ''));
   deleteJob(core, jobId);
 }

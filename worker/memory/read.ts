@@ -24,7 +24,8 @@ export function anyBriefsWhere(db: Db, clause: string, ...parameters: unknown[])
 export function getMemory(db: Db, id: number): Memory | undefined {
   const row = db
     .sql<Omit<Memory, 'facts' | 'sections'> & { facts: string; sections: string | null }>(
-      `SELECT ${BRIEF_COLUMNS}, narrative, facts, sections, author, edited, quote, everywhere, branch, superseded_by AS supersededBy
+      `SELECT ${BRIEF_COLUMNS}, narrative, facts, sections, author, edited, quote, everywhere, branch, superseded_by AS supersededBy,
+         shared ->> 'by' AS sharedBy, withdrawn IS NOT NULL AS withdrawn
        FROM memories WHERE id = ? AND deleted_at IS NULL`,
     )
     .get(id);
@@ -33,6 +34,7 @@ export function getMemory(db: Db, id: number): Memory | undefined {
       ...withFlags(row),
       edited: Boolean(row.edited),
       everywhere: Boolean(row.everywhere),
+      withdrawn: Boolean(row.withdrawn),
       facts: JSON.parse(row.facts) as string[],
       sections: JSON.parse(row.sections ?? 'null') as SummarySections | null,
       files: db.values<string>('SELECT path FROM memory_files WHERE memory_id = ?', id),

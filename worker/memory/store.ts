@@ -99,6 +99,7 @@ export function addSource(db: Db, memoryId: number, jobId: number): void {
 /** The user's edit is made in place, and shields the memory from being superseded. The text is already clean. */
 export function rewriteMemory(core: Core, id: number, content: MemoryContent & Links): void {
   recordEdit(core, id, content);
+  core.db.sql('UPDATE memories SET withdrawn = NULL WHERE id = ?').run(id);
   replaceContent(core, id, { ...content, edited: true, quote: null });
 }
 

@@ -2,6 +2,7 @@
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { revive } from './versions.ts';
 
 /** As the index `memories_overruled` has it. */
 const OVERRULED = "kind <> 'summary' AND (edited OR retired_at IS NOT NULL OR deleted_at IS NOT NULL)";
@@ -32,9 +33,8 @@ export function summariesOf(db: Db, turnId: number): number[] {
 export function shareFate(core: Core, memoryId: number): void {
   const { db } = core;
   if (db.value("SELECT kind = 'summary' FROM memories WHERE id = ?", memoryId)) return;
-  db.sql(
-    "UPDATE memories SET retired_at = NULL, superseded_by = NULL WHERE superseded_by = ? AND +kind = 'summary'",
-  ).run(memoryId);
+  for (const id of db.values<number>("SELECT id FROM memories WHERE superseded_by = ? AND +kind = 'summary'", memoryId))
+    revive(core, id);
   for (const turnId of turnsOf(db, memoryId)) retireOverruledSummary(core, turnId, memoryId);
 }
 

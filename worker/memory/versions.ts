@@ -96,3 +96,14 @@ export function deletionOf(db: Db, uids: string[], versions: Versions = UNCHANGE
     versions.undeletedAt,
   );
 }
+
+/** Undoes a retirement that Cairn made. Its date moves on by the least step, so no older export redoes it. */
+export function revive(core: Core, id: number): void {
+  core.db
+    .sql(
+      `UPDATE memories SET retired_at = NULL, superseded_by = NULL, retirement_changed_at = retirement_changed_at + 1
+       WHERE id = ?`,
+    )
+    .run(id);
+  core.changed('memories');
+}

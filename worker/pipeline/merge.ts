@@ -4,6 +4,7 @@ import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { firstMessageOf, transition, type StoredJob } from '../jobs/jobs.ts';
 import { currentInLine, getMemory, memoriesOnlyFrom } from '../memory/read.ts';
+import { passOnPin, reinstate } from '../memory/from-files.ts';
 import { followRename } from '../memory/renames.ts';
 import { ruleSaying } from '../memory/rules.ts';
 import { moveToBranch, replaceOnBranch, retireMemory } from '../memory/standing.ts';
@@ -19,8 +20,9 @@ import { retireOverruledSummary, summariesOf } from '../memory/turn-fate.ts';
 import { type Deeds, deedsOf } from '../observer/local/deeds.ts';
 import type { ParsedObservation, ParsedSummary, TurnMaterial, Verdict } from '../observer/task/types.ts';
 import { findCheckout, isTrunk } from '../projects/git.ts';
+import { sectionKeyOf } from '../text/markdown.ts';
 import { oneLine } from '../text/text.ts';
-import { placeOf, turnMaterial } from './material.ts';
+import { noteMaterial, placeOf, turnMaterial } from './material.ts';
 
 /** A memory that is confirmed again and again stops gathering files. */
 const MOST_FILES = 20;
@@ -39,8 +41,16 @@ export function mergeObservations(core: Core, job: StoredJob, candidates: Parsed
       const findings: Finding[] = repeat ? [{ relation: 'duplicate', of: repeat }] : judge(candidate, index);
       merged.push(mergeCandidate(core, job, candidate, findings));
     }
+    if (job.kind === 'notes') followNote(core, job, merged);
   });
   return merged;
+}
+
+/** Of several memories from one section, none is known to be the new text of a pinned one. */
+function followNote(core: Core, job: StoredJob, ids: number[]): void {
+  for (const id of ids) if (getMemory(core.db, id)?.current) reinstate(core, id);
+  const [only, another] = ids;
+  if (only && !another) passOnPin(core, only, sectionKeyOf(noteMaterial(core.db, job).text), job.sessionId);
 }
 
 /** Stores a turn's summary with what its calls show, and ends its job. If the turn ended more than once, the last summary stands. */

@@ -101,6 +101,8 @@ export function labelsOf(core: Core, memory: Memory, { root, agent }: { root?: s
   return [
     !memory.current && (memory.supersededBy ? `replaced by #${memory.supersededBy}` : 'no longer current'),
     memory.current && memory.supersededBy && `an unmerged branch replaces it with #${memory.supersededBy}`,
+    memory.sharedBy && `shared by ${oneLine(memory.sharedBy, 60)}, not the user's words`,
+    memory.current && memory.withdrawn && 'the file that it came from no longer says this',
     isTakenBack(core.db, memory) && 'the user took this turn back',
     isGuess(memory) && 'a guess, which the user has not confirmed',
     memory.everywhere && 'for every project',

@@ -1,3 +1,5 @@
+import { keyOf } from './text.ts';
+
 /** Gives the marks and the text. */
 export const HEADING = /^(#{1,6})[ \t\u00a0]+(\S.*)/;
 
@@ -22,4 +24,20 @@ export function splitFrontMatter(text: string): {
       .replace(/^(["'])(.*)\1$/, '$2'),
   ]);
   return { fields: Object.fromEntries(entries), body: text.slice(whole.length) };
+}
+
+/** Equal for the chunks of a note that stand under the same headings. */
+export function sectionKeyOf(chunk: string): string {
+  const blocks = splitFrontMatter(chunk).body.split('\n\n');
+  const end = blocks.findIndex((block) => !HEADING.test(block));
+  return keyOf(blocks.slice(0, end).join('\n'));
+}
+
+const FENCE = /^ *(`{3,}(?=[^`]*$)|~{3,})/;
+
+/** The marks of the code block that is open after this line, given those before it. Empty outside one. */
+export function fenceAfter(fence: string, line: string): string {
+  const marks = FENCE.exec(line)?.[1];
+  if (!marks || !fence) return marks ?? fence;
+  return marks.startsWith(fence) && line.trim() === marks ? '' : fence;
 }

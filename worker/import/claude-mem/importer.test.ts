@@ -216,7 +216,7 @@ test('another database, or a damaged one, is refused with the reason', async () 
   const machine = await testWorker();
   const { path, connection } = claudeMem(machine, 'CREATE TABLE recipes (name)');
   connection.close();
-  const damaged = machine.sandbox.write('damaged.db', readFileSync(path).fill(7, 100));
+  const damaged = machine.sandbox.write('damaged/claude-mem.db', readFileSync(path).fill(7, 100));
   expect((await importInto(machine, path)).refused).toMatchObject([
     { reason: "It is a database, but not claude-mem's." },
   ]);

@@ -1,3 +1,4 @@
+import { isClaudeMem } from './recognise.ts';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../contract/rpc.ts';
@@ -13,8 +14,7 @@ export const claudeMemImporter: Importer = {
   format: 'claude-mem',
   usualPaths: ({ paths }) => [join(paths.userHome, '.claude-mem', 'claude-mem.db')],
   orderOf: () => '2',
-  // Its tables may be declared anywhere in the file, or only in its log, so they are looked for when it is read.
-  recognises: (start) => start.toString('latin1', 0, 16) === 'SQLite format 3\0',
+  recognises: isClaudeMem,
   read: (path, run) => withCopy(run.core.paths, path, (theirs) => readTables(theirs, statSync(path).size, run)),
 };
 

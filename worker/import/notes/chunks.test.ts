@@ -66,3 +66,10 @@ test('no word is lost, and every chunk is bounded and well formed', () => {
     { seed: 1, numRuns: 100 },
   );
 });
+
+test('what is commented out starts no chunk and is in none, unless it is code or the comment never ends', () => {
+  expect(chunksOf('# A\n\nOne <!-- aside\n\n## Old\n\n```\n-->\n\nTwo')).toEqual(['# A\n\nOne\n\nTwo']);
+  const code = '# A\n\nOpen with `<!--`.\n\n```html\n<!-- x -->\n```';
+  expect(chunksOf(code)).toEqual([code]);
+  expect(chunksOf('# A\n\n<!-- One\n\n# B\n\nTwo')).toEqual(['# A\n\n<!-- One', '# B\n\nTwo']);
+});

@@ -1,12 +1,11 @@
 import { crc32 } from 'node:zlib';
 import { head } from '../../text/text.ts';
-import { HEADING, PART_OF_RECORD, splitFrontMatter } from '../../text/markdown.ts';
+import { fenceAfter, HEADING, PART_OF_RECORD, splitFrontMatter } from '../../text/markdown.ts';
 
 /** In characters. A section longer than `most` is cut into pieces, which are seldom shorter than `least`. */
 const SIZE = { least: 1200, most: 4000 };
 const MAX_HEADING = 200;
 
-const FENCE = /^ *(`{3,}(?=[^`]*$)|~{3,})/;
 const UNDERLINE = /^(?:={3,}|-{3,})$/;
 
 interface Section {
@@ -48,11 +47,10 @@ function sectionsOf(body: string): Section[] {
   let section: Section = { trail: [], lines: [] };
   const sections = [section];
   let fence = '';
-  const lines = body.split('\n');
+  const lines = withoutComments(body.split('\n'));
   for (let index = 0; index < lines.length; index++) {
     let line = lines[index] ?? '';
-    const marks = FENCE.exec(line)?.[1];
-    if (marks) fence = !fence ? marks : marks.startsWith(fence) && line.trim() === marks ? '' : fence;
+    fence = fenceAfter(fence, line);
     const underline = lines[index + 1] ?? '';
     if (!fence && !lines[index - 1] && UNDERLINE.test(underline) && /^[\p{L}\p{N}]/u.test(line)) {
       line = `${underline.startsWith('=') ? '#' : '##'} ${line}`;
@@ -66,6 +64,28 @@ function sectionsOf(body: string): Section[] {
     }
   }
   return sections;
+}
+
+/** What is commented out is no part of what a note says. A comment in code is, and so is one that never ends. */
+function withoutComments(lines: string[]): string[] {
+  const lastEnd = lines.findLastIndex((line) => line.includes('-->'));
+  let fence = '';
+  let inComment = false;
+  return lines.flatMap((line, index) => {
+    if (!inComment) fence = fenceAfter(fence, line);
+    if (fence || index > lastEnd) return line;
+    let kept = '';
+    let inCode = false;
+    for (const piece of line.split(/(<!--|-->|`+)/)) {
+      if (inComment) inComment = piece !== '-->';
+      else if (piece === '<!--' && !inCode) inComment = true;
+      else {
+        if (piece.startsWith('`')) inCode = !inCode;
+        kept += piece;
+      }
+    }
+    return kept.trimEnd();
+  });
 }
 
 /** A piece ends where the text itself says, by a checksum, so the pieces after an edit soon fall as they did before. */

@@ -5,6 +5,7 @@ import { filesHolding } from '../../../e2e/support/files-holding.ts';
 import { never } from '../../../e2e/support/mock-model.ts';
 import { testWorker } from '../../../e2e/support/test-worker.ts';
 import type { SettingsPatch } from '../../contract/settings.ts';
+import { retireMemory } from '../../memory/standing.ts';
 import { notesWork } from './importer.ts';
 
 const TESTS = '## Tests\n\nThe suite needs a running Postgres.\n\n';
@@ -45,13 +46,47 @@ test('a chunk that comes back is current again', async () => {
   expect(current()).toEqual(['Releases go out on Tuesdays.']);
 });
 
-test('a pinned or edited memory outlives its chunk', async () => {
+test('a pinned or edited memory outlives its chunk, and says that its file no longer has it', async () => {
   const { save, current, ask, idOf } = await setUp();
   await save(TESTS + DEPLOYS);
   await ask('memories.pin', { id: idOf('Postgres'), pinned: true });
   await ask('memories.edit', { id: idOf('Tuesdays'), type: 'decision', title: 'Deploys', narrative: 'Any day.' });
   await save('');
   expect(current()).toEqual(['Any day.', 'The suite needs a running Postgres.']);
+  for (const id of [idOf('Postgres'), idOf('Any day')])
+    expect(await ask('memories.get', { id })).toMatchObject({ withdrawn: true });
+  await save(TESTS);
+  expect(await ask('memories.get', { id: idOf('Postgres') })).toMatchObject({ withdrawn: false, pinned: true });
+});
+
+test('the pin of a note follows its new text', async () => {
+  const { save, current, ask, idOf } = await setUp();
+  await save(DEPLOYS);
+  await ask('memories.pin', { id: idOf('Tuesdays'), pinned: true });
+  await save(TESTS + FRIDAYS);
+  expect(current()).toEqual(['Releases go out on Fridays.', 'The suite needs a running Postgres.']);
+  expect((await ask('memories.list')).items.filter(({ pinned }) => pinned)).toMatchObject([{ id: idOf('Fridays') }]);
+});
+
+test('what a note had superseded holds again once that note is gone, if its own file still says it', async () => {
+  const { save, current, core, idOf } = await setUp();
+  const days = ['Tuesdays', 'Mondays', 'Fridays'];
+  for (const day of days) await save(DEPLOYS.replace('Tuesdays', day), `demo/${day}.md`);
+  retireMemory(core, idOf('Tuesdays'), idOf('Mondays'));
+  retireMemory(core, idOf('Mondays'), idOf('Fridays'));
+  await save('', 'demo/Mondays.md');
+  expect(current()).toEqual(['Releases go out on Fridays.']);
+  await save('', 'demo/Fridays.md');
+  expect(current()).toEqual(['Releases go out on Tuesdays.']);
+});
+
+test("a folder's last note is retired when it is removed", async () => {
+  const { importing, current, sandbox } = await setUp();
+  const path = sandbox.write('demo/docs/tests.md', TESTS);
+  await importing(sandbox.project);
+  rmSync(path);
+  expect((await importing(sandbox.project)).refused).toEqual([]);
+  expect(current()).toEqual([]);
 });
 
 test('a memory stays until its last source is gone', async () => {

@@ -2,7 +2,7 @@ import { resolve, sep } from 'node:path';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { realPath, statIfAny } from '../../core/files.ts';
-import { inSlices } from '../../core/slices.ts';
+import { forEachInSlices } from '../../core/slices.ts';
 import type { Db } from '../../db/db.ts';
 import { ingestChunk, openRevision, removeChunk } from '../../ingest/note.ts';
 import type { KeptOutReason } from '../../privacy/gate.ts';
@@ -29,17 +29,19 @@ export async function notesWork(core: Core, path: string): Promise<{ jobs: numbe
   return { jobs: added.length, inputTokens: added.reduce((sum, [, text]) => sum + estimateTokens(text), 0) };
 }
 
-/** For an import of a folder: the notes that were read from it earlier and are gone now lose all their chunks. */
-export async function retireMissingNotes(core: Core, folder: string): Promise<void> {
-  const { db } = core;
-  const jobs = db
+/** The jobs of the notes that were read from a folder earlier, and are gone now. */
+export function missingNotes({ db }: Core, folder: string): number[] {
+  return db
     .sql<{ sessionId: string; path: string }>(
       "SELECT session_id AS sessionId, title AS path FROM conversations WHERE session_id GLOB 'notes-*' AND instr(title, ?) = 1",
     )
     .all(realPath(resolve(folder)) + sep)
     .filter(({ path }) => !statIfAny(path))
     .flatMap(({ sessionId }) => differenceOf(db, { sessionId, chunks: new Map() }).removed);
-  await forEachInSlices(db, jobs, (jobId) => removeChunk(core, jobId));
+}
+
+export async function retireMissingNotes(core: Core, folder: string): Promise<void> {
+  await forEachInSlices(core.db, missingNotes(core, folder), (jobId) => removeChunk(core, jobId));
 }
 
 async function importNotes(
@@ -85,19 +87,4 @@ function differenceOf(
     if (phase === 'cancelled' || !chunks.has(key)) removed.push(jobId);
     else added.delete(key);
   return { added: [...added], removed };
-}
-
-async function forEachInSlices<Item>(
-  db: Db,
-  items: Item[],
-  step: (item: Item) => void,
-  signal?: AbortSignal,
-): Promise<void> {
-  const rest = items.values();
-  const next = (): boolean => {
-    const { done, value } = rest.next();
-    if (!done) step(value);
-    return !done;
-  };
-  if (items.length > 0) await inSlices(db, next, signal);
 }

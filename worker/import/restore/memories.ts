@@ -1,3 +1,4 @@
+import { setShared, setWithdrawn } from '../../memory/from-files.ts';
 import { followDeletion } from '../../memory/standing.ts';
 import { shareFate } from '../../memory/turn-fate.ts';
 import { addAlias, addDeletion, deletionOf, memoryOfUid, UNCHANGED } from '../../memory/versions.ts';
@@ -45,7 +46,9 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
   const unknown = new Set(uids.filter((uid) => memoryOfUid(db, uid) === undefined));
   for (const uid of unknown) addAlias(db, id, uid);
   if (known === undefined) {
+    if (record.shared) setShared(db, id, { ...record.shared, by: restoring.clean(record.shared.by) });
     if (record.retiredAt === null) restoring.added++;
+    if (record.withdrawn) setWithdrawn(db, id, record.withdrawn);
     if (!wasEmpty) shareFate(core, id);
   } else {
     if (unknown.size > 0) followDeletion(core, id);
@@ -90,14 +93,14 @@ function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number):
  */
 function sameOrigin(db: Db, memory: Version): number[] {
   const { uid, projectId, kind, at, retiredAt, versions } = memory;
-  if (uid.startsWith(CONFLICT_UID)) return [];
+  if (uid.startsWith(CONFLICT_UID) || memory.author === 'teammate') return [];
   return db.values<number>(
     `SELECT id FROM memories WHERE id IN (
        SELECT id FROM memories INDEXED BY memories_by_fingerprint
        WHERE project_id = @projectId AND fingerprint = @fingerprint AND first_fingerprint IS NULL
        UNION ALL SELECT id FROM memories INDEXED BY memories_by_first_fingerprint
        WHERE project_id = @projectId AND first_fingerprint = @fingerprint
-     ) AND kind = @kind AND iif(author = 'user', current AND NOT edited AND NOT @changed,
+     ) AND kind = @kind AND author <> 'teammate' AND iif(author = 'user', current AND NOT edited AND NOT @changed,
                                 at = @at OR (kind <> 'summary' AND current AND @retiredAt IS NULL))
      ORDER BY at = @at DESC, id`,
     {

@@ -1,4 +1,4 @@
-/** What two stores need to agree on a memory that both may change. */
+/** What two stores need to agree on a memory that both may change, and what it takes to follow a file. */
 export const sharing = `
 ALTER TABLE memories ADD COLUMN edits TEXT NOT NULL DEFAULT '[]';  -- the ids of its edits, in order. It has the last one's text
 ALTER TABLE memories ADD COLUMN first_fingerprint TEXT;            -- of its text before any edit
@@ -7,6 +7,10 @@ ALTER TABLE memories ADD COLUMN retirement_changed_at INTEGER NOT NULL DEFAULT 0
 ALTER TABLE memories ADD COLUMN undeleted_at INTEGER NOT NULL DEFAULT 0;
 UPDATE memories SET edits = json_array('0-' || key_of(uid || fingerprint)) WHERE edited;
 CREATE INDEX memories_by_first_fingerprint ON memories (project_id, first_fingerprint) WHERE first_fingerprint IS NOT NULL;
+
+ALTER TABLE memories ADD COLUMN shared TEXT;     -- of a teammate's: JSON that says whose it is, and which file has it
+CREATE INDEX memories_shared ON memories (project_id) WHERE shared IS NOT NULL;
+ALTER TABLE memories ADD COLUMN withdrawn TEXT;  -- once its file no longer says it: a key of the part that did
 
 -- The uids under which other stores made the same memory.
 CREATE TABLE memory_aliases (
