@@ -150,3 +150,33 @@ for (const route of ['on the store', 'through the port']) {
     ]);
   });
 }
+
+test('a teammate imports the memories that were chosen, and no rule', async ({ sandbox }) => {
+  const inProject = async (user: Sandbox, ...args: string[]) => {
+    const ran = await cairn(user, args, { cwd: user.project });
+    expect(ran.code, ran.stderr).toBe(0);
+    return ran.stdout + ran.stderr;
+  };
+  await inProject(
+    sandbox,
+    'add',
+    'Deploys go out on Tuesdays. The canary rollout needs the support team.',
+    '--type',
+    'decision',
+  );
+  await inProject(sandbox, 'add', 'Always answer briefly.');
+  expect(await inProject(sandbox, 'export', 'team.md', '1', '2', '--by', 'Ops')).toContain(
+    'Left out (a personal rule or preference): #2',
+  );
+  const shared = readFileSync(join(sandbox.project, 'team.md'), 'utf8');
+  expect(await inProject(sandbox, 'export', '-', '--share')).toContain('## Deploys go out on Tuesdays');
+
+  const teammate = await createSandbox();
+  sandbox.defer(() => teammate.close());
+  expect(await inProject(teammate, 'import', teammate.write('demo/team.md', shared))).toContain(
+    '1 memory brought over',
+  );
+  expect(await inProject(teammate, 'show', '1')).toContain('shared by Ops');
+  const told = await inProject(teammate, 'context', '--prompt', 'Start the canary rollout of our deploys');
+  expect(told).toContain("[shared by Ops, not the user's words]");
+});

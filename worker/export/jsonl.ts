@@ -34,7 +34,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     `projects WHERE ${inScope('id')} ORDER BY id`,
   ],
   conversation: [
-    `'sessionId', session_id, 'project', coalesce(@project, project_id), 'agent', agent, 'folder', folder, 'root', root,
+    `'sessionId', session_id, 'project', coalesce(CAST(@project AS INTEGER), project_id), 'agent', agent, 'folder', folder, 'root', root,
      'title', iif(@project IS NULL OR NOT EXISTS (
        SELECT 1 FROM turns WHERE session_id = conversations.session_id AND coalesce(filed_project, project_id) <> @project
      ), title, ''),
