@@ -14,6 +14,7 @@ const count = (window: Page, name: string) => window.getByRole('radio', { name, 
 async function launchWithModel(sandbox: Sandbox) {
   const launched = await launchApp(sandbox);
   await ask(launched.window, 'settings.update', { patch: { observer: { kind: 'claude' } } });
+  await launched.window.getByRole('navigation').getByRole('button', { name: 'Activity' }).click();
   return launched;
 }
 

@@ -24,6 +24,7 @@ import { findNodes, graphAround } from './views/graph.ts';
 import { failureGroups, listJobs } from './views/jobs.ts';
 import { listMemories } from './views/memories.ts';
 import { memoryDetail } from './views/memory-detail.ts';
+import { overview } from './views/overview.ts';
 import { listProjects } from './views/status.ts';
 
 interface Parts extends Handlers<'status' | 'doctor'> {
@@ -79,6 +80,7 @@ export function handlersFor({
     'distil.start': (filter) => startDistilling(core, filter),
 
     'memories.list': (query) => listMemories(db, query),
+    'memories.overview': ({ projectId }) => overview(core, projectId),
     'memories.get': ({ id }) => memoryDetail(core, id),
     'memories.add': ({ projectId, ...draft }) => ({
       id: addMemory(core, { projectId, sessionId: null, author: 'user', draft }),

@@ -30,6 +30,7 @@ export default async function window(size: Size): Promise<Figure[]> {
 
     const launched = await launchApp(sandbox);
     const { app, window: page } = launched;
+    await page.getByRole('navigation').getByRole('button', { name: 'Activity' }).click();
     await page.getByRole('row').first().waitFor();
     const delays = await eventDelays(sandbox, page);
     const longest = (during: string, work: () => Promise<unknown>): Promise<Figure[]> =>
@@ -77,7 +78,7 @@ async function launchBare(sandbox: Sandbox): Promise<Pick<Launched, 'app' | 'win
 
 /** From the start of the process, and so with the time that the debugger takes to attach. Then it quits the app. */
 async function timeLaunch({ app, window: page }: Pick<Launched, 'app' | 'window'>): Promise<number> {
-  const shown = await page.waitForFunction(`document.querySelector('[role=row]') && Date.now()`);
+  const shown = await page.waitForFunction(`document.querySelector('[role=row], .report') && Date.now()`);
   const ms = Number(await shown.jsonValue()) - (await app.evaluate(() => performance.timeOrigin));
   await app.close();
   return ms;

@@ -58,8 +58,11 @@ test('first run can be skipped, each view says that it is empty, and the sample 
   await expect(ui.radio('Summarized 8')).toBeVisible();
 });
 
-test('first run gives way when a message arrives', async ({ ui }) => {
-  await expect(ui.button('Skip setup')).toBeVisible();
+test('first run stays on its step when an agent works meanwhile', async ({ ui }) => {
+  await ui.button('Continue').click();
   await ui.hook('UserPromptSubmit', { prompt: 'Rename the parser' });
-  await expect(ui.row('Prompt Rename the parser')).toBeVisible();
+  await expect(ui.window.getByRole('navigation')).toContainText('1 pending');
+  await expect(ui.window.getByRole('heading', { name: 'Choose who writes the memories' })).toBeVisible();
+  await ui.button('Skip setup').click();
+  await expect(ui.region('Recent work')).toBeVisible();
 });

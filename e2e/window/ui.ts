@@ -26,19 +26,25 @@ interface Ui extends Launched {
   expectAccessible: () => Promise<void>;
 }
 
-/** A test with the app open. It fails if the page logs an error or a warning, or throws. */
-export const test = base.extend<{ settings: SettingsPatch; sandbox: Sandbox; ui: Ui }>({
+/** A test with the app open on `view`, or on its first run. It fails if the page logs an error or a warning, or throws. */
+export const test = base.extend<{ settings: SettingsPatch; view: string; sandbox: Sandbox; ui: Ui }>({
   settings: [{}, { option: true }],
+  view: ['Activity', { option: true }],
   async sandbox({ settings }, provide) {
     const sandbox = await createSandbox({ app: { onboarded: true }, ...settings });
     await provide(sandbox);
     await sandbox.close();
   },
-  async ui({ sandbox }, provide) {
+  async ui({ sandbox, view }, provide) {
     const launched = await launchApp(sandbox);
     const { window } = launched;
     await window.getByRole('navigation').waitFor();
-    await provide(drive(sandbox, launched));
+    const ui = drive(sandbox, launched);
+    if (view !== 'Home' && (await ask(window, 'settings.get', {})).app.onboarded) {
+      await ui.menu(view);
+      await window.getByRole('heading', { name: view, level: 1 }).waitFor();
+    }
+    await provide(ui);
     // A test may have closed the window and opened another.
     const page = launched.app.windows().at(-1) ?? window;
     const complaints = (await page.consoleMessages()).filter((line) => ['error', 'warning'].includes(line.type()));

@@ -10,7 +10,6 @@ import { UnfinishedImports } from '../transfer/import-progress.tsx';
 import { Segmented } from '../ui/choice.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { ViewFrame } from '../ui/view.tsx';
-import { FirstRun, useFirstRun } from '../welcome/first-run.tsx';
 import { GettingStarted } from '../welcome/getting-started.tsx';
 import { Failures } from './failures.tsx';
 import { JobList } from './job-list.tsx';
@@ -20,7 +19,6 @@ import { openActivity, selectMessage, useActivity, type Tab } from '../state/act
 export function ActivityView(): ReactNode {
   const { tab, messageId } = useActivity();
   const empty = useStoreIsEmpty();
-  if (useFirstRun()) return <FirstRun />;
   return (
     <ViewFrame title="Activity" bar={<Bar tab={tab} />}>
       <div className="banners">

@@ -6,7 +6,7 @@ import { useCounts, useProject } from '../state/navigation.ts';
 import { Notice } from '../ui/states.tsx';
 import { Line } from '../ui/text.tsx';
 import { JobActions } from './job-actions.tsx';
-import { useActivity } from '../state/activity.ts';
+import { openActivity, useActivity } from '../state/activity.ts';
 
 const MOST_REASONS = 50;
 
@@ -32,7 +32,7 @@ export function Failures(): ReactNode {
               type="button"
               className="inline grow"
               aria-pressed={reason === chosen}
-              onClick={() => useActivity.setState({ tab: 'failed', reason: reason === chosen ? undefined : reason })}
+              onClick={() => openActivity('failed', reason === chosen ? undefined : reason)}
             >
               <Line text={reason} />
               <span className="muted">×{count(messages)}</span>

@@ -21,13 +21,16 @@ const TOPICS = {
   'jobs.list': ['activity', 'usage'],
   'memories.get': ['memories'],
   'memories.list': ['memories'],
+  'memories.overview': ['memories'],
   'messages.get': ['activity', 'memories'],
   'plugin.status': ['settings', 'agents'],
   'recall.preview': ['memories', 'settings'],
   'recall.receipts': ['receipts', 'memories'],
+  recap: ['memories'],
   search: ['memories', 'activity', 'settings', 'status'],
   'settings.exclusions': ['settings'],
   'usage.report': ['usage', 'settings'],
+  why: ['memories'],
 } satisfies Partial<Record<Name, Topic[]>>;
 
 type Query = keyof typeof TOPICS;

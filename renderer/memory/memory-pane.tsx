@@ -3,6 +3,7 @@ import {
   Copy,
   Eraser,
   File,
+  FileQuestion,
   ListFilter,
   MessagesSquare,
   Pencil,
@@ -32,6 +33,7 @@ import { openForget } from '../forget/forget-dialog.tsx';
 import { KindIcon, kindName } from '../memory-links/kinds.tsx';
 import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryLinks } from '../memory-links/memory-links.tsx';
+import { openWhy } from '../memory-links/why-dialog.tsx';
 import { filterMemories, useMemory } from '../state/memory.ts';
 import { SECTIONS } from './sections.ts';
 
@@ -242,6 +244,11 @@ function Files({ memory: { files, freshness, projectId } }: { memory: MemoryDeta
               {freshness.changed.includes(file) && <span className="warn small">changed</span>}
               {freshness.gone.includes(file) && <span className="bad small">gone</span>}
             </button>
+            <IconButton
+              icon={FileQuestion}
+              label={`Why is ${file} like this?`}
+              onClick={() => openWhy({ projectId, path: file })}
+            />
             <IconButton icon={ListFilter} label={`Filter by ${file}`} onClick={() => filterMemories({ file })} />
           </div>
         ))}

@@ -4,6 +4,7 @@ import type { View } from '../../worker/contract/host.ts';
 import { ActivityView } from '../activity/activity-view.tsx';
 import { useHost } from '../bridge/host.ts';
 import { useReadiness } from '../bridge/worker.ts';
+import { HomeView } from '../home/home-view.tsx';
 import { Boundary } from '../ui/boundary.tsx';
 import { useDialog } from '../ui/dialog.tsx';
 import { Failed, Loading } from '../ui/states.tsx';
@@ -14,6 +15,7 @@ import { Sidebar } from './sidebar.tsx';
 import { WorkerDown } from './worker-down.tsx';
 
 const VIEWS: Record<View, ComponentType> = {
+  home: HomeView,
   activity: ActivityView,
   memory: lazy(() => import('../memory/memory-view.tsx')),
   conversations: lazy(() => import('../conversations/conversations-view.tsx')),

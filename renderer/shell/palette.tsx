@@ -3,6 +3,7 @@ import {
   CircleAlert,
   Download,
   Eye,
+  FileQuestion,
   FileText,
   Folder,
   History,
@@ -22,6 +23,7 @@ import { useRequest } from '../bridge/use-request.ts';
 import { changeSettings, useWorker } from '../bridge/worker.ts';
 import { openRecallPreview } from '../conversations/recall-preview.tsx';
 import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
+import { openWhy } from '../memory-links/why-dialog.tsx';
 import { openMemory } from '../state/memory.ts';
 import { openSettings } from '../state/settings.ts';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
@@ -41,6 +43,7 @@ function useEntries(run: (command: AppCommand) => void): Record<string, Entry[]>
     Actions: [
       ['New memory', Plus, () => run('new-memory')],
       ['Show failures', CircleAlert, () => run('failures')],
+      ['Why is a file like this?', FileQuestion, () => openWhy()],
       ['Preview recall', Eye, openRecallPreview],
       ['Import history…', History, () => run('import-history')],
       ['Import notes…', FileText, () => run('import-notes')],

@@ -77,7 +77,7 @@ function Badge({ count, of, className }: { count: number; of: string; className?
 /** The answer runs `claude`, which should not compete with the window's first view. */
 const REMINDER_DELAY_MS = 1500;
 
-/** An empty store offers to connect in Activity. */
+/** An empty store offers to connect in Home. */
 function ConnectReminder(): ReactNode {
   const [due, setDue] = useState(false);
   useEffect(() => {

@@ -13,8 +13,8 @@ interface ActivityState {
 
 export const useActivity = create<ActivityState>(() => ({ tab: 'all', reason: undefined, messageId: null }));
 
-export function openActivity(tab: Tab): void {
-  useActivity.setState({ tab, reason: undefined, messageId: null });
+export function openActivity(tab: Tab, reason?: string): void {
+  useActivity.setState({ tab, reason, messageId: null });
   go('activity');
 }
 

@@ -10,7 +10,10 @@ interface Navigation {
 }
 
 export const useNavigation = create<Navigation>()(
-  persist((): Navigation => ({ view: 'activity', projectId: null }), { name: 'navigation' }),
+  persist((): Navigation => ({ view: 'home', projectId: null }), {
+    name: 'navigation',
+    partialize: ({ projectId }) => ({ projectId }),
+  }),
 );
 
 export function go(view: View): void {

@@ -21,12 +21,11 @@ interface Props {
   /** History is looked for in the agents' own folders until others are chosen. */
   what: 'history' | 'notes';
   /** Called before the first message can arrive. */
-  onStart?: () => void;
   onDone?: () => void;
 }
 
 /** Choosing what to import, seeing what that would do, and then its progress. */
-export function ImportPanel({ what, onStart, onDone }: Props): ReactNode {
+export function ImportPanel({ what, onDone }: Props): ReactNode {
   const [paths, setPaths] = useState<string[] | null>(what === 'history' ? [] : null);
   const [importId, setImportId] = useState<number>();
   const plan = useRequest('imports.plan', paths && importId === undefined ? { paths } : null);
@@ -48,7 +47,6 @@ export function ImportPanel({ what, onStart, onDone }: Props): ReactNode {
     act('host.pickPaths', { pick: kind }, (picked) => picked.length > 0 && setPaths(picked));
 
   function start(local: boolean): Promise<void> {
-    onStart?.();
     return act('imports.start', { paths: paths ?? [], local }, ({ id }) => setImportId(id));
   }
 

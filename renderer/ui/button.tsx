@@ -5,15 +5,17 @@ import { useState, type ComponentProps, type MouseEvent, type ReactNode } from '
 interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   look?: 'primary' | 'danger' | 'quiet';
   icon?: LucideIcon;
+  /** Ignores the second click of a double click, which would hit the row that has moved into this one's place. */
+  once?: boolean;
   /** While a promise that it returns is open, the button spins and ignores clicks. */
   onClick?: (event: MouseEvent<HTMLButtonElement>) => unknown;
 }
 
-export function Button({ look, icon: Icon, onClick, className, children, ...rest }: ButtonProps): ReactNode {
+export function Button({ look, icon: Icon, once, onClick, className, children, ...rest }: ButtonProps): ReactNode {
   const [busy, setBusy] = useState(false);
 
   function click(event: MouseEvent<HTMLButtonElement>): void {
-    if (busy) return;
+    if (busy || (once && event.detail > 1)) return;
     const work = onClick?.(event);
     if (!(work instanceof Promise)) return;
     setBusy(true);

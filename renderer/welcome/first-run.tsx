@@ -16,14 +16,14 @@ import { Logo } from '../ui/logo.tsx';
 import { Scroller } from '../ui/view.tsx';
 import { SampleField } from './getting-started.tsx';
 
-const useImporting = create<boolean>(() => false);
+const useBegun = create<boolean>(() => false);
 
-/** It gives way when messages arrive, unless they come from its own import. */
+/** It begins only on an empty store, and then stays until the user ends it, whatever arrives meanwhile. */
 export function useFirstRun(): boolean {
   const onboarded = useWorker(({ settings }) => settings.app.onboarded);
   const empty = useStoreIsEmpty();
-  const importing = useImporting();
-  return !onboarded && (empty || importing);
+  const begun = useBegun();
+  return !onboarded && (empty || begun);
 }
 
 const finish = (): Promise<void> => changeSettings({ app: { onboarded: true } });
@@ -77,7 +77,7 @@ const STEPS = [
     text: IMPORT_TEXTS.history,
     body: (
       <>
-        <ImportPanel what="history" onStart={() => useImporting.setState(true, true)} onDone={land} />
+        <ImportPanel what="history" onDone={land} />
         <Group>
           <SampleField onAdded={() => void finish()} />
         </Group>
@@ -89,7 +89,7 @@ const STEPS = [
 export function FirstRun(): ReactNode {
   const [index, setIndex] = useState(0);
   const { name: current, title, text, body } = STEPS[index] ?? STEPS[0];
-  useEffect(() => () => useImporting.setState(false, true), []);
+  useEffect(() => useBegun.setState(true, true), []);
   const last = index === STEPS.length - 1;
   const draft = useObserverDraft();
   // Going on must neither drop the observer that was picked, nor take it unsaid.

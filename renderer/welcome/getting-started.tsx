@@ -7,13 +7,13 @@ import { openImport } from '../transfer/import-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Scroller } from '../ui/view.tsx';
 
-/** Activity, while the store is empty. */
+/** Home and Activity, while the store is empty. */
 export function GettingStarted(): ReactNode {
   return (
     <Scroller label="Getting started">
       <div>
         <h2 className="title">Nothing captured yet</h2>
-        <p className="muted">Prompts, tool calls and replies appear here as the agent works.</p>
+        <p className="muted">What your agents do appears here as they work.</p>
       </div>
       <Group>
         <ConnectionFields />

@@ -12,7 +12,7 @@ export type WorkerState =
   /** Another process, such as `cairn serve`, holds the data folder. */
   | { state: 'locked'; reason: string };
 
-export const VIEWS = ['activity', 'memory', 'conversations', 'graph', 'usage', 'settings'] as const;
+export const VIEWS = ['home', 'activity', 'memory', 'conversations', 'graph', 'usage', 'settings'] as const;
 export type View = (typeof VIEWS)[number];
 
 export const KEY_PROVIDERS = ['anthropic', 'openai'] as const;

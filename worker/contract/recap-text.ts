@@ -30,6 +30,7 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
     tone,
     text: `- ${label}${text}`,
     aside: ` (#${memoryId})`,
+    memoryId,
   });
   const latest = (lines: TextLine[], most = SHOWN.others): TextLine[] =>
     full || lines.length <= most

@@ -104,6 +104,8 @@ export const requests = {
       ...paged,
     }),
   ),
+  /** The rules in force, and what agents and models saved in the past 30 days that the user has not touched. */
+  'memories.overview': request<{ rules: MemoryBrief[]; saved: MemoryBrief[] }>()(inProject),
   'memories.get': request<MemoryDetail | null>()(id),
   'memories.add': request<{ id: number }>()(memoryEditSchema.extend({ projectId: z.int() })),
   'memories.edit': request<void>()(memoryEditSchema.extend(id.shape)),

@@ -4,6 +4,8 @@ export interface TextLine {
   tone?: 'heading' | 'minor' | 'failing' | 'open';
   /** Follows the text, less prominently. */
   aside?: string;
+  /** The memory that the line comes from, which the window links to. */
+  memoryId?: number;
 }
 
 export const BLANK: TextLine = { text: '' };

@@ -19,7 +19,7 @@ export function whyLines({ path, notes, changes, earlier }: FileStory): TextLine
     { text: `# ${path}`, tone: 'heading', aside: changes.length > 1 ? ' (latest first)' : '' },
     ...(notes.length > 0 ? [BLANK, { text: '## Noted about it', tone: 'heading' as const }] : []),
     ...notes.flatMap(({ id, kind, type, at, title, preview, remarks }): TextLine[] => [
-      { text: `- #${id} ${type ?? kind}, ${dayOf(at)}: ${title}` },
+      { text: `- #${id} ${type ?? kind}, ${dayOf(at)}: ${title}`, memoryId: id },
       ...(preview === title ? [] : [{ text: `  ${preview}` }]),
       ...remarkLines(remarks),
     ]),
@@ -36,7 +36,7 @@ function changeLines({ memoryId, at, title, request, leadUp, reason, commits, re
     ? [`${opening}Asked: “${leadUp.request}”`, `  The agent had answered: ${leadUp.answer}`, `  Then: “${request}”`]
     : [opening + (request ? `Asked: “${request}”` : title)];
   return [
-    ...[...said, `  Outcome: ${reason}`].map((text) => ({ text })),
+    ...[...said, `  Outcome: ${reason}`].map((text, index) => (index === 0 ? { text, memoryId } : { text })),
     ...commits.map(({ hash, subject }) => ({ text: `  Commit ${hash}: ${subject}` })),
     ...remarkLines(remarks),
   ];

@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+import type { MemoryBrief } from '../../worker/contract/memory.ts';
+import { act } from '../bridge/request.ts';
+import { toast } from '../bridge/toast-store.ts';
+import { useRequest } from '../bridge/use-request.ts';
+import { openMemory } from '../state/memory.ts';
+import { useProject } from '../state/navigation.ts';
+import { Button } from '../ui/button.tsx';
+import { briefTime } from '../ui/format.ts';
+import { Await } from '../ui/states.tsx';
+import { Panel, PanelItem } from './panel.tsx';
+
+const MOST_KEPT = 2000;
+
+/** Keeping a memory changes nothing about it, so only the window notes which ones need not be offered again. */
+const useKept = create<{ ids: number[] }>()(persist((): { ids: number[] } => ({ ids: [] }), { name: 'kept' }));
+
+function keep({ id }: MemoryBrief): void {
+  useKept.setState(({ ids }) => ({ ids: [...ids, id].slice(-MOST_KEPT) }));
+}
+
+function retire({ id, pinned }: MemoryBrief): Promise<void> {
+  // Retiring unpins a memory, and pinning brings it back.
+  const undo = (): Promise<void> =>
+    pinned ? act('memories.pin', { id, pinned }) : act('memories.retire', { id, retired: false });
+  return act('memories.retire', { id, retired: true }, () =>
+    toast({ text: 'Memory retired', action: { label: 'Undo', run: undo } }),
+  );
+}
+
+/** The rules in force, and what the agents saved lately. */
+export function Overview(): ReactNode {
+  const kept = new Set(useKept().ids);
+  const row = (memory: MemoryBrief, keepable: boolean): ReactNode => (
+    <PanelItem
+      key={memory.id}
+      text={memory.title}
+      about={`${memory.project} · ${briefTime(memory.at)}`}
+      open={() => openMemory(memory.id)}
+    >
+      {keepable && (
+        <Button look="quiet" once aria-label={`Keep: ${memory.title}`} onClick={() => keep(memory)}>
+          Keep
+        </Button>
+      )}
+      <Button look="quiet" once aria-label={`Retire: ${memory.title}`} onClick={() => retire(memory)}>
+        Retire
+      </Button>
+    </PanelItem>
+  );
+  return (
+    <Await loaded={useRequest('memories.overview', { projectId: useProject()?.id })}>
+      {({ rules, saved }) => (
+        <>
+          <Panel
+            title="Saved lately"
+            none="Nothing to review. What your agents and the observer’s model save appears here."
+            rows={saved.filter(({ id }) => !kept.has(id)).map((memory) => row(memory, true))}
+          />
+          <Panel
+            title="Rules in force"
+            none="None yet. Tell an agent “always…” or “never…”, and it is reminded at every start."
+            rows={rules.map((memory) => row(memory, false))}
+          />
+        </>
+      )}
+    </Await>
+  );
+}

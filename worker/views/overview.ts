@@ -1,0 +1,29 @@
+import type { Result } from '../contract/requests.ts';
+import type { Core } from '../core/core.ts';
+import { briefsWhere } from '../memory/read.ts';
+import { rulesInForce } from '../memory/rules.ts';
+
+const LATELY_MS = 30 * 24 * 60 * 60 * 1000;
+const MOST_SAVED = 200;
+/** The condition of the index `memories_lasting`, which SQLite uses only if a query repeats it. */
+const LASTING =
+  "kind = 'observation' AND (edited OR author IN ('user', 'agent') OR author <> 'local' AND type IN ('decision', 'gotcha'))";
+
+/** Each list is latest first. */
+export function overview({ db, clock }: Core, projectId: number | undefined): Result<'memories.overview'> {
+  const projects = projectId === undefined ? db.values<number>('SELECT id FROM projects') : [projectId];
+  const rules = projects.flatMap((id) => rulesInForce(db, id));
+  return {
+    rules: briefsWhere(db, 'id IN (SELECT value FROM json_each(?)) ORDER BY at DESC, id DESC', JSON.stringify(rules)),
+    saved: briefsWhere(
+      db,
+      `id IN (
+         SELECT id FROM memories INDEXED BY memories_lasting
+         WHERE project_id IN (SELECT value FROM json_each(?)) AND at >= ? AND ${LASTING}
+           AND author IN ('agent', 'claude', 'openai') AND quote IS NULL AND current AND NOT edited AND NOT pinned
+       ) ORDER BY at DESC, id DESC LIMIT ${MOST_SAVED}`,
+      JSON.stringify(projects),
+      clock.now() - LATELY_MS,
+    ),
+  };
+}
