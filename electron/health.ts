@@ -31,7 +31,8 @@ export function headlineOf({ worker, status }: Condition): string {
   if (status.paused) return 'The queue is paused';
   if (status.health === 'failing') return 'Needs attention';
   if (status.capturePaused) return 'Capture is paused';
-  return status.health === 'working' ? 'Working' : 'Up to date';
+  if (status.health === 'working') return 'Working';
+  return status.messages.failed > 0 ? 'Needs attention' : 'Up to date';
 }
 
 export function countsOf({ messages: { pending, failed, summarized } }: Status): string {

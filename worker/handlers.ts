@@ -17,7 +17,7 @@ import type { Runner } from './runner/runner.ts';
 import type { ObserverTest } from './runner/try-observer.ts';
 import type { Search } from './search/search.ts';
 import { usageReport } from './usage/report.ts';
-import { conversationDetail, listConversations, listTurns } from './views/conversations.ts';
+import { conversationDetail, listCalls, listConversations, listTurns } from './views/conversations.ts';
 import { messageDetail } from './views/evidence.ts';
 import { listExclusions } from './views/exclusions.ts';
 import { findNodes, graphAround } from './views/graph.ts';
@@ -66,6 +66,7 @@ export function handlersFor({
     'conversations.list': (query) => listConversations(db, query),
     'conversations.get': ({ sessionId }) => conversationDetail(core, sessionId),
     'conversations.turns': (query) => listTurns(db, query),
+    'turns.calls': (query) => listCalls(db, query),
     'messages.get': ({ id }) => messageDetail(db, id),
 
     'jobs.list': (query) => listJobs(core, query, (jobId) => runner?.liveUsage(jobId)),

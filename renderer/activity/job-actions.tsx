@@ -17,13 +17,15 @@ interface Props {
 /** What can be done with some jobs of one status. */
 export function JobActions({ status, jobs, scope = '', retryable = true, look }: Props): ReactNode {
   const button = (verb: string, run: () => unknown): ReactNode => (
-    <Button look={look} onClick={run}>
+    <Button look={look} once onClick={run}>
       {`${verb} ${scope}`.trim()}
     </Button>
   );
-  const resume = (): Promise<void> => act('jobs.resume', jobs);
-  const stopped = (count: number): void =>
-    toast({ text: `Stopped ${plural(count, 'job')}`, action: { label: 'Undo', run: resume } });
+  const stopped = (jobIds: number[]): void =>
+    toast({
+      text: `Stopped ${plural(jobIds.length, 'job')}`,
+      action: { label: 'Undo', run: () => act('jobs.resume', { ...jobs, jobIds }) },
+    });
 
   switch (status) {
     case 'pending':
@@ -36,7 +38,7 @@ export function JobActions({ status, jobs, scope = '', retryable = true, look }:
         </>
       );
     case 'cancelled':
-      return retryable && button('Resume', resume);
+      return retryable && button('Resume', () => act('jobs.resume', jobs));
     case 'summarized':
       return null;
   }

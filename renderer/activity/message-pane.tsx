@@ -34,7 +34,7 @@ export function MessagePane({ id, close }: { id: number; close?: () => void }): 
           <IconButton
             icon={MessagesSquare}
             label="Open conversation"
-            onClick={() => openConversation(shown.sessionId)}
+            onClick={() => openConversation(shown.sessionId, shown.id)}
           />
         )}
         {close && <IconButton icon={X} label="Close message" onClick={close} />}

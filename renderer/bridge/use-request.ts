@@ -29,6 +29,7 @@ const TOPICS = {
   recap: ['memories'],
   search: ['memories', 'activity', 'settings', 'status'],
   'settings.exclusions': ['settings'],
+  'turns.calls': ['activity'],
   'usage.report': ['usage', 'settings'],
   why: ['memories'],
 } satisfies Partial<Record<Name, Topic[]>>;

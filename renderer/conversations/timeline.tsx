@@ -1,14 +1,16 @@
 import { BookOpenCheck, ChevronRight, EyeOff, MessageSquare, Send, type LucideIcon } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import type { Turn, WhyPrivate } from '../../worker/contract/activity.ts';
+import { useEffect, useState, type ReactNode } from 'react';
+import type { MessageDetail, Turn, WhyPrivate } from '../../worker/contract/activity.ts';
 import type { Moment, Receipt, Receipts } from '../../worker/contract/recall.ts';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages, useRequest } from '../bridge/use-request.ts';
 import { MemoryLinks } from '../memory-links/memory-links.tsx';
+import { useConversations } from '../state/conversations.ts';
 import { openMemory } from '../state/memory.ts';
 import { Button } from '../ui/button.tsx';
 import { Await, Notice } from '../ui/states.tsx';
 import { Line, Time, Verbatim } from '../ui/text.tsx';
+import { Calls } from './calls.tsx';
 import { InjectionBody } from './injection.tsx';
 
 const MOMENTS: Record<Moment, string> = {
@@ -35,13 +37,13 @@ interface Step {
   body: ReactNode;
 }
 
-function stepsOf(turns: Turn[], { injected, opened }: Receipts): Step[] {
+function stepsOf(turns: Turn[], { injected, opened }: Receipts, hit?: MessageDetail | null): Step[] {
   return [
     ...turns.map((turn) => ({
       key: `turn ${turn.id}`,
       at: turn.startedAt,
       icon: turn.keptOut ? EyeOff : MessageSquare,
-      body: <TurnStep turn={turn} />,
+      body: <TurnStep turn={turn} hitId={hit?.turnId === turn.id ? hit.id : undefined} />,
     })),
     ...injected.map((receipt) => ({
       key: `receipt ${receipt.id}`,
@@ -69,11 +71,19 @@ function stepsOf(turns: Turn[], { injected, opened }: Receipts): Step[] {
 export function Timeline({ sessionId }: { sessionId: string }): ReactNode {
   const turns = usePages('conversations.turns', { sessionId, limit: 25 });
   const receipts = useRequest('recall.receipts', { sessionId });
+  const { messageId } = useConversations();
+  const hit = useRequest('messages.get', messageId === undefined ? null : { id: messageId }).value;
+  const { value: page, more } = turns;
+  useEffect(() => {
+    if (hit?.sessionId === sessionId && page?.next && !page.items.some(({ id }) => id === hit.turnId)) more();
+  }, [hit, sessionId, page, more]);
   return (
     <Await loaded={turns}>
       {({ items, next }) => {
         const until = next === null ? Infinity : (items.at(-1)?.startedAt ?? 0);
-        const steps = stepsOf(items, receipts.value ?? { injected: [], opened: [] }).filter(({ at }) => at <= until);
+        const steps = stepsOf(items, receipts.value ?? { injected: [], opened: [] }, hit).filter(
+          ({ at }) => at <= until,
+        );
         return (
           <>
             {receipts.error && <Notice tone="bad" title="The receipts could not be loaded." text={receipts.error} />}
@@ -95,10 +105,16 @@ export function Timeline({ sessionId }: { sessionId: string }): ReactNode {
   );
 }
 
-function TurnStep({ turn: { prompts, calls, memories, startedAt, keptOut } }: { turn: Turn }): ReactNode {
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'start' });
+}
+
+/** `hitId` is the message of this turn that the user came from. */
+function TurnStep({ turn, hitId }: { turn: Turn; hitId: number | undefined }): ReactNode {
+  const { prompts, calls, memories, startedAt, keptOut } = turn;
   const summaries = memories.filter(({ kind }) => kind === 'summary');
   return (
-    <div className="stack">
+    <div className="stack" ref={hitId === undefined ? undefined : reveal}>
       {prompts
         .filter(({ text, label }) => text ?? label)
         .map(({ id, text, label }) => (
@@ -109,8 +125,8 @@ function TurnStep({ turn: { prompts, calls, memories, startedAt, keptOut } }: { 
       {keptOut && <p className="muted wrap">{KEPT_OUT[keptOut]}</p>}
       <div className="meta">
         <Time at={startedAt} full />
-        {calls > 0 && <span>{plural(calls, 'tool call')}</span>}
       </div>
+      {calls > 0 && <Calls turn={turn} hitId={hitId} />}
       <MemoryLinks memories={memories.filter(({ kind }) => kind !== 'summary')} />
       {summaries.map(({ id, preview, title }) => (
         <button key={id} type="button" className="outcome" onClick={() => openMemory(id)}>

@@ -11,7 +11,7 @@ import { Line, Section } from '../ui/text.tsx';
 import './forget.css';
 
 interface Props {
-  what: 'memory' | 'conversation' | 'project';
+  what: 'memory' | 'selection' | 'conversation' | 'project';
   target: Args<'forget.preview'>;
   onForgotten?: () => void;
 }

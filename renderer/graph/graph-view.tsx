@@ -8,8 +8,8 @@ import { plural } from '../../worker/contract/wording.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { useWorker } from '../bridge/worker.ts';
 import { openConversation } from '../state/conversations.ts';
-import { filterMemories, openMemory, search } from '../state/memory.ts';
-import { go, useProject } from '../state/navigation.ts';
+import { openMemory, showMemories } from '../state/memory.ts';
+import { useProject } from '../state/navigation.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Await, Empty } from '../ui/states.tsx';
 import { Line, Section } from '../ui/text.tsx';
@@ -21,14 +21,11 @@ import { openGraph, stepBack, useGraph } from '../state/graph.ts';
 const KINDS: Record<GraphNode['kind'], { name: string; action: string; open: (key: string) => void }> = {
   memory: { name: 'Memory', action: 'Open memory', open: (key) => openMemory(Number(key)) },
   source: { name: 'Source', action: 'Open timeline', open: openConversation },
-  file: { name: 'File', action: 'List its memories', open: (file) => filterMemories({ file }) },
+  file: { name: 'File', action: 'List its memories', open: (file) => showMemories('', { file }) },
   concept: {
     name: 'Concept',
     action: 'Search for it',
-    open(concept) {
-      search(concept);
-      go('memory');
-    },
+    open: (concept) => showMemories(concept),
   },
 };
 

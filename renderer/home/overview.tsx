@@ -2,9 +2,8 @@ import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { MemoryBrief } from '../../worker/contract/memory.ts';
-import { act } from '../bridge/request.ts';
-import { toast } from '../bridge/toast-store.ts';
 import { useRequest } from '../bridge/use-request.ts';
+import { curate } from '../memory-links/curate.ts';
 import { openMemory } from '../state/memory.ts';
 import { useProject } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
@@ -19,15 +18,6 @@ const useKept = create<{ ids: number[] }>()(persist((): { ids: number[] } => ({ 
 
 function keep({ id }: MemoryBrief): void {
   useKept.setState(({ ids }) => ({ ids: [...ids, id].slice(-MOST_KEPT) }));
-}
-
-function retire({ id, pinned }: MemoryBrief): Promise<void> {
-  // Retiring unpins a memory, and pinning brings it back.
-  const undo = (): Promise<void> =>
-    pinned ? act('memories.pin', { id, pinned }) : act('memories.retire', { id, retired: false });
-  return act('memories.retire', { id, retired: true }, () =>
-    toast({ text: 'Memory retired', action: { label: 'Undo', run: undo } }),
-  );
 }
 
 /** The rules in force, and what the agents saved lately. */
@@ -45,7 +35,7 @@ export function Overview(): ReactNode {
           Keep
         </Button>
       )}
-      <Button look="quiet" once aria-label={`Retire: ${memory.title}`} onClick={() => retire(memory)}>
+      <Button look="quiet" once aria-label={`Retire: ${memory.title}`} onClick={() => curate('retire', [memory])}>
         Retire
       </Button>
     </PanelItem>

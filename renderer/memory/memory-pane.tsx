@@ -1,4 +1,6 @@
 import {
+  Archive,
+  ArchiveRestore,
   ChevronRight,
   Copy,
   Eraser,
@@ -30,6 +32,7 @@ import { Await, Empty, Notice } from '../ui/states.tsx';
 import { Line, Section, Ticked, Time, Title } from '../ui/text.tsx';
 import { Scroller } from '../ui/view.tsx';
 import { openForget } from '../forget/forget-dialog.tsx';
+import type { Curation } from '../memory-links/curate.ts';
 import { KindIcon, kindName } from '../memory-links/kinds.tsx';
 import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryLinks } from '../memory-links/memory-links.tsx';
@@ -47,7 +50,9 @@ const AUTHORS: Record<MemoryAuthor, string> = {
   teammate: 'Shared by',
 };
 
-export function MemoryPane({ id, remove }: { id: number; remove: (id: number) => unknown }): ReactNode {
+type Change = (curation: Curation, memories: MemoryDetail[]) => unknown;
+
+export function MemoryPane({ id, change }: { id: number; change: Change }): ReactNode {
   const loaded = useRequest('memories.get', { id });
   return (
     <div className="pane">
@@ -55,7 +60,7 @@ export function MemoryPane({ id, remove }: { id: number; remove: (id: number) =>
         {(memory) =>
           memory ? (
             <>
-              <Toolbar memory={memory} remove={() => remove(memory.id)} />
+              <Toolbar memory={memory} change={change} />
               <Detail key={memory.id} memory={memory} />
             </>
           ) : (
@@ -67,7 +72,7 @@ export function MemoryPane({ id, remove }: { id: number; remove: (id: number) =>
   );
 }
 
-function Toolbar({ memory, remove }: { memory: MemoryDetail; remove: () => unknown }): ReactNode {
+function Toolbar({ memory, change }: { memory: MemoryDetail; change: Change }): ReactNode {
   const { id, projectId, pinned, title, narrative, facts } = memory;
   const onForgotten = (): void => useMemory.setState({ selected: null });
   return (
@@ -89,7 +94,12 @@ function Toolbar({ memory, remove }: { memory: MemoryDetail; remove: () => unkno
         label="Show in graph"
         onClick={() => openGraph({ kind: 'memory', key: String(id), projectId })}
       />
-      <IconButton icon={Trash2} label="Delete" onClick={remove} />
+      {memory.current ? (
+        <IconButton icon={Archive} label="Retire" once onClick={() => change('retire', [memory])} />
+      ) : (
+        <IconButton icon={ArchiveRestore} label="Restore" once onClick={() => change('unretire', [memory])} />
+      )}
+      <IconButton icon={Trash2} label="Delete" once onClick={() => change('delete', [memory])} />
       <Menu
         label="Memory actions"
         items={[
@@ -198,7 +208,14 @@ const Detail = memo(function Detail({ memory }: { memory: MemoryDetail }): React
         <Section title="Sources">
           <div className="jumps">
             {sources.map(({ sessionId, title }) => (
-              <button key={sessionId} type="button" className="jump" onClick={() => openConversation(sessionId)}>
+              <button
+                key={sessionId}
+                type="button"
+                className="jump"
+                onClick={() =>
+                  openConversation(sessionId, evidence.findLast((item) => item.sessionId === sessionId)?.id)
+                }
+              >
                 <MessagesSquare className="muted" />
                 <Line text={titleOf(title)} />
               </button>

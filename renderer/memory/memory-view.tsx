@@ -1,9 +1,10 @@
 import { BookOpen, Download, FileText, History, Pin, Plus, SearchX } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { agentTitle } from '../../worker/contract/agents.ts';
 import { MessagePane } from '../activity/message-pane.tsx';
+import { curate, type Curation } from '../memory-links/curate.ts';
 import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
-import { NO_FILTERS, useMemory, type Selection } from '../state/memory.ts';
+import { NO_FILTERS, openMemory, useMemory, type Selection } from '../state/memory.ts';
 import { useProject } from '../state/navigation.ts';
 import { openExport } from '../transfer/export-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
@@ -14,10 +15,10 @@ import { Line, Time } from '../ui/text.tsx';
 import { useFirst } from '../ui/use-first.ts';
 import { ViewFrame } from '../ui/view.tsx';
 import { moveSelection, VirtualList, type Row } from '../ui/virtual-list.tsx';
-import { deleteMemory } from './actions.ts';
 import { openMemoryEditor } from './memory-editor.tsx';
 import { MemoryPane } from './memory-pane.tsx';
 import { FilterBar, SearchField, SearchFooter } from './search-controls.tsx';
+import { SelectionPane } from './selection-pane.tsx';
 import { useResults, type Found } from './use-results.ts';
 import './memory.css';
 
@@ -28,24 +29,39 @@ const selectionOf = ({ id, kind }: Found): Selection => ({
 const keyOf = ({ of, id }: Selection): string => `${of} ${id}`;
 
 export default function MemoryView(): ReactNode {
-  const { q, filters, selected: chosen } = useMemory();
+  const { q, filters, selected: picked } = useMemory();
   const allProjects = !useProject();
   const results = useResults();
   const found = results.value ?? [];
   const first = useFirst(found.map(selectionOf), keyOf, results.settled);
-  const selected = chosen ?? first ?? null;
+  const selected = picked ?? first ?? null;
   const selectedKey = selected && keyOf(selected);
   const rows = found.map((item): Row => ({
     key: keyOf(selectionOf(item)),
     height: 56,
     select: () => useMemory.setState({ selected: selectionOf(item) }),
-    render: () => <ResultRow item={item} withProject={allProjects} />,
+    render: () => <ResultRow item={item} withProject={allProjects} searched={results.answer !== undefined} />,
   }));
 
-  function remove(id: number): Promise<void> {
-    const index = rows.findIndex(({ key }) => key === selectedKey);
-    const next = found[index + 1] ?? found[index - 1];
-    return deleteMemory(id, next ? selectionOf(next) : null);
+  const listKey = JSON.stringify([q, filters]);
+  const [marked, setMarked] = useState({ listKey, keys: [] as string[] });
+  const markedKeys = new Set(marked.listKey === listKey ? marked.keys : []);
+  const several = found.filter((item) => markedKeys.has(keyOf(selectionOf(item))));
+  const chosen = several.length > 1 ? several : found.filter((item) => keyOf(selectionOf(item)) === selectedKey);
+  const memories = chosen.filter((item) => selectionOf(item).of === 'memory');
+  const mark = (keys: string[]): void => setMarked({ listKey, keys: keys.length > 1 ? keys : [] });
+  const pane = useRef<HTMLDivElement>(null);
+
+  /** If the memories leave the list, the next row takes the selection over, and the list the focus. */
+  async function change(curation: Curation, changed: { id: number; pinned?: boolean }[] = memories): Promise<void> {
+    const [one] = changed;
+    await curate(curation, changed, () => one && openMemory(one.id));
+    if (curation === 'pin' || curation === 'unpin') return;
+    const staying = (item: Found): boolean => !memories.includes(item);
+    const next = found.slice(found.findIndex((item) => !staying(item)) + 1).find(staying) ?? found.findLast(staying);
+    mark([]);
+    useMemory.setState({ selected: next ? selectionOf(next) : null });
+    pane.current?.querySelector<HTMLElement>('[role=grid]')?.focus();
   }
 
   return (
@@ -70,7 +86,7 @@ export default function MemoryView(): ReactNode {
       }
     >
       <div className="split">
-        <div className={selected ? 'pane master' : 'pane'}>
+        <div ref={pane} className={selected ? 'pane master' : 'pane'}>
           <FilterBar />
           <Await loaded={results}>
             {() =>
@@ -78,14 +94,15 @@ export default function MemoryView(): ReactNode {
                 <NoResults narrowed={q.trim() !== '' || JSON.stringify(filters) !== JSON.stringify(NO_FILTERS)} />
               ) : (
                 <VirtualList
-                  key={JSON.stringify([q, filters])}
+                  key={listKey}
                   label="Memories"
                   rows={rows}
                   selected={selectedKey}
                   onNearEnd={results.hasMore ? results.more : undefined}
-                  onKeyDown={({ key }) => {
-                    if ((key === 'Delete' || key === 'Backspace') && selected?.of === 'memory')
-                      void remove(selected.id);
+                  several={{ keys: several.length > 1 ? [...markedKeys] : [], set: mark }}
+                  onKeyDown={({ key, repeat }) => {
+                    if ((key !== 'Delete' && key !== 'Backspace') || repeat || filters.kind === 'deleted') return;
+                    if (memories.length > 0) void change('delete');
                   }}
                 />
               )
@@ -93,14 +110,27 @@ export default function MemoryView(): ReactNode {
           </Await>
           {results.answer && <SearchFooter answer={results.answer} />}
         </div>
-        {selected?.of === 'memory' && <MemoryPane id={selected.id} remove={remove} />}
-        {selected?.of === 'message' && <MessagePane id={selected.id} />}
+        {several.length > 1 || filters.kind === 'deleted' ? (
+          chosen.length > 0 && <SelectionPane memories={memories} change={change} />
+        ) : selected?.of === 'memory' ? (
+          <MemoryPane id={selected.id} change={change} />
+        ) : (
+          selected && <MessagePane id={selected.id} />
+        )}
       </div>
     </ViewFrame>
   );
 }
 
-function ResultRow({ item, withProject }: { item: Found; withProject: boolean }): ReactNode {
+function ResultRow({
+  item,
+  withProject,
+  searched,
+}: {
+  item: Found;
+  withProject: boolean;
+  searched: boolean;
+}): ReactNode {
   return (
     <div className="entry">
       <KindIcon of={item} />
@@ -114,11 +144,8 @@ function ResultRow({ item, withProject }: { item: Found; withProject: boolean })
       </div>
       <div className="inline">
         <Line className="grow" text={item.snippet} marks={item.highlights?.snippet} />
-        {item.current === false ? (
-          <span>superseded</span>
-        ) : (
-          withProject && <Line className="aside" text={item.project} />
-        )}
+        {searched && item.current === false && <span>superseded</span>}
+        {withProject && <Line className="project-name" text={item.project} />}
         {item.agent && <span className="aside">{agentTitle(item.agent)}</span>}
         <Time at={item.at} />
       </div>

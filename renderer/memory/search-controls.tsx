@@ -52,6 +52,7 @@ export function SearchField({ onArrow }: { onArrow: (key: string) => void }): Re
 export function FilterBar(): ReactNode {
   const { q, filters } = useMemory();
   const kinds = { observation: 'Observations', summary: 'Summaries', note: 'Notes' };
+  const lists = { pinned: 'Pinned', retired: 'Retired', deleted: 'Deleted' };
   return (
     <div className="filters">
       <Select<string>
@@ -59,8 +60,8 @@ export function FilterBar(): ReactNode {
         value={filters.kind}
         options={
           q.trim()
-            ? { all: 'Everything', memories: 'Memories', ...kinds, evidence: 'Evidence' }
-            : { all: 'Everything', pinned: 'Pinned', ...kinds }
+            ? { all: 'Everything', memories: 'Memories', ...kinds, evidence: 'Evidence', ...lists }
+            : { all: 'Everything', ...kinds, ...lists }
         }
         onChange={(kind) => filterMemories({ kind: kind as Filters['kind'] })}
       />

@@ -4,7 +4,7 @@ import type { ResultKind, SearchAnswer, SearchResult } from '../../worker/contra
 import { usePages, useRequest, type Loaded } from '../bridge/use-request.ts';
 import { useProject } from '../state/navigation.ts';
 import { MEMORY_ONLY } from '../memory-links/kinds.tsx';
-import { useMemory, type Filters } from '../state/memory.ts';
+import { isList, useMemory, type Filters } from '../state/memory.ts';
 
 /** A row of the list, whether it was searched for or browsed to. */
 export interface Found extends Omit<SearchResult, 'highlights' | 'score' | 'current' | 'replacesMatch' | 'agent'> {
@@ -34,14 +34,18 @@ function narrowing({ type, period, file }: Filters): { type?: MemoryType; since?
 export function useResults(): Results {
   const { q, filters } = useMemory();
   const { kind } = filters;
-  const searching = q.trim() !== '';
+  const words = q.match(/\S+/g) ?? undefined;
+  const searching = words !== undefined && !isList(kind);
+  const standing = kind === 'retired' || kind === 'deleted' ? kind : 'current';
   const shared = { projectId: useProject()?.id, ...narrowing(filters) };
   const oneKind = kind === 'observation' || kind === 'summary' || kind === 'note' ? [kind] : undefined;
   const kinds: ResultKind[] = kind === 'evidence' ? ['prompt', 'reply', 'call'] : (oneKind ?? MEMORY_ONLY);
 
   const listed = usePages(
     'memories.list',
-    searching ? null : { ...shared, kinds: oneKind, pinned: kind === 'pinned' || undefined, limit: 100 },
+    searching
+      ? null
+      : { ...shared, kinds: oneKind, standing, words, pinned: kind === 'pinned' || undefined, limit: 100 },
   );
   const searched = useRequest(
     'search',

@@ -96,13 +96,16 @@ function ConnectReminder(): ReactNode {
 }
 
 function HealthLine(): ReactNode {
-  const { health, observer, lastStoredAt, capturePaused } = useWorker(({ status }) => status);
+  const status = useWorker((known) => known.status);
+  const { observer, lastStoredAt, capturePaused } = status;
+  const health = status.health === 'idle' && status.messages.failed > 0 ? 'failing' : status.health;
+  const notCapturing = capturePaused && (health === 'idle' || health === 'working');
   const running = useHost((host) => host?.worker.state === 'running');
   return (
     <div className="health">
-      <i className={running ? health : 'paused'} />
+      <i className={running && !notCapturing ? health : 'paused'} />
       <div className="grow">
-        <output>{running ? HEALTH[health] : 'Restarting'}</output>
+        <output>{!running ? 'Restarting' : notCapturing ? 'Not capturing' : HEALTH[health]}</output>
         <div className="line muted" title={lastStoredAt ? `Last result stored: ${briefTime(lastStoredAt)}` : undefined}>
           {OBSERVER_NAMES[observer]} observer
         </div>

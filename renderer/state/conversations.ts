@@ -1,10 +1,11 @@
 import { create } from 'zustand';
 import { go, useNavigation } from './navigation.ts';
 
-export const useConversations = create<{ sessionId: string | null }>(() => ({ sessionId: null }));
+/** `messageId` is the message whose turn the timeline opens at. */
+export const useConversations = create<{ sessionId: string | null; messageId?: number }>(() => ({ sessionId: null }));
 
-export function openConversation(sessionId: string): void {
-  useConversations.setState({ sessionId });
+export function openConversation(sessionId: string, messageId?: number): void {
+  useConversations.setState({ sessionId, messageId });
   go('conversations');
 }
 

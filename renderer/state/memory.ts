@@ -2,8 +2,16 @@ import { create } from 'zustand';
 import type { MemoryType } from '../../worker/contract/memory.ts';
 import { go, useNavigation } from './navigation.ts';
 
+/** These are listed, and narrowed by the words typed, where other kinds are searched. */
+const LISTS = ['pinned', 'retired', 'deleted'] as const;
+type List = (typeof LISTS)[number];
+
+export function isList(kind: Filters['kind']): kind is List {
+  return LISTS.some((list) => list === kind);
+}
+
 export interface Filters {
-  kind: 'all' | 'memories' | 'observation' | 'summary' | 'note' | 'pinned' | 'evidence';
+  kind: 'all' | 'memories' | 'observation' | 'summary' | 'note' | 'evidence' | List;
   type: MemoryType | 'any';
   period: 'ever' | 'day' | 'week' | 'month' | 'year';
   file: string | undefined;
@@ -32,7 +40,10 @@ useNavigation.subscribe((now, before) => {
 });
 
 export function openMemory(id: number): void {
-  useMemory.setState({ selected: { of: 'memory', id } });
+  useMemory.setState(({ filters }) => ({
+    selected: { of: 'memory', id },
+    filters: filters.kind === 'deleted' ? { ...filters, kind: 'all' } : filters,
+  }));
   go('memory');
 }
 
@@ -46,9 +57,15 @@ export function focusSearch(): void {
   go('memory');
 }
 
-/** Evidence can only be searched and pins only browsed, so those two filters end with their mode. */
+/** Starts afresh: earlier words and filters would hide what was asked for. */
+export function showMemories(q: string, filters: Partial<Filters> = {}): void {
+  useMemory.setState({ q, filters: { ...NO_FILTERS, ...filters }, selected: null });
+  go('memory');
+}
+
+/** Evidence can only be searched, so the filters that set it apart end with the search. */
 export function search(q: string): void {
-  const lost: Filters['kind'][] = q.trim() ? ['pinned'] : ['evidence', 'memories'];
+  const lost: Filters['kind'][] = q.trim() ? [] : ['evidence', 'memories'];
   useMemory.setState(({ filters }) => ({
     q,
     selected: null,

@@ -30,7 +30,7 @@ export function ImportProgress({ of, hide }: { of: Import; hide?: () => void }):
   const facts = [
     `${count(files.done)} of ${plural(files.total, 'file')}`,
     size(bytes.done),
-    `${count(messages.summarized)} of ${plural(all, 'message')} summarized`,
+    all > 0 && `${count(messages.summarized)} of ${plural(all, 'message')} summarized`,
     messages.failed > 0 && `${count(messages.failed)} failed`,
     memories > 0 && `${plural(memories, 'memory', 'memories')} brought over`,
   ];

@@ -2,7 +2,7 @@
 /* oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events, react/incompatible-library */
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
-import { useCallback, useEffect, useId, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { useCallback, useEffect, useId, useRef, type KeyboardEvent, type MouseEvent, type ReactNode } from 'react';
 
 export interface Row {
   key: string;
@@ -16,6 +16,8 @@ interface Props {
   label: string;
   rows: Row[];
   selected: string | null;
+  /** Lets several rows be selected, with Ctrl, ⌘ or Shift. `keys` is empty while only `selected` is. */
+  several?: { keys: string[]; set: (keys: string[]) => void };
   /** Given while there is a further page. */
   onNearEnd?: () => void;
   onKeyDown?: (event: KeyboardEvent) => void;
@@ -44,7 +46,7 @@ export function moveSelection(rows: Row[], selected: string | null, key: string)
 }
 
 /** A grid and not a listbox, since a row may hold buttons. */
-export function VirtualList({ label, rows, selected, onNearEnd, onKeyDown }: Props): ReactNode {
+export function VirtualList({ label, rows, selected, several, onNearEnd, onKeyDown }: Props): ReactNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -74,10 +76,46 @@ export function VirtualList({ label, rows, selected, onNearEnd, onKeyDown }: Pro
     if (document.activeElement === document.body) scroller.current?.focus({ focusVisible: false });
   }, []);
 
+  const chosen = new Set(several?.keys.length ? several.keys : [selected]);
+  /** Where a range that is selected with Shift begins. */
+  const anchor = useRef<string>(null);
+
+  function selectRange(to: number): void {
+    if (!several?.keys.length) anchor.current = selected;
+    const from = Math.max(
+      0,
+      rows.findIndex(({ key }) => key === anchor.current),
+    );
+    rows[to]?.select?.();
+    several?.set(rows.slice(Math.min(from, to), Math.max(from, to) + 1).map(({ key }) => key));
+  }
+
+  function click(event: MouseEvent, index: number): void {
+    const row = rows[index];
+    if (several && event.shiftKey) return selectRange(index);
+    if (several && row && (event.ctrlKey || event.metaKey)) {
+      anchor.current = row.key;
+      const toggled = rows.filter(({ key }) => chosen.has(key) !== (key === row.key));
+      if (toggled.length === 1) toggled[0]?.select?.();
+      return several.set(toggled.map(({ key }) => key));
+    }
+    several?.set([]);
+    row?.select?.();
+  }
+
   function keyDown(event: KeyboardEvent): void {
-    if (event.target !== event.currentTarget || event.ctrlKey || event.metaKey) return;
-    if (moveSelection(rows, selected, event.key)) event.preventDefault();
-    else onKeyDown?.(event);
+    if (event.target !== event.currentTarget) return;
+    const step = STEPS[event.key];
+    if (event.ctrlKey || event.metaKey) {
+      if (!several || event.key !== 'a') return;
+      several.set(rows.map(({ key }) => key));
+    } else if (several && event.shiftKey && step !== undefined) {
+      selectRange(Math.max(0, Math.min(rows.length - 1, selectedIndex + step)));
+    } else {
+      if (step !== undefined || event.key === 'Escape') several?.set([]);
+      if (!moveSelection(rows, selected, event.key)) return onKeyDown?.(event);
+    }
+    event.preventDefault();
   }
 
   return (
@@ -87,6 +125,7 @@ export function VirtualList({ label, rows, selected, onNearEnd, onKeyDown }: Pro
       role="grid"
       tabIndex={0}
       aria-label={label}
+      aria-multiselectable={several && true}
       aria-rowcount={onNearEnd ? -1 : rows.length}
       aria-activedescendant={shown.some(({ index }) => index === selectedIndex) ? id + selectedIndex : undefined}
       onKeyDown={keyDown}
@@ -99,9 +138,9 @@ export function VirtualList({ label, rows, selected, onNearEnd, onKeyDown }: Pro
             role="row"
             className={clsx('row', rows[index]?.select && 'selectable')}
             aria-rowindex={index + 1}
-            aria-selected={rows[index]?.select && index === selectedIndex}
+            aria-selected={rows[index]?.select && chosen.has(rows[index].key)}
             style={{ height: size, transform: `translateY(${start}px)` }}
-            onClick={rows[index]?.select}
+            onClick={(event) => click(event, index)}
           >
             <div role="gridcell">{rows[index]?.render()}</div>
           </div>

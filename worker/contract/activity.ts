@@ -108,6 +108,7 @@ export interface Evidence extends Message {
 
 export interface MessageDetail extends Evidence {
   jobId: number;
+  turnId: number;
   status: MessageStatus;
   observer: ObserverKind | null;
   failedReason: string | null;

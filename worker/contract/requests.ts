@@ -5,6 +5,7 @@ import {
   type ConversationDetail,
   type FailureGroup,
   type Job,
+  type Message,
   type MessageDetail,
   type Page,
   type Project,
@@ -73,16 +74,19 @@ export const requests = {
   'conversations.get': request<ConversationDetail | null>()(z.object({ sessionId })),
   /** Oldest first. */
   'conversations.turns': request<Page<Turn>>()(z.object({ sessionId, ...paged })),
+  /** Oldest first. */
+  'turns.calls': request<Page<Message>>()(id.extend(paged)),
   'messages.get': request<MessageDetail | null>()(id),
 
   /** Pending jobs come oldest first, as they will run; the others latest first. */
   'jobs.list': request<Page<Job>>()(jobs.extend({ status, ...paged })),
   'jobs.failures': request<FailureGroup[]>()(inProject),
-  /** Each of these four answers with the number of jobs that it changed. */
+  /** Answers with the ids of the jobs that it stopped, so that just those can be resumed. */
+  'jobs.stop': request<number[]>()(jobs),
+  /** Each of these three answers with the number of jobs that it changed. */
   'jobs.retry': request<number>()(jobs),
   'jobs.dismiss': request<number>()(jobs),
-  'jobs.stop': request<number>()(jobs),
-  'jobs.resume': request<number>()(jobs),
+  'jobs.resume': request<number>()(jobs.extend({ jobIds: z.array(z.int()).optional() })),
   /** Hands the whole backlog to the local observer. */
   'queue.processLocally': request<number>()(none),
   /** Ends a pause's wait now. */
@@ -101,6 +105,8 @@ export const requests = {
       until: z.number().optional(),
       standing: z.enum(['current', 'retired', 'deleted']).default('current'),
       pinned: z.boolean().optional(),
+      /** Each must be in the title or the narrative. */
+      words: z.array(z.string().max(1000)).max(100).optional(),
       ...paged,
     }),
   ),

@@ -26,20 +26,21 @@ export function matching(filter: JobFilter): string {
 }
 
 /** The runner aborts the calls of these jobs as soon as it hears of the change. */
-export function stopJobs(core: Core, filter: JobFilter): number {
+export function stopJobs(core: Core, filter: JobFilter): number[] {
   return each(core, filter, 'pending', (job) => transition(core, job, 'cancelled'));
 }
 
 export function dismissJobs(core: Core, filter: JobFilter): number {
-  return each(core, filter, 'failed', (job) => transition(core, job, 'cancelled'));
+  return each(core, filter, 'failed', (job) => transition(core, job, 'cancelled')).length;
 }
 
-export function resumeJobs(core: Core, filter: JobFilter): number {
-  return each(core, filter, 'cancelled', (job) => restart(core, job));
+export function resumeJobs(core: Core, { jobIds, ...filter }: JobFilter & { jobIds?: number[] }): number {
+  const only = jobIds && new Set(jobIds);
+  return each(core, filter, 'cancelled', (job) => (only?.has(job.id) ?? true) && restart(core, job)).length;
 }
 
 export function retryJobs(core: Core, filter: JobFilter): number {
-  return each(core, filter, 'failed', (job) => restart(core, job));
+  return each(core, filter, 'failed', (job) => restart(core, job)).length;
 }
 
 /** Gives the backlog to the local observer. A call that is running finishes, but is that job's last. */
@@ -65,9 +66,12 @@ function restart(core: Core, job: StoredJob): boolean {
   );
 }
 
-function each(core: Core, filter: JobFilter, status: MessageStatus, change: (job: StoredJob) => boolean): number {
-  return core.db.transaction(
-    () => jobsWhere(core.db, `status = @status AND ${matching(filter)}`, { ...filter, status }).filter(change).length,
+/** Answers with the ids of the jobs that were changed. */
+function each(core: Core, filter: JobFilter, status: MessageStatus, change: (job: StoredJob) => boolean): number[] {
+  return core.db.transaction(() =>
+    jobsWhere(core.db, `status = @status AND ${matching(filter)}`, { ...filter, status })
+      .filter(change)
+      .map(({ id }) => id),
   );
 }
 

@@ -1,5 +1,5 @@
 import { agentNamed } from '../agents/agents.ts';
-import type { Conversation, ConversationDetail, MessageCounts, Page, Turn } from '../contract/activity.ts';
+import type { Conversation, ConversationDetail, Message, MessageCounts, Page, Turn } from '../contract/activity.ts';
 import { agentTitle } from '../contract/agents.ts';
 import type { Parsed } from '../contract/requests.ts';
 import { findConversation, SHOWN_TITLE, type StoredConversation } from '../conversations/conversations.ts';
@@ -9,7 +9,7 @@ import type { Db } from '../db/db.ts';
 import { briefsWhere } from '../memory/read.ts';
 import { shellQuote } from '../text/shell.ts';
 import { spendOfConversation } from '../usage/report.ts';
-import { evidenceWhere } from './evidence.ts';
+import { evidenceWhere, messagesWhere } from './evidence.ts';
 import { withCounts } from './status.ts';
 
 function conversationsWhere(db: Db, clause: string, parameters: object): Conversation[] {
@@ -70,6 +70,17 @@ export function listTurns(db: Db, query: Parsed<'conversations.turns'>): Page<Tu
       ),
     }));
   return pageOf(turns, query.limit, ({ startedAt, id }) => JSON.stringify([startedAt, id]));
+}
+
+export function listCalls(db: Db, query: Parsed<'turns.calls'>): Page<Message> {
+  const calls = messagesWhere(
+    db,
+    "job_id IN (SELECT id FROM jobs WHERE turn_id = ?) AND kind = 'tool_use' AND id > ? ORDER BY id LIMIT ?",
+    query.id,
+    Number(query.cursor ?? 0),
+    query.limit,
+  );
+  return pageOf(calls, query.limit, ({ id }) => String(id));
 }
 
 /** For a POSIX shell, or PowerShell on Windows. The folder and id are captured text, so they are quoted. */

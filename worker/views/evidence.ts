@@ -63,7 +63,7 @@ export function messageDetail(db: Db, messageId: number): MessageDetail | null {
   const evidence = evidenceById(db, messageId);
   const job = db
     .sql<Omit<MessageDetail, keyof Evidence | 'memories'>>(
-      `SELECT id AS jobId, status, observer, failed_reason AS failedReason, raw_reply AS rawReply
+      `SELECT id AS jobId, turn_id AS turnId, status, observer, failed_reason AS failedReason, raw_reply AS rawReply
        FROM jobs WHERE id = (SELECT job_id FROM pending_messages WHERE id = ?)`,
     )
     .get(messageId);

@@ -34,14 +34,21 @@ export function graphAround(db: Db, { projectId, focus = busiest(db, projectId) 
 }
 
 export function findNodes(db: Db, query: Parsed<'graph.find'>): GraphNode[] {
+  // A pasted name may have spaces or quotes around it, a line number after it, or be a whole path.
+  const q = query.q
+    .trim()
+    .replace(/^["'`]|["'`]$/g, '')
+    .replace(/(:\d+){1,2}$/, '');
   return LINK_KINDS.flatMap((kind) => {
     const [table, column] = LINKS[kind];
     return db
       .sql<{ projectId: number; key: string }>(
         `SELECT DISTINCT project_id AS projectId, ${column} AS key FROM ${table}
-         WHERE ${given(query, { projectId: 'project_id = @projectId' })} AND instr(lower(${column}), lower(@q)) LIMIT ${MOST.found}`,
+         WHERE ${given(query, { projectId: 'project_id = @projectId' })} 
+           AND (instr(lower(${column}), lower(@q)) OR substr(@q, -length(${column}) - 1) = '/' || ${column})
+           AND (SELECT current FROM memories WHERE id = memory_id) LIMIT ${MOST.found}`,
       )
-      .all(query)
+      .all({ ...query, q })
       .map((found) => nodeOf({ ...found, kind }));
   });
 }

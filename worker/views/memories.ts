@@ -22,6 +22,8 @@ export function listMemories(db: Db, query: Parsed<'memories.list'>): Page<Memor
     since: 'at >= @since',
     until: 'at <= @until',
     pinned: query.pinned ? 'pinned' : 'NOT pinned',
+    words:
+      "NOT EXISTS (SELECT 1 FROM json_each(@words) WHERE NOT instr(lower(title || ' ' || narrative), lower(value)))",
     cursor: '(at, id) < (@cursor ->> 0, @cursor ->> 1)',
   });
   const items = anyBriefsWhere(
@@ -30,6 +32,7 @@ export function listMemories(db: Db, query: Parsed<'memories.list'>): Page<Memor
     {
       ...query,
       kinds: JSON.stringify(query.kinds),
+      words: JSON.stringify(query.words),
     },
   );
   return pageOf(items, query.limit, ({ at, id }) => JSON.stringify([at, id]));

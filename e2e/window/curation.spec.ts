@@ -1,0 +1,122 @@
+import { expect } from '@playwright/test';
+import { ask } from '../support/app.ts';
+import { test } from './ui.ts';
+
+test('several memories are changed at once, and the retired and deleted ones are listed and restored', async ({
+  ui,
+}) => {
+  const { window, button, row, region } = ui;
+  await ui.hook('UserPromptSubmit', { prompt: 'Look around' });
+  const projectId = await ask(window, 'projects.find', { project: 'demo' });
+  for (const title of ['Elm', 'Dogwood', 'Cedar', 'Birch', 'Alder'])
+    await ask(window, 'memories.add', {
+      projectId,
+      type: 'change',
+      title,
+      narrative: 'A tree',
+      concepts: [`${title} wood`],
+      files: [`src/${title}.ts`],
+    });
+  const titles = async (standing: 'retired' | 'deleted') =>
+    (await ask(window, 'memories.list', { standing })).items.map(({ title }) => title);
+  await ui.go('Memory');
+
+  await row('Alder').click();
+  await row('Cedar').click({ modifiers: ['Shift'] });
+  await row('Birch').click({ modifiers: ['ControlOrMeta'] });
+  await expect(region('Selection')).toContainText(/2 memories selected.*Alder.*Cedar/);
+  await ui.expectAccessible();
+  await button('Pin').click();
+  await expect(row(/Pinned/)).toHaveCount(2);
+  await button('Retire').click();
+  await expect.poll(() => titles('retired')).toEqual(['Alder', 'Cedar']);
+  await expect(window.getByRole('grid')).toBeFocused();
+  expect(await ask(window, 'graph.find', { q: 'Cedar' })).toEqual([]);
+  expect(await ask(window, 'graph.find', { q: ' "/any/where/src/Elm.ts:12" ' })).toMatchObject([{ key: 'src/Elm.ts' }]);
+  await button('Undo').click();
+  await expect(row(/Pinned/)).toHaveCount(2);
+
+  await window.getByLabel('Kind').selectOption('Pinned');
+  await window.getByRole('searchbox').fill('tree');
+  await expect(window.getByRole('row')).toHaveCount(2);
+  await window.getByRole('searchbox').fill('cedar tree');
+  await expect(window.getByRole('row')).toHaveText([/Cedar/]);
+  await expect(region('Memory')).toContainText('Cedar');
+  await button('Retire').click();
+  await window.getByRole('searchbox').clear();
+  await window.getByLabel('Kind').selectOption('Retired');
+  await row('Cedar').click();
+  await button('Restore').click();
+  await expect.poll(() => titles('retired')).toEqual([]);
+
+  await window.getByLabel('Kind').selectOption('Everything');
+  await row('Birch').click();
+  await window.keyboard.down('Delete');
+  await expect(row('Birch')).toBeHidden();
+  await window.keyboard.down('Delete');
+  await window.keyboard.up('Delete');
+  await row('Dogwood').click();
+  await window.keyboard.press('Shift+ArrowDown');
+  await window.keyboard.press('Delete');
+  await expect.poll(() => titles('deleted')).toEqual(['Birch', 'Dogwood', 'Elm']);
+
+  await window.getByLabel('Kind').selectOption('Deleted');
+  await row('Elm').click();
+  await button('Forget…').click();
+  await button('Forget for good').click();
+  await expect(window.getByRole('row')).toHaveCount(2);
+  await window.getByRole('grid').press('ControlOrMeta+a');
+  await button('Restore').click();
+  await expect.poll(async () => (await ask(window, 'memories.list', {})).items.length).toBe(4);
+});
+
+test('Undo resumes only what was stopped, and the health line tells of a pause and of failures', async ({
+  ui,
+  sandbox,
+}) => {
+  const { window, button, radio } = ui;
+  const health = window.getByRole('complementary').getByRole('status');
+  await ui.hook('UserPromptSubmit', { prompt: 'Stopped before' });
+  await ask(window, 'jobs.stop', { sessionId: 'one' });
+  await ui.hook('UserPromptSubmit', { prompt: 'Stopped by mistake' });
+  await ui.go('Conversations');
+  await button('Stop').click();
+  await button('Undo').click();
+  await ui.go('Activity');
+  await expect(radio('Pending 1')).toBeVisible();
+  await expect(radio('Cancelled 1')).toBeVisible();
+  await ask(window, 'jobs.stop', {});
+
+  await expect(health).toHaveText('Up to date');
+  await button('Pause capture').click();
+  await expect(health).toHaveText('Not capturing');
+  await button('Resume capture').click();
+
+  const line = { type: 'user', sessionId: 'torn', uuid: 'u1', cwd: sandbox.project, timestamp: '2024-03-05T12:00:00Z' };
+  const prompt = JSON.stringify({ ...line, message: { role: 'user', content: 'Tidy up' } });
+  await ask(window, 'imports.start', { paths: [sandbox.write('old/torn.jsonl', `${prompt}\n{"type":"assist\n`)] });
+  await expect(radio('Failed 1')).toBeVisible();
+  await ui.sample();
+  await expect(health).toHaveText('Needs attention');
+});
+
+test('a hit in a late turn opens its conversation at that turn, with its calls', async ({ ui }) => {
+  const { window, button, region } = ui;
+  for (let n = 1; n <= 30; n++) {
+    await ui.hook('UserPromptSubmit', { prompt: `Do step ${n}.` });
+    const call = { tool_name: 'Bash', tool_use_id: `call${n}`, tool_input: { command: `make part${n}` } };
+    await ui.hook('PostToolUse', { ...call, tool_response: n === 28 ? 'a zeppelin was built' : `built ${n}` });
+  }
+  await ui.go('Memory');
+  await window.getByRole('searchbox').fill('part28');
+  await window.getByLabel('Kind').selectOption('Evidence');
+  await expect(region('Message')).toContainText('zeppelin');
+  await button('Open conversation').click();
+  await expect(region('Conversation').getByText('Do step 28.', { exact: true }).first()).toBeInViewport();
+  await expect(region('Conversation').getByText('a zeppelin was built')).toBeInViewport();
+
+  await button('1 tool call').last().click();
+  await button(/^Bash make part30/).click();
+  await expect(region('Conversation')).toContainText('built 30');
+  await ui.expectAccessible();
+});
