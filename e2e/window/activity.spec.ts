@@ -77,6 +77,8 @@ test('a pause names its cause and has a way out, for the budget and for the prov
   await expect(window.getByRole('dialog')).toContainText(/about .* tokens, estimated at \$/);
   await button('Start distilling').click();
   await expect(ui.row(/^Extracting/).first()).toBeVisible();
+  // A call that is stopped before it is sent is known to have cost nothing.
+  await expect.poll(() => sandbox.model.requests.some(({ open }) => open), SLOW).toBe(true);
   await button('Stop these').click();
   await ui.go('Usage');
   await expect(window.getByText('What is unknown is left out of these sums')).toBeVisible();
@@ -86,7 +88,7 @@ test('notes are estimated first, run three parts at once, and stop and resume', 
   const { window, button, row } = ui;
   const section = (n: number) =>
     `# Decision ${n}\n\n${`Service ${n} keeps its own queue, since it scales alone. `.repeat(80)}\n\n`;
-  const notes = sandbox.write('demo/notes/decisions.md', [1, 2, 3, 4].map(section).join(''));
+  sandbox.write('demo/notes/decisions.md', [1, 2, 3, 4].map(section).join(''));
   sandbox.write('demo/notes/picture.md', new Uint8Array([0, 159, 0, 1]));
   sandbox.model.respond = never;
 
@@ -111,5 +113,5 @@ test('notes are estimated first, run three parts at once, and stop and resume', 
   await button('Hide this import').click();
   await expect(window.getByText('Import finished')).toBeHidden();
   await ui.go('Graph');
-  await expect(button(`source: ${notes}`)).toBeVisible();
+  await expect(button('source: decisions.md')).toBeVisible();
 });

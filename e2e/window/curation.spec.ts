@@ -1,5 +1,7 @@
 import { expect } from '@playwright/test';
 import { ask } from '../support/app.ts';
+import { mcpClient } from '../support/mcp.ts';
+import { run } from '../support/run.ts';
 import { test } from './ui.ts';
 
 test('several memories are changed at once, and the retired and deleted ones are listed and restored', async ({
@@ -100,13 +102,21 @@ test('Undo resumes only what was stopped, and the health line tells of a pause a
   await expect(health).toHaveText('Needs attention');
 });
 
-test('a hit in a late turn opens its conversation at that turn, with its calls', async ({ ui }) => {
+test('a hit in a late turn opens its conversation at that turn, with its calls', async ({ ui, sandbox }) => {
   const { window, button, region } = ui;
+  await run(sandbox, 'git', ['init', '--initial-branch=airships']);
   for (let n = 1; n <= 30; n++) {
     await ui.hook('UserPromptSubmit', { prompt: `Do step ${n}.` });
     const call = { tool_name: 'Bash', tool_use_id: `call${n}`, tool_input: { command: `make part${n}` } };
     await ui.hook('PostToolUse', { ...call, tool_response: n === 28 ? 'a zeppelin was built' : `built ${n}` });
   }
+  await ui.go('Conversations');
+  await expect(ui.row('Do step 1.')).toContainText('Claude Code · airships');
+  await expect(region('Conversation')).toContainText('Do step 25.');
+  await expect(region('Conversation')).not.toContainText('Do step 26.');
+  await button('Show later turns').click();
+  await expect(region('Conversation')).toContainText('Do step 30.');
+
   await ui.go('Memory');
   await window.getByRole('searchbox').fill('part28');
   await window.getByLabel('Kind').selectOption('Evidence');
@@ -119,4 +129,31 @@ test('a hit in a late turn opens its conversation at that turn, with its calls',
   await button(/^Bash make part30/).click();
   await expect(region('Conversation')).toContainText('built 30');
   await ui.expectAccessible();
+});
+
+test('a corrected memory and its correction lead to each other, and a conversation shows what its agent opened', async ({
+  ui,
+  sandbox,
+}) => {
+  const { window, region } = ui;
+  await ui.hook('UserPromptSubmit', { prompt: 'Look at the queue' });
+  const agent = await mcpClient(sandbox);
+  const decision = { project: 'demo', type: 'decision', narrative: 'It was measured.' };
+  await agent.call('remember', { ...decision, title: 'The queue is in Redis' });
+  const [old] = (await ask(window, 'memories.list', {})).items;
+  await agent.call('remember', { ...decision, title: 'The queue is in Postgres', replaces: old!.id });
+
+  await ui.go('Memory');
+  await region('Memory')
+    .getByRole('button', { name: /in Redis superseded/ })
+    .click();
+  await expect(region('Memory')).toContainText('No longer current.');
+  await region('Memory').getByRole('button', { name: 'The queue is in Postgres' }).click();
+  await expect(region('Memory').getByRole('heading', { name: 'Supersedes' })).toBeVisible();
+
+  await ui.hook('PreToolUse', { tool_name: 'mcp__plugin_cairn_cairn__get_observations', tool_use_id: 'opening' });
+  await agent.call('get_observations', { ids: [old!.id] }, 'opening');
+  await ui.go('Conversations');
+  await ui.button(/^Opened by the agent: The queue is in Redis/).click();
+  await expect(region('Memory')).toContainText('No longer current.');
 });

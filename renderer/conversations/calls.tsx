@@ -35,12 +35,22 @@ export function Calls({ turn, hitId }: { turn: Turn; hitId: number | undefined }
   );
 }
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'center' });
+}
+
 function Call({ call, isHit }: { call: Message; isHit: boolean }): ReactNode {
   const [open, setOpen] = useState(isHit);
   const loaded = useRequest('messages.get', open ? { id: call.id } : null);
   return (
     <>
-      <button type="button" className="jump" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <button
+        ref={isHit ? reveal : undefined}
+        type="button"
+        className="jump"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
         <ChevronRight className="muted chevron" />
         <MessageLine message={call} />
       </button>

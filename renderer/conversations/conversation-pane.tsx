@@ -73,13 +73,14 @@ function Toolbar({ conversation }: { conversation: ConversationDetail }): ReactN
 }
 
 function Detail({ conversation }: { conversation: ConversationDetail }): ReactNode {
-  const { sessionId, title, project, startedAt, spend, messages } = conversation;
+  const { sessionId, title, project, branch, startedAt, spend, messages } = conversation;
   return (
     <Scroller label="Conversation">
       <div className="stack">
         <Title className="clamped" text={titleOf(title)} />
         <div className="meta">
           <Line text={project} />
+          {branch && <Line text={`on ${branch}`} />}
           <Time at={startedAt} full />
           <span>
             {spend.calls === 0

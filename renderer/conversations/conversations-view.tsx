@@ -72,7 +72,7 @@ export default function ConversationsView(): ReactNode {
 }
 
 function ConversationEntry({ conversation }: { conversation: Conversation }): ReactNode {
-  const { agent, title, project, lastAt, messages } = conversation;
+  const { agent, title, project, branch, lastAt, messages } = conversation;
   const Icon = AGENT_ICONS[agent] ?? MessagesSquare;
   const total = Object.values(messages).reduce((sum, value) => sum + value);
   return (
@@ -80,7 +80,7 @@ function ConversationEntry({ conversation }: { conversation: Conversation }): Re
       <Icon className="muted" />
       <Line text={titleOf(title)} />
       <div className="inline">
-        <Line className="grow" text={`${project} · ${agentTitle(agent)}`} />
+        <Line className="grow" text={[project, agentTitle(agent), branch].filter(Boolean).join(' · ')} />
         {messages.failed > 0 && <span className="bad">{count(messages.failed)} failed</span>}
         {messages.pending > 0 ? (
           <span>{count(messages.pending)} pending</span>

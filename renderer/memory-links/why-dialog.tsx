@@ -71,7 +71,7 @@ function Story({ file }: { file: ProjectFile }): ReactNode {
   const story = loaded.value;
   return (
     <Dialog title={`Why is ${file.path} like this?`}>
-      <Await loaded={loaded}>{(shown) => <Report lines={whyLines({ ...shown, earlier: 0 })} />}</Await>
+      <Await loaded={loaded}>{(shown) => <Report lines={whyLines({ ...shown, earlier: 0 }, false)} />}</Await>
       <DialogButtons close="Close">
         {story && story.earlier > 0 && limit < CHANGES.most && (
           <Button onClick={() => setLimit(CHANGES.most)}>Show earlier changes</Button>

@@ -38,6 +38,8 @@ export interface Conversation {
   project: string;
   /** The first prompt, or a note's path. Empty until there is one. */
   title: string;
+  /** Of its latest turn. */
+  branch: string | null;
   startedAt: number;
   lastAt: number;
   messages: MessageCounts;

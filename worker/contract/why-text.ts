@@ -3,12 +3,13 @@ import { BLANK, type TextLine } from './text-lines.ts';
 import type { FileChange, FileStory } from './why.ts';
 import { dayOf, plural } from './wording.ts';
 
-export function whyLines({ path, notes, changes, earlier }: FileStory): TextLine[] {
+/** `withIds` names each conversation by the id that commands take. */
+export function whyLines({ path, notes, changes, earlier }: FileStory, withIds = true): TextLine[] {
   if (notes.length + changes.length === 0) return [{ text: `No recorded turn changed ${path}.` }];
   const conversations = changes.flatMap((change, index): TextLine[] => {
     const { sessionId, conversation, branch } = change;
     const before = changes[index - 1];
-    const about = [branch, sessionId].filter(Boolean).join(' · ');
+    const about = [branch, withIds && sessionId].filter(Boolean).join(' · ');
     const opening: TextLine[] = [
       BLANK,
       { text: `## ${conversation || 'Untitled conversation'}`, tone: 'heading', aside: about && ` (${about})` },

@@ -16,7 +16,9 @@ function conversationsWhere(db: Db, clause: string, parameters: object): Convers
   return db
     .sql<Omit<Conversation, 'messages'> & MessageCounts>(
       `SELECT session_id AS sessionId, agent, project_id AS projectId, (SELECT name FROM projects WHERE id = project_id) AS project,
-              ${SHOWN_TITLE} AS title, started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
+              ${SHOWN_TITLE} AS title,
+              (SELECT branch FROM turns WHERE session_id = conversations.session_id ORDER BY started_at DESC LIMIT 1) AS branch,
+              started_at AS startedAt, last_at AS lastAt, pending, failed, summarized, cancelled
        FROM conversations WHERE ${clause}`,
     )
     .all(parameters)
