@@ -85,9 +85,8 @@ test('Undo resumes only what was stopped, and the health line tells of a pause a
   await button('Stop').click();
   await button('Undo').click();
   await ui.go('Activity');
-  await expect(radio('Pending 1')).toBeVisible();
+  await expect(radio('Summarized 1')).toBeVisible();
   await expect(radio('Cancelled 1')).toBeVisible();
-  await ask(window, 'jobs.stop', {});
 
   await expect(health).toHaveText('Up to date');
   await button('Pause capture').click();

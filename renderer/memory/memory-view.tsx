@@ -44,22 +44,22 @@ export default function MemoryView(): ReactNode {
   }));
 
   const listKey = JSON.stringify([q, filters]);
-  const [marked, setMarked] = useState({ listKey, keys: [] as string[] });
-  const markedKeys = new Set(marked.listKey === listKey ? marked.keys : []);
+  // Marks end with their list, and when another memory is opened from elsewhere.
+  const [marked, setMarked] = useState({ listKey, picked, keys: [] as string[] });
+  const markedKeys = new Set(marked.listKey === listKey && marked.picked === picked ? marked.keys : []);
   const several = found.filter((item) => markedKeys.has(keyOf(selectionOf(item))));
   const chosen = several.length > 1 ? several : found.filter((item) => keyOf(selectionOf(item)) === selectedKey);
   const memories = chosen.filter((item) => selectionOf(item).of === 'memory');
-  const mark = (keys: string[]): void => setMarked({ listKey, keys: keys.length > 1 ? keys : [] });
+  const mark = (keys: string[]): void => setMarked({ listKey, picked: useMemory.getState().selected, keys });
   const pane = useRef<HTMLDivElement>(null);
 
   /** If the memories leave the list, the next row takes the selection over, and the list the focus. */
   async function change(curation: Curation, changed: { id: number; pinned?: boolean }[] = memories): Promise<void> {
     const [one] = changed;
     await curate(curation, changed, () => one && openMemory(one.id));
-    if (curation === 'pin' || curation === 'unpin') return;
+    if (curation === 'pin' || curation === 'unpin' || (memories.length === 0 && curation !== 'delete')) return;
     const staying = (item: Found): boolean => !memories.includes(item);
     const next = found.slice(found.findIndex((item) => !staying(item)) + 1).find(staying) ?? found.findLast(staying);
-    mark([]);
     useMemory.setState({ selected: next ? selectionOf(next) : null });
     pane.current?.querySelector<HTMLElement>('[role=grid]')?.focus();
   }
