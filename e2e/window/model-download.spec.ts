@@ -11,7 +11,8 @@ import { test } from '../support/sandboxed-test.ts';
 
 test('a failed download of the model says why, and shows its progress when it is tried again', async ({ sandbox }) => {
   const folder = await embeddingModel();
-  const { promise: released, resolve: release } = Promise.withResolvers<void>();
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
   let down = true;
   const hub = createServer(({ url = '' }, response) => {
     if (down) response.writeHead(503).end();

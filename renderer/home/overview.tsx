@@ -51,7 +51,7 @@ export function Overview(): ReactNode {
           />
           <Panel
             title="Rules in force"
-            none="None yet. Tell an agent “always…” or “never…”, and it is reminded at every start."
+            none="None yet. Tell an agent “from now on…”, and it is reminded at every start."
             rows={rules.map((memory) => row(memory, false))}
           />
         </>
