@@ -12,7 +12,8 @@ import { ImportProgress, Refusals, stageOf } from './import-progress.tsx';
 const FORMATS: Record<SourceFormat, string> = {
   transcript: 'transcript',
   notes: 'notes file',
-  'claude-mem': 'claude-mem database',
+  // Whether it is claude-mem's shows only when it is read.
+  'claude-mem': 'SQLite database',
   export: 'Cairn export',
   shared: 'shared memories file',
 };
