@@ -28,12 +28,14 @@ test("no query on a hook's or a list's path scans a table that grows", async () 
     }
     await ask('jobs.failures', { projectId });
     await ask('memories.list', { projectId, type: 'bugfix' });
+    await ask('memories.overview', { projectId });
     await ask('recap', { projectId, since: 0 });
     await ask('graph.around', { projectId });
     await ask('usage.report', { projectId, days: 30 });
   }
   await ask('conversations.get', { sessionId });
   await ask('conversations.turns', { sessionId });
+  await ask('turns.calls', { id: 1 });
   await ask('recall.receipts', { sessionId: 'next' });
   await ask('memories.get', { id: 1 });
   await ask('why', { projectId: 1, path: 'math.js' });
