@@ -7,6 +7,7 @@ import { dayOf } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { requireMemory } from '../memory/read.ts';
+import { NO_REPLY } from '../observer/local/summary.ts';
 import { isWithheld } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
 import { accountOf } from '../recall/describe.ts';
@@ -59,7 +60,7 @@ function whyPersonal(core: Core, memory: Memory): string | undefined {
   if (isWithheld(core, memory)) return 'excluded';
   // Format 1's local observer made these of pieces of prompts and output.
   if (kind === 'observation' && author === 'local' && !edited) return 'a guess that may quote a prompt or output';
-  return kind === 'summary' && !narrative.trim() ? 'only a prompt' : undefined;
+  return kind === 'summary' && ['', NO_REPLY].includes(narrative.trim()) ? 'a turn without a reply' : undefined;
 }
 
 function entryOf(memory: Memory): SharedEntry {

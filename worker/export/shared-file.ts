@@ -36,7 +36,7 @@ const LIST_NAMES = Object.keys(LISTS) as List[];
 export function* writeShared(header: SharedHeader, entries: SharedEntry[]): Generator<string> {
   yield `<!-- cairn-shared ${FORMAT} ${JSON.stringify(header).replaceAll('>', '\\u003e')} -->`;
   yield `\n# Memories of ${line(header.project)}`;
-  yield `\nShared${header.by ? ` by ${line(header.by)}` : ''}. Run \`cairn import\` on this file to add them to your own.`;
+  yield `\nShared by ${line(header.by ?? 'a teammate')}. Run \`cairn import\` on this file to add them to your own.`;
   for (const entry of entries) {
     const { id = '', type, day, title, narrative } = entry;
     yield `\n## ${line(title)}\n\n<!-- id: ${encodeURIComponent(id)} -->\n\n**${type}** · ${day}\n\n${lines(narrative)}`;
