@@ -6,7 +6,7 @@ import { getMemory } from '../memory/read.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { partsOf } from '../tool-calls/commands.ts';
-import { errorLines, errorOf, signatureOf, withoutIncidentals } from '../tool-calls/errors.ts';
+import { errorLines, errorOf, hasErrorWord, signatureOf, withoutIncidentals } from '../tool-calls/errors.ts';
 import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { headline } from './describe.ts';
 import { first, memoryItems, type Proposal, type Scene } from './items.ts';
@@ -96,5 +96,7 @@ function drawnFromIt(
 
 /** Errors in a file that was only shown, or in a search for them, are none of the command's. */
 export function mayReportError({ use, result }: { use: ToolUse; result: ToolResult }): boolean {
-  return use.action === 'command' && !result.neverRan && (result.isError || partsOf(use, '').length > 0);
+  if (use.action !== 'command' || result.neverRan) return false;
+  const output = typeof result.output === 'string' ? result.output : '';
+  return result.isError || (hasErrorWord(output) && partsOf(use, '').length > 0);
 }

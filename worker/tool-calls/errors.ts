@@ -7,6 +7,11 @@ const ERROR_WORD =
 const NO_ERROR = /^\s*(?:PASS|ok|[✓✔])\s|\bPASSED\b|^[^1-9]*\b(?:0|no) (?:errors?|failed|failures?)\b/;
 const MAX_LINE = 1000;
 
+/** A quick test, before an output is cleaned and read line by line. */
+export function hasErrorWord(output: string): boolean {
+  return output.search(ERROR_WORD) !== -1;
+}
+
 /** The distinct lines of an output that report an error, in order. */
 export function errorLines(output: string): string[] {
   const lines = new Set<string>();
