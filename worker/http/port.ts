@@ -15,7 +15,13 @@ export async function openPort(core: Core, routes: Routes): Promise<Port> {
   const token = portToken();
   let wanted = core.settings.port;
   let listener: Listener = await listen(core, token, routes);
-  let withdraw = announce();
+  let withdraw: () => void;
+  try {
+    withdraw = announce();
+  } catch (error) {
+    listener.close();
+    throw error;
+  }
   let moving = Promise.resolve();
 
   function announce(): () => void {
