@@ -73,8 +73,11 @@ test('the tar.gz runs the main job with no Node, and still does after it is move
   ]);
   expect(await app.evaluate(() => process.getBuiltinModule('node:tls').getCACertificates('extra'))).toHaveLength(1);
   expect(await ask(window, 'host.info', {})).toMatchObject({ command: 'available' });
-  const { path: cairn } = await ask(window, 'host.installCommand', {});
-  expect(cairn).toBe(join(sandbox.home, '.local/bin/cairn'));
+  await window.getByRole('button', { name: 'Settings' }).click();
+  await window.getByRole('button', { name: 'Put on the PATH' }).click();
+  const cairn = join(sandbox.home, '.local/bin/cairn');
+  await expect(window.getByText(`Installed as ${cairn}`).first()).toBeVisible();
+  await expect(window.getByText('On the PATH', { exact: true })).toBeVisible();
 
   await expectMainJob(sandbox, cairn, window);
 

@@ -36,6 +36,7 @@ test('the window opens on recent work, rules and what was saved, and tells why a
   await button('Keep: Workers share one lock').dblclick();
   await button('Retire: The queue is in Redis').click();
   await expect(region('Saved lately')).not.toContainText('Redis');
+  await expect(region('Home')).toBeFocused();
   expect((await ask(window, 'memories.list', { standing: 'retired' })).items).toMatchObject([
     { title: 'The queue is in Redis' },
   ]);

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import { useState, type ComponentProps, type MouseEvent, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, useState, type ComponentProps, type MouseEvent, type ReactNode } from 'react';
 
 interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   look?: 'primary' | 'danger' | 'quiet';
@@ -11,11 +11,25 @@ interface ButtonProps extends Omit<ComponentProps<'button'>, 'onClick'> {
   onClick?: (event: MouseEvent<HTMLButtonElement>) => unknown;
 }
 
+/** A button that goes with what it acted on leaves the focus in the view. A dialog gives it back by itself. */
+function handFocusOn(button: HTMLElement | null): void {
+  if (!button || button !== document.activeElement || !button.closest('main')) return;
+  const around = button.parentElement?.closest<HTMLElement>('.list, .scroller');
+  queueMicrotask(() => {
+    if (document.activeElement !== document.body) return;
+    const next = around?.isConnected ? around : document.querySelector<HTMLElement>('main :is(.list, .scroller)');
+    next?.focus({ preventScroll: true, focusVisible: false });
+  });
+}
+
 export function Button({ look, icon: Icon, once, onClick, className, children, ...rest }: ButtonProps): ReactNode {
   const [busy, setBusy] = useState(false);
+  const clicked = useRef<HTMLElement>(null);
+  useLayoutEffect(() => () => handFocusOn(clicked.current), []);
 
   function click(event: MouseEvent<HTMLButtonElement>): void {
     if (busy || (once && event.detail > 1)) return;
+    clicked.current = event.currentTarget;
     const work = onClick?.(event);
     if (!(work instanceof Promise)) return;
     setBusy(true);
