@@ -15,6 +15,7 @@ import type { WorkerHost } from './worker-host.ts';
 const EXPORT_FILES = {
   jsonl: { name: 'JSON Lines', extension: 'jsonl' },
   markdown: { name: 'Markdown', extension: 'md' },
+  shared: { name: 'Markdown', extension: 'md' },
 };
 
 interface Parts {

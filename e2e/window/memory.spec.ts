@@ -77,6 +77,14 @@ test('memories are searched, filtered and traced to their evidence, graph and co
   await button('Save as…').click();
   await expect(window.getByText(/^Exported \d+ memories/)).toBeVisible();
   expect(readFileSync(exported, 'utf8')).toContain('Round once');
+
+  await button('Project: All projects').click();
+  await window.getByRole('option', { name: /shop/ }).first().click();
+  await ui.menu('Export…');
+  await ui.radio('To share').click();
+  await button('Save as…').click();
+  await expect.poll(() => readFileSync(exported, 'utf8')).toContain('# Memories of cairn-sample-shop');
+  expect(readFileSync(exported, 'utf8')).not.toContain('From now on');
 });
 
 test('a memory is added, edited, pinned, recalled with a receipt, deleted, restored and forgotten', async ({

@@ -11,12 +11,14 @@ type Format = Args<'host.export'>['format'];
 
 const PURPOSES: Record<Format, string> = {
   jsonl: 'Everything, to restore here or to merge into Cairn on another computer.',
-  markdown: 'The memories, for reading.',
+  markdown: 'The memories, for you to read. They include your requests and rules.',
+  shared: 'What one project has learned, for a teammate to import. It has no turn summaries, notes or personal rules.',
 };
 
 function ExportDialog(): ReactNode {
   const project = useProject();
   const [format, setFormat] = useState<Format>('jsonl');
+  const lacksProject = format === 'shared' && !project;
   const save = (): Promise<void> =>
     act('host.export', { format, projectId: project?.id }, (saved) => {
       if (!saved) return;
@@ -30,12 +32,13 @@ function ExportDialog(): ReactNode {
           label="Format"
           value={format}
           onChange={setFormat}
-          options={{ jsonl: 'JSON Lines', markdown: 'Markdown' }}
+          options={{ jsonl: 'JSON Lines', markdown: 'Markdown', shared: 'To share' }}
         />
       </div>
       <p className="muted">{PURPOSES[format]}</p>
+      {lacksProject && <p>Choose a project first.</p>}
       <DialogButtons>
-        <Button look="primary" onClick={save}>
+        <Button look="primary" onClick={save} disabled={lacksProject}>
           Save as…
         </Button>
       </DialogButtons>

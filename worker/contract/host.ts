@@ -43,7 +43,7 @@ export const hostRequests = {
   'host.pickPaths': request<string[]>()(z.object({ pick: z.enum(['files', 'folder']) })),
   /** A native save dialog, then the export. Null if it was cancelled. */
   'host.export': request<{ path: string; memories: number } | null>()(
-    z.object({ format: z.enum(['jsonl', 'markdown']), projectId: z.int().optional() }),
+    z.object({ format: z.enum(['jsonl', 'markdown', 'shared']), projectId: z.int().optional() }),
   ),
   'host.openLink': request<void>()(z.object({ url: z.url({ protocol: /^https?$/ }) })),
   'host.copy': request<void>()(z.object({ text: z.string().max(1_000_000) })),
