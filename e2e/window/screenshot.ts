@@ -34,7 +34,6 @@ const MEMORIES: [MemoryType, string, string][] = [
     'Orders use Postgres advisory locks, not Redis',
     'One store fewer, and the lock ends with its transaction.',
   ],
-  ['preference', 'Store money as integer cents, never as floats', 'Convert only for display.'],
 ];
 
 const sandbox = await createSandbox({ observer: { kind: 'claude' }, app: { onboarded: true, theme: 'light' } });
