@@ -44,7 +44,7 @@ test('a migration that breaks off changes nothing', async () => {
 
 test('a migration that would leave rows without their parent changes nothing', async () => {
   const paths = await closedStore();
-  const orphan = "INSERT INTO payloads VALUES (99, 'text')";
+  const orphan = "INSERT INTO payloads (message_id, body) VALUES (99, 'text')";
   expect(() => openDb(paths, [...MIGRATIONS, orphan])).toThrow('rows of payloads without their pending_messages');
   const db = openDb(paths);
   expect(db.values('SELECT body FROM payloads')).toEqual([]);
