@@ -9,6 +9,7 @@ import { readLiveEndpoint } from '../core/endpoint.ts';
 import { realPath } from '../core/files.ts';
 import { excludesAnything } from '../privacy/exclusion.ts';
 import { getProject, projectCalled } from '../projects/projects.ts';
+import { privateRoots } from '../recall/private-turns.ts';
 import { callerOf, recipientOf, type Recipient } from '../recall/recipient.ts';
 
 /** A conversation that has been silent for longer was given up in mid-turn. */
@@ -38,12 +39,15 @@ function callerInFolder(core: Core, { name, sessionId, project }: StdioClient): 
   if (own === 'excluded') return own;
   // With no worker, this agent's hooks have told no one whether its turn is private.
   if (agent !== 'mcp' && !readLiveEndpoint(core.paths)) return { ...own, offRecord: true };
+  const since = core.clock.now() - SILENCE;
+  if (privateRoots(core.db, since).some((root) => realPath(root) === realPath(own.root)))
+    return { ...own, offRecord: true };
   if (own.projectId === undefined) return own;
   const busy = core.db
     .sql<{ sessionId: string; agent: string; root: string }>(
       'SELECT session_id AS sessionId, agent, root FROM conversations WHERE project_id = ? AND last_at > ?',
     )
-    .all(own.projectId, core.clock.now() - SILENCE)
+    .all(own.projectId, since)
     .filter(({ root }) => realPath(root) === realPath(own.root))
     .map((conversation) => ({ ...conversation, turn: latestTurn(core.db, conversation.sessionId) }))
     .filter(({ turn }) => turn && !turn.ended);

@@ -21,6 +21,7 @@ import { errorItems, mayReportError } from './on-error.ts';
 import { dropEdits, fileItems, noteEdit } from './on-file.ts';
 import { promptItems } from './on-prompt.ts';
 import { asInjection, imaginedRecipient } from './preview.ts';
+import { endPrivateTurn, notePrivateTurn } from './private-turns.ts';
 import { announceCall, isPlaced, type PlacedRecipient, type Recipient, recipientOf } from './recipient.ts';
 import { contextOf, recordInjection } from './record.ts';
 import { type Item, type Limits, render, type Rendered } from './render.ts';
@@ -105,6 +106,8 @@ export function createRecall(core: Core, search: Search): Recall {
     const recipient = recipientOf(core, event);
     if (event.kind === 'before-call' && event.use.action === 'cairn') announceCall(db, event.toolUseId, recipient);
     if (recipient === 'excluded') return undefined;
+    if (event.privateTurn) notePrivateTurn(core, recipient);
+    if ((event.kind === 'turn-end' || event.kind === 'end') && !event.subagent) endPrivateTurn(db, event.sessionId);
     if (isPlaced(recipient) && ['start', 'prompt', 'turn-end'].includes(event.kind)) branches.follow(recipient);
     if (event.kind === 'start') return onStart(recipient, event.cause);
     if (!isPlaced(recipient) || event.kind === 'turn-end' || event.kind === 'end') return undefined;

@@ -16,6 +16,7 @@ export function createScratchTables(db: Db): void {
       file TEXT NOT NULL, session_id TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (file, session_id)
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX scratch.recent_edits_by_time ON recent_edits (at);
+    CREATE TABLE scratch.private_turns (session_id TEXT PRIMARY KEY, root TEXT NOT NULL, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
     CREATE TABLE scratch.announced_calls (
       id INTEGER PRIMARY KEY, tool_use_id TEXT NOT NULL UNIQUE, caller TEXT NOT NULL
     ) STRICT;
