@@ -63,6 +63,7 @@ async function conversationsIn(
   const conversations: RecapConversation[] = [];
   const offered: Offer[] = [];
   for (const turns of Map.groupBy(work.filter(isTurn), ({ sessionId }) => sessionId).values()) {
+    await pace();
     const conversation = conversationOf(db, turns);
     const highlights = await highlightsOf(db, turns, pace);
     const untold = highlights.filter(

@@ -151,7 +151,7 @@ export function textTermsOf({ terms }: Pick<Tokens, 'terms'>): string[] {
 export function compaction(store: Store): () => boolean {
   const changes = (): number => store.value<number>('SELECT total_changes()') ?? 0;
   // A negative count starts a merge of everything, and a positive one goes on with it.
-  let pages = -64;
+  let pages = -16;
   return () => {
     const before = changes();
     store.sql(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ${pages})`).run();

@@ -66,11 +66,6 @@ export function createSearch(core: Core, { background }: { background: boolean }
     if (!closing.signal.aborted && hasBacklog(db)) await inSlices(db, () => indexOldest(db), closing.signal);
   }
 
-  function forgetLists(): void {
-    postings.forget();
-    semantic?.neighbours.forget();
-  }
-
   function reloadModel(): void {
     replaced = semantic?.close() ?? replaced;
     choice = closing.signal.aborted ? undefined : modelChoice(core);
@@ -126,12 +121,14 @@ export function createSearch(core: Core, { background }: { background: boolean }
     catchUp,
     async purge(signal = closing.signal) {
       await inSlices(db, () => indexOldest(db), signal);
-      forgetLists();
+      // The cached lists stay: they hold only ids, and the next hook would have to read them all again.
+      semantic?.neighbours.forget();
       await inSlices(db, compaction(db), signal);
     },
     async rebuild() {
       startAfresh(db);
-      forgetLists();
+      postings.forget();
+      semantic?.neighbours.forget();
       core.changed('memories');
       await catchUp();
     },
