@@ -49,3 +49,10 @@ export function promptBefore(db: Db, turnId: number): TypedPrompt | undefined {
     .sql<TypedPrompt>(`${TYPED} AND turns.id = ? ORDER BY prompt.id LIMIT 1`)
     .get(previousTurn(db, turnId) ?? null);
 }
+
+/** Whether a turn has prompts, and no person typed any of them. */
+export function isScripted(db: Db, turnId: number | undefined): boolean {
+  return (
+    db.value("SELECT min(untyped) FROM pending_messages WHERE turn_id = ? AND kind = 'prompt'", turnId ?? null) === 1
+  );
+}

@@ -83,3 +83,7 @@ export function currentInLine(db: Db, id: number): number | undefined {
     id,
   );
 }
+
+/** The condition of the index `memories_lasting`, which SQLite uses only if a query repeats it. */
+export const LASTING =
+  "kind = 'observation' AND (edited OR author IN ('user', 'agent') OR author <> 'local' AND type IN ('decision', 'gotcha'))";

@@ -1,3 +1,5 @@
+import { isScripted } from '../conversations/prompts.ts';
+import { LASTING } from '../memory/read.ts';
 import { redactSecrets } from '../text/redact.ts';
 import { describe, isTakenBack } from './describe.ts';
 import type { MemoryKind } from '../contract/memory.ts';
@@ -86,7 +88,7 @@ function savedLately(db: Db, projectId: number | undefined, since: number): { id
     .sql<{ id: number; branch: string | null }>(
       `SELECT id, branch FROM memories INDEXED BY memories_lasting
        WHERE project_id = ? AND at >= ? AND current
-         AND kind = 'observation' AND (edited OR author IN ('user', 'agent') OR author <> 'local' AND type IN ('decision', 'gotcha'))
+         AND ${LASTING}
        ORDER BY at DESC, id DESC LIMIT ${LOOKED_AT}`,
     )
     .all(projectId ?? null, since);
@@ -95,11 +97,7 @@ function savedLately(db: Db, projectId: number | undefined, since: number): { id
 /** The latest turns that changed something or left something open. A question in passing, or a script's run, is neither. */
 function stops(db: Db, rows: Row[], { shared, onlyOpen }: { shared: boolean; onlyOpen: boolean }): Row[] {
   const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
-  const typed = (id: number): boolean =>
-    !db.value(
-      "SELECT min(untyped) FROM pending_messages WHERE turn_id = ? AND kind = 'prompt'",
-      turnsOf(db, id)[0] ?? null,
-    );
+  const typed = (id: number): boolean => !isScripted(db, turnsOf(db, id)[0]);
   const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
   const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
   const last = worked[0] ?? turns.find(({ id }) => typed(id));

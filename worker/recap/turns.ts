@@ -1,6 +1,7 @@
 import type { Memory } from '../contract/memory.ts';
 import type { Commit } from '../contract/recap.ts';
 import { isGuess, isRule } from '../contract/standing.ts';
+import { isScripted } from '../conversations/prompts.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { given } from '../db/clauses.ts';
@@ -77,12 +78,6 @@ export function lastWorkBefore(db: Db, period: Period): number | null {
     period,
   );
   return at ?? null;
-}
-
-function isScripted(db: Db, turnId: number | undefined): boolean {
-  return (
-    db.value("SELECT min(untyped) FROM pending_messages WHERE turn_id = ? AND kind = 'prompt'", turnId ?? null) === 1
-  );
 }
 
 function sizeOf(db: Db, turnId: number | undefined): number {

@@ -1,13 +1,10 @@
 import type { Result } from '../contract/requests.ts';
 import type { Core } from '../core/core.ts';
-import { briefsWhere } from '../memory/read.ts';
+import { briefsWhere, LASTING } from '../memory/read.ts';
 import { rulesInForce } from '../memory/rules.ts';
 
 const LATELY_MS = 30 * 24 * 60 * 60 * 1000;
 const MOST_SAVED = 200;
-/** The condition of the index `memories_lasting`, which SQLite uses only if a query repeats it. */
-const LASTING =
-  "kind = 'observation' AND (edited OR author IN ('user', 'agent') OR author <> 'local' AND type IN ('decision', 'gotcha'))";
 
 /** Each list is latest first. */
 export function overview({ db, clock }: Core, projectId: number | undefined): Result<'memories.overview'> {
