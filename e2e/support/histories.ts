@@ -138,10 +138,10 @@ function opencode(start: number): Script {
   const [tick, sessionId] = [ticker(start), `ses_${randomUUID()}`];
   const quoted = (value: object): string => `'${JSON.stringify(value).replaceAll("'", "''")}'`;
   const writes = [
-    `CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission, time_created, time_updated);
+    `CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission, time_created, time_updated, title);
      CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, data);
      CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, time_created, data)`,
-    `INSERT INTO session VALUES ('${sessionId}', NULL, '${FOLDER}', NULL, ${start}, ${start})`,
+    `INSERT INTO session VALUES ('${sessionId}', NULL, '${FOLDER}', NULL, ${start}, ${start}, 'New session - 2026-03-01')`,
   ];
   let turnStart = 0;
   /** The row comes first, then its parts, and last its end. */

@@ -15,9 +15,6 @@ export interface StoredConversation {
   roams?: number;
 }
 
-/** SQL for the title that people see. A notes file's is stored as its whole path, and shown from its project's top. */
-export const SHOWN_TITLE = `iif(agent = 'notes' AND root <> '' AND instr(title, root) = 1, substr(title, length(root) + 2), title)`;
-
 export function findConversation(db: Db, sessionId: string): StoredConversation | undefined {
   return db
     .sql<StoredConversation>(
@@ -45,19 +42,6 @@ export function moveConversation(db: Db, sessionId: string, { projectId, root }:
 export function moveConversations(db: Db, move: Move): void {
   db.sql('UPDATE conversations SET project_id = @into WHERE project_id = @from').run(move);
   db.sql('UPDATE turns SET filed_project = @into WHERE filed_project = @from').run(move);
-}
-
-/** The first title that a conversation is given stays. */
-export function titleIfUntitled(db: Db, sessionId: string, title: string): void {
-  db.sql("UPDATE conversations SET title = ? WHERE session_id = ? AND title = ''").run(title, sessionId);
-}
-
-/** Takes the title away, or only this title. A word stands in its place, so that no import brings it back. */
-export function clearTitle(db: Db, sessionId: string, title: string | null = null): void {
-  db.sql("UPDATE conversations SET title = '(Forgotten)' WHERE session_id = ? AND title = coalesce(?, title)").run(
-    sessionId,
-    title,
-  );
 }
 
 /** Widens a conversation's span to take in this time, unless it is within `slack` of the end. */

@@ -2,8 +2,9 @@ import type { Action, MessageKind } from '../contract/activity.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { clearTitle, extendSpan } from './conversations.ts';
+import { extendSpan } from './conversations.ts';
 import type { Origin } from './origin.ts';
+import { clearTitle } from './titles.ts';
 import type { StoredTurn } from './turns.ts';
 
 export interface NewMessage {

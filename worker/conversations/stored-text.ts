@@ -9,9 +9,9 @@ import { sourceOfInput, sourceOfOutput } from '../tool-calls/secret-source.ts';
 import { hashOf } from './occurrences.ts';
 
 export const TITLES: StoredText = {
-  next: 'SELECT session_id AS key, title FROM conversations WHERE session_id > ? ORDER BY session_id LIMIT 1',
+  next: 'SELECT session_id AS key, title, agent_title FROM conversations WHERE session_id > ? ORDER BY session_id LIMIT 1',
   firstKey: '',
-  update: 'UPDATE conversations SET title = @title WHERE session_id = @key',
+  update: 'UPDATE conversations SET title = @title, agent_title = @agent_title WHERE session_id = @key',
 };
 
 export const TURN_BRANCHES: StoredText = {

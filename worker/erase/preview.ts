@@ -1,3 +1,4 @@
+import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Erasure } from '../privacy/erasures.ts';
 import type { ForgetPreview, ForgetTarget, NamedMemory } from '../contract/forget.ts';
 import type { Core } from '../core/core.ts';
@@ -25,7 +26,7 @@ export async function previewOf({ db }: Core, plan: Plan, target: ForgetTarget):
       count: conversations.length,
       items: db
         .sql<{ sessionId: string; title: string }>(
-          `SELECT session_id AS sessionId, title FROM conversations WHERE session_id IN ${AMONG} ORDER BY last_at DESC`,
+          `SELECT session_id AS sessionId, ${SHOWN_TITLE} AS title FROM conversations WHERE session_id IN ${AMONG} ORDER BY last_at DESC`,
         )
         .all(first(conversations)),
     },

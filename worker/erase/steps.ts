@@ -1,6 +1,7 @@
 // Carries out an erasure in small steps. Each can be done twice, so one that was cut short simply starts again.
-import { clearTitle, deleteConversation, moveConversation } from '../conversations/conversations.ts';
+import { deleteConversation, moveConversation } from '../conversations/conversations.ts';
 import { deleteHalfCalls, eraseText } from '../conversations/messages.ts';
+import { clearAgentTitle, clearTitle } from '../conversations/titles.ts';
 import { deleteTurn, makeTurnPrivate } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
@@ -17,6 +18,7 @@ import {
   addMark,
   keepJobOut,
   keepStoredTurnOut,
+  keepTitlesOut,
   keyOfNote,
   markForgottenUntil,
   markProjectForgotten,
@@ -35,9 +37,25 @@ export function beginErasure(core: Core, erasure: Erasure): void {
       sealBatches(core, sessionId);
     }
     for (const turnId of erasure.turns) makeTurnPrivate(db, turnId, 'forgotten');
+    for (const sessionId of conversationsTouched(db, erasure)) {
+      keepTitlesOut(db, sessionId);
+      clearAgentTitle(db, sessionId);
+    }
     if (erasure.projectId !== undefined) markProjectForgotten(db, erasure.projectId, now);
     oweErasure(core, erasure);
   });
+}
+
+function conversationsTouched(db: Db, { conversations, turns, messages, memories }: Erasure): string[] {
+  // The memories of whole conversations are many, and name no other.
+  const named = conversations.length > 0 ? [] : memories;
+  const partly = db.values<string>(
+    `SELECT session_id FROM json_each(?) one CROSS JOIN turns ON turns.id = one.value
+     UNION SELECT session_id FROM json_each(?) one CROSS JOIN pending_messages part ON part.id = one.value
+     UNION SELECT session_id FROM json_each(?) one CROSS JOIN memories ON memories.id = one.value WHERE session_id IS NOT NULL`,
+    ...[turns, messages, named].map((ids) => JSON.stringify(ids)),
+  );
+  return [...conversations, ...partly];
 }
 
 /** Deletes a memory and marks its uids, so that an import does not bring it back. */

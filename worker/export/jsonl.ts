@@ -11,6 +11,9 @@ export interface Scope {
 const flag = (column: string): string => `json(iif(${column}, 'true', 'false'))`;
 const inScope = (column: string): string => `(@project IS NULL OR ${column} = @project)`;
 const TURN_IN_SCOPE = inScope('coalesce(filed_project, project_id)');
+/** A title may speak of any turn of its conversation. */
+const WHOLLY_IN_SCOPE = `(@project IS NULL OR NOT EXISTS (
+  SELECT 1 FROM turns WHERE session_id = conversations.session_id AND coalesce(filed_project, project_id) <> @project))`;
 
 const MESSAGE = `json_object('id', message.id, 'kind', message.kind, 'key', tool_use_id, 'line', message.line_id,
   'byHook', ${flag('by_hook')}, 'tool', tool, 'action', action, 'label', label, 'neverRan', ${flag('never_ran')},
@@ -35,9 +38,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   ],
   conversation: [
     `'sessionId', session_id, 'project', coalesce(CAST(@project AS INTEGER), project_id), 'agent', agent, 'folder', folder, 'root', root,
-     'title', iif(@project IS NULL OR NOT EXISTS (
-       SELECT 1 FROM turns WHERE session_id = conversations.session_id AND coalesce(filed_project, project_id) <> @project
-     ), title, ''),
+     'title', iif(${WHOLLY_IN_SCOPE}, title, ''),
      'startedAt', started_at, 'lastAt', last_at`,
     `conversations WHERE ${inScope('project_id')} OR session_id IN (SELECT session_id FROM turns WHERE filed_project = @project)
      ORDER BY session_id`,
@@ -59,6 +60,11 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     `'turn', turn_id, 'message', ${MESSAGE}`,
     `${MESSAGES} CROSS JOIN conversations USING (session_id) CROSS JOIN turns ON turns.id = turn_id
      WHERE job_id IS NULL AND ${TURN_IN_SCOPE} ORDER BY message.id`,
+  ],
+  // After the work that it describes, since it stays out with any of that.
+  agentTitle: [
+    `'sessionId', session_id, 'text', agent_title, 'chosen', ${flag('agent_title_chosen')}, 'at', agent_title_at`,
+    `conversations WHERE agent_title IS NOT NULL AND ${inScope('project_id')} AND ${WHOLLY_IN_SCOPE} ORDER BY session_id`,
   ],
   deleted: ["'uid', uid, 'edit', edit, 'at', at", 'memory_deletions'],
   memory: [

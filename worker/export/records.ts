@@ -138,6 +138,7 @@ export const recordSchema = z.discriminatedUnion('record', [
     messages: z.array(message),
   }),
   z.object({ record: z.literal('halfCall'), turn: id, message }),
+  z.object({ record: z.literal('agentTitle'), sessionId: key, text, chosen: z.boolean(), at }),
   z.object({ record: z.literal('deleted'), uid: key, edit: edit.or(z.literal('')), at }),
   memory,
   z.object({ record: z.literal('superseded'), memory: id, by: id }),

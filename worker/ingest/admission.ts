@@ -6,7 +6,7 @@ import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
 import { followCall } from '../filing/follow-work.ts';
 import { type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
-import { keysOf } from '../privacy/marks.ts';
+import { keepTitlesOut, keysOf } from '../privacy/marks.ts';
 import { reportAccess } from '../projects/access.ts';
 import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
 import { type Arrival, keepCallOut, keepOutForGood, refuseCall, refuseInTurn } from './refusals.ts';
@@ -82,9 +82,14 @@ export function inConversation(core: Core, event: Arrival, store: (admitted: Adm
     if (known) return { ok: true, id: known };
     const at = event.at ?? core.clock.now();
     const conversation = whyKeptOut(core, { run: event }) ?? admit(core, event, at);
-    if (typeof conversation !== 'string') return store({ at, conversation });
-    keepOutForGood(core, event, conversation, at);
-    return { ok: false, reason: conversation };
+    if (typeof conversation === 'string') {
+      keepOutForGood(core, event, conversation, at);
+      return { ok: false, reason: conversation };
+    }
+    const stored = store({ at, conversation });
+    if (!stored.ok && stored.reason !== 'machine-written' && stored.reason !== 'empty')
+      keepTitlesOut(core.db, event.sessionId);
+    return stored;
   });
 }
 

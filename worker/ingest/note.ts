@@ -1,5 +1,5 @@
-import { titleIfUntitled } from '../conversations/conversations.ts';
 import { insertMessage } from '../conversations/messages.ts';
+import { titleIfUntitled } from '../conversations/titles.ts';
 import { endTurn, insertTurn, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { deleteJob, insertJob, type Queue } from '../jobs/insert.ts';

@@ -1,8 +1,9 @@
-import { findConversation, titleIfUntitled } from '../conversations/conversations.ts';
+import { findConversation } from '../conversations/conversations.ts';
 import { insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
 import { hangTurnOn } from '../conversations/rewinds.ts';
+import { titleIfUntitled } from '../conversations/titles.ts';
 import { linkOpeningLine, makeTurnPrivate, turnOfLine, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';

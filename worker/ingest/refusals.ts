@@ -8,7 +8,7 @@ import type { Core } from '../core/core.ts';
 import { Db } from '../db/db.ts';
 import { foldersKeptOut } from '../privacy/exclusion.ts';
 import { isKeptOut, whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
-import { addMark, keepAgentOut, keepLineOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';
+import { addMark, keepAgentOut, keepLineOut, keepTitlesOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';
 import { extendPausesTo } from '../privacy/pauses.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { openTurn } from './turns.ts';
@@ -27,14 +27,16 @@ export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason
   const { db } = core;
   const { sessionId, importId } = event;
   if (reason === 'switched-off' && importId === undefined) extendPausesTo(core, at);
+  const known = findConversation(db, sessionId);
+  // History that an import passes over for a setting's sake can be imported once that is changed.
+  const forNow = importId !== undefined && (reason === 'excluded' ? !known : event.switchedOffSince === 0);
+  if (known || !forNow) keepTitlesOut(db, sessionId);
   if (reason !== 'switched-off' && reason !== 'excluded') return;
   if (reason === 'excluded') foldersKeptOut(core).add(event.cwd);
-  const known = findConversation(db, sessionId);
   // The agent has only stepped into an excluded folder, and the rest of its turn may be elsewhere.
   const passing = reason === 'excluded' && known && event.part !== 'prompt' && !isKeptOut(core, { sessionId });
   if (passing) return void keepCallOut(core, event);
-  // History that an import passes over for a setting's sake can be imported once that is changed.
-  if (importId !== undefined && (reason === 'excluded' ? !known : event.switchedOffSince === 0)) return;
+  if (forNow) return;
   keepTurnOut(db, event);
   // Hooks without ids belong to the latest turn, which must not be the one before this.
   if (known && event.part === 'prompt' && !event.line && !event.promptId)

@@ -2,6 +2,7 @@ import type { Origin } from '../conversations/origin.ts';
 import { delegationResult, rewriteResult } from '../conversations/reports.ts';
 import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
+import { keepTitlesOut } from '../privacy/marks.ts';
 import { cleanText, KEEP } from '../text/clean.ts';
 import { trim } from '../text/text.ts';
 
@@ -19,7 +20,8 @@ export function ingestReport(
   at: number,
 ): void {
   const result = delegationResult(core.db, sessionId, toolUseId);
-  if (!result || isKeptOut(core, { capturedAt: at, output: { output: report, cwd } })) return;
+  if (!result) return;
+  if (isKeptOut(core, { capturedAt: at, output: { output: report, cwd } })) return keepTitlesOut(core.db, sessionId);
   const text = cleanText(core.settings, report, KEEP.output).trim();
   const earlier = result.body.startsWith(HEADING) ? `${result.body}\n\n` : HEADING;
   if (text && !earlier.includes(text)) rewriteResult(core, result.id, trim(earlier + text, 2 * KEEP.output));

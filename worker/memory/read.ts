@@ -1,6 +1,6 @@
 import type { Memory, MemoryBrief, SummarySections } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
-import { SHOWN_TITLE } from '../conversations/conversations.ts';
+import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Db } from '../db/db.ts';
 
 const BRIEF_COLUMNS = `memories.id, kind, type, title, 

@@ -25,6 +25,15 @@ export function keepSessionOut(db: Db, sessionId: string): void {
   addMark(db, `session ${sessionId}`);
 }
 
+/** An agent titles a conversation from all of it. So once any part is kept out or forgotten, its later titles are too. */
+export function keepTitlesOut(db: Db, sessionId: string): void {
+  addMark(db, keyOfTitles(sessionId));
+}
+
+export function keyOfTitles(sessionId: string): string {
+  return `title ${keyOf(sessionId)}`;
+}
+
 /** A transcript gives a call's result apart from its input, which alone says what the call touched. */
 export function keyOfCall({ sessionId, promptId, line }: Origin, toolUseId: string): string {
   return `call ${promptId || (mayRepeat(toolUseId) && line?.turn) || sessionId} ${toolUseId}`;

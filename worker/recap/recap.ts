@@ -1,3 +1,4 @@
+import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Db } from '../db/db.ts';
 import { laterWords } from '../recall/last-word.ts';
 import type { Search } from '../search/search.ts';
@@ -103,7 +104,9 @@ function conversationOf(db: Db, turns: Work[]): RecapConversation {
   const sessionId = turns[0]?.sessionId ?? '';
   const { title = '', agent = '' } =
     db
-      .sql<{ title: string; agent: string }>('SELECT title, agent FROM conversations WHERE session_id = ?')
+      .sql<{ title: string; agent: string }>(
+        `SELECT ${SHOWN_TITLE} AS title, agent FROM conversations WHERE session_id = ?`,
+      )
       .get(sessionId) ?? {};
   return { sessionId, title, agent, turns: turns.length, files: filesIn(turns), lines: [] };
 }

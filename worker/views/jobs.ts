@@ -1,7 +1,7 @@
 import type { FailureGroup, Job, Page } from '../contract/activity.ts';
 import type { Parsed } from '../contract/requests.ts';
 import type { Usage } from '../contract/usage.ts';
-import { SHOWN_TITLE } from '../conversations/conversations.ts';
+import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Core } from '../core/core.ts';
 import { given, pageOf } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';

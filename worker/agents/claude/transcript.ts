@@ -75,7 +75,7 @@ export const transcriptFormat: LineFormat = {
       context.branch = line.gitBranch || undefined;
       context.subagent = Boolean(line.isSidechain);
       context.agentId = line.agentId || undefined;
-      return line.uuid || lineKey();
+      return (context.lastLine = line.uuid || lineKey());
     };
 
     if (record.type === 'user') {
@@ -95,7 +95,7 @@ export const transcriptFormat: LineFormat = {
         recorder.interject(lineId, promptingOf(typedText(line.attachment.prompt), false, line.entrypoint ?? ''));
     } else if (record.type === 'system' && !record.isSidechain) {
       readSystem(record, recorder);
-    }
+    } else readTitle(record, recorder);
   },
 };
 
@@ -170,6 +170,14 @@ function readSystem(line: Record<string, unknown>, recorder: Recorder): void {
     recorder.locate({ timestamp: line.timestamp });
     recorder.reply({ id: `${field(line, 'parentUuid')}:output`, text, final: true });
   }
+}
+
+function readTitle(line: Record<string, unknown>, { context, titles }: Recorder): void {
+  // Older versions write a summary of any conversation into whichever file is open.
+  if (line.type === 'summary') titles.nameUpTo(field(line, 'leafUuid'), field(line, 'summary'));
+  else if (context.turn && line.sessionId && line.sessionId !== context.sessionId) return;
+  else if (line.type === 'ai-title') titles.name({ text: field(line, 'aiTitle'), chosen: false });
+  else if (line.type === 'custom-title') titles.name({ text: field(line, 'customTitle'), chosen: true });
 }
 
 function blockId(lineId: string, index: number): string {

@@ -10,6 +10,7 @@ import { keyOf } from '../../text/text.ts';
 import { textsOf } from '../kit/output.ts';
 import { isAllHidden, type LineFormat, type Recorder } from '../kit/recorder.ts';
 import { callOfItem, resultOf, toolUseOf } from './calls.ts';
+import { titleInIndex } from './titles.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -70,6 +71,8 @@ export const rolloutFormat: LineFormat = {
   telltale:
     /"type": ?"(?:session_meta|response_item|event_msg|turn_context|function_call|input_text)"|"record_type":|"instructions":/,
   bulk: /^\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:compacted"|world_state"|\w+","payload":\{"type":"(?:reasoning|exec_command_end|mcp_tool_call_end)")/,
+
+  titleBeside: titleInIndex,
 
   read(record, recorder) {
     const payload = (): Fields => parse(envelopeSchema, record).payload;
@@ -173,6 +176,8 @@ function readEvent(event: Fields, ordinal: unknown, recorder: Recorder): void {
       state.foreign = state.turnId?.startsWith('external-import-turn-');
       state.anchor = keyOf(field(event, 'turn_id') || state.anchor);
       return;
+    case 'thread_name_updated':
+      return recorder.titles.name({ text: field(event, 'thread_name'), chosen: true });
     case 'thread_rolled_back':
       return recorder.context.subagent ? undefined : recorder.takeBack(parse(rollbackSchema, event).num_turns);
     case 'task_complete':

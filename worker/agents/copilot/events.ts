@@ -4,6 +4,7 @@ import { parse } from '../../contract/rpc.ts';
 import { isFailure } from '../kit/output.ts';
 import type { LineFormat, Recorder } from '../kit/recorder.ts';
 import { resultOf, useOf } from './calls.ts';
+import { titleInWorkspace } from './titles.ts';
 
 const id = z.string().min(1).max(512);
 const text = z.string().nullish();
@@ -115,5 +116,6 @@ export const eventsFormat: LineFormat = {
   telltale: /"type": ?"(?:session\.(?:start|resume)|(?:user|assistant)\.message|tool\.execution_\w+)"/,
   bulk: /^\{"type":"(?:hook\.|model\.|assistant\.reasoning|session\.compaction)/,
   begin: (path) => ({ sessionId: conversationOf(path) }),
+  titleBeside: titleInWorkspace,
   read: (record, recorder) => READERS.get(record.type)?.(record, recorder),
 };

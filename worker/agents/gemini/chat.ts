@@ -56,6 +56,7 @@ export const chatFormat: LineFormat = {
     else if (record.type === 'gemini') readModel(parse(messageSchema, record), recorder);
     else if (recorder.context.subagent)
       return isRecord(record.$set) && record.$set.summary ? recorder.handBack() : undefined;
+    else if (isRecord(record.$set)) recorder.titles.name({ text: field(record.$set, 'summary'), chosen: false });
     // It is also how Gemini drops a prompt that the API refused.
     else if ('$rewindTo' in record) recorder.takeBackFrom(field(record, '$rewindTo'));
     else if (record.type === 'error' || (record.type === 'info' && record.content === 'Request cancelled.'))

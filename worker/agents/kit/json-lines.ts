@@ -2,11 +2,12 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type { Core } from '../../core/core.ts';
 import { readBytes, START_BYTES } from '../../core/files.ts';
+import { ingestTitle } from '../../ingest/title.ts';
 import { redactSecrets } from '../../text/redact.ts';
 import type { History, Reading } from './agent.ts';
 import { isCompressed, isJsonLines, nameOf, plainSize } from './lines.ts';
 import { FINISHED_AFTER, readTranscript, type Position } from './pass.ts';
-import type { LineFormat } from './recorder.ts';
+import type { Context, LineFormat } from './recorder.ts';
 
 interface Cursor {
   /** Nothing before this byte is left to store. */
@@ -69,6 +70,7 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
   const finishedAt = reading.mayGrow && !isCompressed(path) ? Math.min(stats.mtimeMs, now) + FINISHED_AFTER : now;
   const replyStandsAt = Math.min(stats.mtimeMs, now) + (format.replyStandsAfter ?? Infinity);
   let done = false;
+  let context: Context | undefined;
   await readTranscript(
     core,
     { path, format, size: stats.size, mtimeMs: stats.mtimeMs },
@@ -83,6 +85,7 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
       onSlice(position, settled) {
         const offset = Math.max(skipTo, position.offset);
         done = settled;
+        ({ context } = position);
         reading.onSlice({
           cursor: () =>
             serialized({ offset, position, checksum: checksumOf(path, offset), stamp: settled ? stamp : null }),
@@ -91,6 +94,12 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
       },
     },
   );
+  const title = context && !context.subagent && (await format.titleBeside?.(path, context.sessionId));
+  if (title && context && !reading.signal.aborted) {
+    const { sessionId, at } = context;
+    await core.db.nextSlice();
+    core.db.unsynced(() => ingestTitle(core, sessionId, { ...title, at }));
+  }
   return done ? undefined : Math.min(finishedAt, replyStandsAt > now ? Math.ceil(replyStandsAt) : Infinity);
 }
 

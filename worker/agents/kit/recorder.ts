@@ -10,6 +10,7 @@ import { ingestUnreadable } from '../../ingest/unreadable.ts';
 import { sealBatches } from '../../jobs/batches.ts';
 import { keepAgentOut } from '../../privacy/marks.ts';
 import { stripTags } from '../../text/strip-tags.ts';
+import { type Naming, Titles } from './titles.ts';
 
 /** What the lines so far say about the next one. It is stored with a file's offset, so it holds no captured text. */
 export interface Context {
@@ -33,6 +34,8 @@ export interface Context {
   state?: 'open' | 'ended';
   /** How many turns were taken back since the last prompt. */
   undone?: number;
+  /** The id of the last line that was read, where a title may name it. */
+  lastLine?: string;
   /** What else the agent's format has to remember, as flat JSON. */
   own?: object;
 }
@@ -71,6 +74,8 @@ export interface LineFormat {
   begin?(path: string): Partial<Context>;
   /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */
   replyStandsAfter?: number;
+  /** The conversation's title, if the agent keeps it in another file. */
+  titleBeside?(path: string, sessionId: string): Promise<Naming | undefined>;
   /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
   read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
 }
@@ -83,6 +88,7 @@ export function isAllHidden(text: string): boolean {
 /** Turns what a format finds in one file into calls of the ingest functions. It knows where turns begin and end. */
 export class Recorder {
   readonly context: Context;
+  readonly titles: Titles;
   /** While set, lines are read only to learn which turns are private. */
   skipping = false;
   readonly #core: Core;
@@ -102,12 +108,13 @@ export class Recorder {
     this.#format = format;
     this.#core = core;
     this.context = context;
+    this.titles = new Titles(core, context);
     this.#importId = importId;
   }
 
   /** Whether text is waiting for a later line. The stored offset stays behind it, since the text cannot be stored. */
   get holding(): boolean {
-    return Boolean(this.#opener ?? this.#reply);
+    return Boolean(this.#opener ?? this.#reply) || this.titles.holding;
   }
 
   /** Takes the time and place that a line gives. The first folder named is where the agent started. */
@@ -129,6 +136,7 @@ export class Recorder {
   /** A prompt of which later lines say more, such as that it is only a copy. It opens its turn when the agent answers it, or gives up on it. */
   propose(opener: Opener): void {
     this.#opener = { ...opener, at: this.context.at };
+    this.titles.sawPrompt(opener.id, opener.text);
   }
 
   /** Opens the turn of the prompt that is waiting, with what later lines have shown of it. */
@@ -309,6 +317,7 @@ export class Recorder {
     // With no text, a prompt that is being skipped opens its turn and stores nothing.
     const blanked = this.skipping && !prompting.byMachine && !isWhollyPrivate(prompting.text);
     ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, at, ...(blanked && { text: '' }) });
+    this.titles.sawPrompt(line.id, prompting.text);
   }
 
   #origin(line: Line): Origin & { line: Line } {

@@ -5,6 +5,7 @@ export interface Session {
   /** The conversation that it belongs to: itself, unless it is a subagent's. */
   root: string;
   directory: string;
+  title: string;
   permission: string | null;
   createdAt: number;
   updatedAt: number;
@@ -37,7 +38,7 @@ export class OpenCodeDatabase {
   /** Oldest first, so that a parent comes before its subagents and an original before its forks. */
   sessions(updatedAfter: number, also: string[]): Session[] {
     return this.#all(
-      `SELECT id, directory, permission, time_created AS createdAt, time_updated AS updatedAt, (
+      `SELECT id, directory, title, permission, time_created AS createdAt, time_updated AS updatedAt, (
          WITH RECURSIVE above (id, parent) AS (
            SELECT own.id, own.parent_id UNION SELECT session.id, parent_id FROM session JOIN above ON session.id = parent
          ) SELECT coalesce(max(id) FILTER (WHERE parent IS NULL), own.id) FROM above

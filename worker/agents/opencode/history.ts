@@ -29,6 +29,8 @@ interface Place {
 
 /** A row's time is taken a little before its commit. */
 const COMMIT_LAG = MINUTE;
+/** What a conversation is called until it has a title. */
+const PLACEHOLDER = /^New session - \d{4}-/;
 const DATABASE = /(?<=(?:^|[\\/])opencode(?:-[\w.-]+)?\.db)(?:-wal)?$/;
 
 /** OpenCode keeps all conversations in one database, and updates rows in place. A message is read once it is complete. */
@@ -111,6 +113,7 @@ async function readFrom(
         if (!recorder.holding) cursor.recent[session.id] = { after: key, context: { ...recorder.context } };
         return true;
       }
+      if (!PLACEHOLDER.test(session.title)) recorder.titles.name({ text: session.title, chosen: false });
       if (finished) {
         recorder.rest(true);
         delete cursor.recent[session.id];

@@ -10,10 +10,11 @@ import { replacements } from './002/search.ts';
 import { secrets } from './002/secrets.ts';
 import { sharing } from './002/sharing.ts';
 import { spending } from './002/spending.ts';
+import { titles } from './002/titles.ts';
 import { truth } from './002/truth.ts';
 
 const FORMAT_1 = [core, search, recall, imports];
-const FORMAT_2 = [agents, truth, privacy, replacements, spending, projects, profiles, secrets, sharing];
+const FORMAT_2 = [agents, truth, privacy, replacements, spending, projects, profiles, secrets, sharing, titles];
 
 /**
  * Migration n takes a database from format n - 1 to n. Each is literal text, and a test pins the hash of

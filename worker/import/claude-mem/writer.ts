@@ -1,6 +1,7 @@
 import { promptingOf } from '../../agents/claude/prompts.ts';
-import { extendSpan, titleIfUntitled, type StoredConversation } from '../../conversations/conversations.ts';
+import { extendSpan, type StoredConversation } from '../../conversations/conversations.ts';
 import { occurrenceOf } from '../../conversations/occurrences.ts';
+import { titleIfUntitled } from '../../conversations/titles.ts';
 import { latestTurn } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { admit } from '../../ingest/admission.ts';

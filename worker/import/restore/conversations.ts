@@ -1,5 +1,6 @@
-import { extendSpan, titleIfUntitled } from '../../conversations/conversations.ts';
+import { extendSpan } from '../../conversations/conversations.ts';
 import { takeBack } from '../../conversations/rewinds.ts';
+import { titleIfUntitled } from '../../conversations/titles.ts';
 import {
   endTurn,
   fileTurn,
@@ -14,6 +15,7 @@ import {
 import type { RecordOf } from '../../export/records.ts';
 import { admit } from '../../ingest/admission.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
+import { keepTitlesOut } from '../../privacy/marks.ts';
 import { projectOfFolder, saveFolder } from '../../projects/folders.ts';
 import { findProject, insertProject, nameProject, type ProjectIdentity } from '../../projects/projects.ts';
 import type { RestoredProject, Restoring } from './restoring.ts';
@@ -85,6 +87,7 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
     filedUnder === null ||
     (!record.private && isKeptOut(core, { sessionId, project: filedUnder ?? conversation, at: startedAt }))
   ) {
+    if (conversation) keepTitlesOut(db, sessionId);
     turns.set(record.id, null);
     return;
   }

@@ -3,6 +3,7 @@ import { parse, Refusal } from '../../contract/rpc.ts';
 import { decode, hasCode } from '../../core/files.ts';
 import { inSlices } from '../../core/slices.ts';
 import { FORMAT, headerSchema, recordSchema, type ExportRecord } from '../../export/records.ts';
+import { ingestTitle } from '../../ingest/title.ts';
 import { linkReplacement } from '../../memory/standing.ts';
 import { addMark, markForgottenUntil } from '../../privacy/marks.ts';
 import { addPastPause } from '../../privacy/pauses.ts';
@@ -139,6 +140,8 @@ function store(restoring: Restoring, record: Exclude<ExportRecord, { record: 'en
       return restoreJob(restoring, record);
     case 'halfCall':
       return restoreHalfCall(restoring, record);
+    case 'agentTitle':
+      return ingestTitle(restoring.core, record.sessionId, record);
     case 'deleted':
       return restoreDeletion(restoring, record);
     case 'memory':

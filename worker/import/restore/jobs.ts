@@ -7,7 +7,7 @@ import type { MessageRecord, RecordOf } from '../../export/records.ts';
 import { joinBatch } from '../../jobs/batches.ts';
 import { insertJob } from '../../jobs/insert.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
-import { keyOfNote } from '../../privacy/marks.ts';
+import { keepTitlesOut, keyOfNote } from '../../privacy/marks.ts';
 import { cleanJson } from '../../text/clean.ts';
 import { isRecord } from '../../text/json.ts';
 import { KEEP_RESTORED, type Restoring } from './restoring.ts';
@@ -69,12 +69,14 @@ export function restoreHalfCall(restoring: Restoring, { message, ...record }: Re
 function isMessageKeptOut({ core, conversations }: Restoring, turn: StoredTurn, message: MessageRecord): boolean {
   const { kind, key, line, action, body } = message;
   const cwd = conversations.get(turn.sessionId)?.folder ?? '';
-  return isKeptOut(core, {
+  const keptOut = isKeptOut(core, {
     // A section that was forgotten before the export was made has no text, and its key keeps it so.
     keys: [line, kind === 'note' && body ? keyOfNote(key) : undefined],
     call: isRecord(body) ? { use: { tool: '', action: action ?? 'other', input: body }, cwd } : undefined,
     output: kind === 'tool_result' ? { output: body, cwd } : undefined,
   });
+  if (keptOut) keepTitlesOut(core.db, turn.sessionId);
+  return keptOut;
 }
 
 function check(messages: MessageRecord[]): void {
