@@ -10,9 +10,14 @@ const QUIET = { afterStart: 3 * SECOND, afterWork: 5 * MINUTE };
  * Call the function that it returns at each sign of work.
  */
 export function releaseMemoryWhenQuiet(): () => void {
-  setTimeout(collect, QUIET.afterStart).unref();
-  let afterWork: NodeJS.Timeout | undefined;
-  return () => void (afterWork = afterWork?.refresh() ?? setTimeout(collect, QUIET.afterWork).unref());
+  let timer: NodeJS.Timeout | undefined;
+  const collectAfter = (ms: number): NodeJS.Timeout =>
+    setTimeout(() => {
+      timer = undefined;
+      collect();
+    }, ms).unref();
+  timer = collectAfter(QUIET.afterStart);
+  return () => void (timer = timer?.refresh() ?? collectAfter(QUIET.afterWork));
 }
 
 function collect(): void {

@@ -1,4 +1,5 @@
 import Database from 'better-sqlite3';
+import { readFileSync, writeSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { seeded } from '../../e2e/support/random.ts';
@@ -52,4 +53,18 @@ test('it does not wait for a reader of an older state, and says why', async () =
   reader.exec('COMMIT');
   await wipeTraces(db, signal);
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
+});
+
+test('a page whose header is damaged keeps its rows', async () => {
+  const { db } = await churned();
+  db.connection.pragma('wal_checkpoint(TRUNCATE)');
+  const { at, size } = db.row<{ at: number; size: number }>(
+    "SELECT (pageno - 1) * pgsize AS at, pgsize AS size FROM dbstat WHERE name = 'churn' AND pagetype = 'leaf' AND ncell > 3",
+  );
+  // It now says that the cells start at its very end.
+  writeSync(db.file(), Uint8Array.of(size >> 8, 0), 0, 2, at + 5);
+  const page = () => readFileSync(db.connection.name).subarray(at, at + size);
+  const before = page();
+  await wipeTraces(db, signal);
+  expect(page()).toEqual(before);
 });

@@ -37,8 +37,6 @@ export async function wipeTraces(db: Db, signal: AbortSignal): Promise<void> {
     hasPointerMaps: numberOf(connection, 'auto_vacuum') > 0,
   };
   const buffer = Buffer.alloc(BYTES_A_SLICE);
-  if (numberOf(connection, 'page_count') >= MOST_PAGES)
-    throw new Refusal('The database is too large to be wiped. Export it, and import that afresh.');
   // From the end, because giving space back moves whole pages towards the start.
   for (let last = numberOf(connection, 'page_count'); last > 0;) {
     await db.nextSlice();
@@ -49,6 +47,8 @@ export async function wipeTraces(db: Db, signal: AbortSignal): Promise<void> {
     emptyLog(connection, 'FULL');
     db.transaction(() => {
       if (version !== numberOf(connection, 'data_version')) return;
+      if (numberOf(connection, 'page_count') >= MOST_PAGES)
+        throw new Refusal('The database is too large to be wiped. Export it, and import that afresh.');
       wipeFrom(db, first, layout, buffer);
       last = first - 1;
     });
@@ -65,7 +65,7 @@ function wipeFrom(db: Db, first: number, layout: Layout, buffer: Buffer): void {
   const zeros = Buffer.alloc(pageSize);
   for (let start = 0, number = first; start + pageSize <= length; start += pageSize, number++) {
     const unused = holdsRows(number, layout) && unusedPartOf(buffer.subarray(start, start + pageSize));
-    if (unused && unused.length > 0 && unused.compare(zeros, 0, unused.length) !== 0)
+    if (unused && unused.compare(zeros, 0, unused.length) !== 0)
       writeSync(db.file(), zeros, 0, unused.length, offset + unused.byteOffset - buffer.byteOffset);
   }
   // SQLite would write its cached copies back.
@@ -80,10 +80,17 @@ function holdsRows(number: number, { pageSize, hasPointerMaps }: Layout): boolea
   return number !== 1 && number !== lockPage && !isPointerMap;
 }
 
-/** What lies between a b-tree page's list of cells and the cells. `secure_delete` has cleared every other free byte. */
+/**
+ * What lies between a b-tree page's list of cells and the cells. `secure_delete` has cleared every other free byte.
+ * A damaged page, whose list names a cell in that space, is left whole for whoever may salvage it.
+ */
 function unusedPartOf(page: Buffer): Buffer | undefined {
   const header = HEADERS.get(page.readUInt8(0));
-  return header ? page.subarray(header + 2 * page.readUInt16BE(3), page.readUInt16BE(5) || page.length) : undefined;
+  if (!header) return undefined;
+  const [start, end] = [header + 2 * page.readUInt16BE(3), page.readUInt16BE(5) || 2 ** 16];
+  if (start >= end || end > page.length) return undefined;
+  for (let at = header; at < start; at += 2) if (page.readUInt16BE(at) < end) return undefined;
+  return page.subarray(start, end);
 }
 
 /** Copies the log into the file. It does not wait for readers, since hooks would wait too. */

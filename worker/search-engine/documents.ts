@@ -144,22 +144,6 @@ export function textTermsOf({ terms }: Pick<Tokens, 'terms'>): string[] {
   return [...new Set(terms.split('\n')[1]?.trim().split(' '))];
 }
 
-/**
- * A removed document's terms stay in FTS5's segments until those are merged. Returns a step that merges a little,
- * and answers false once all the segments that exist now have become one.
- */
-export function compaction(store: Store): () => boolean {
-  const changes = (): number => store.value<number>('SELECT total_changes()') ?? 0;
-  // A negative count starts a merge of everything, and a positive one goes on with it.
-  let pages = -16;
-  return () => {
-    const before = changes();
-    store.sql(`INSERT INTO search_terms (search_terms, rank) VALUES ('merge', ${pages})`).run();
-    pages = Math.abs(pages);
-    return changes() - before > 1;
-  };
-}
-
 /** Whether FTS5's lists disagree with the documents. */
 export function termFaults(store: Store): string[] {
   try {

@@ -6,6 +6,7 @@ import { testSearch } from '../../e2e/support/test-search.ts';
 import { writeNumber } from '../db/numbers.ts';
 import { wipeTraces } from '../db/wipe.ts';
 import { retireMemory } from '../memory/standing.ts';
+import { compaction } from '../search-engine/segments.ts';
 import { backlogSize } from './backlog.ts';
 import { indexFaults } from './check.ts';
 import { GATHER_MS } from './indexing-task.ts';
@@ -87,6 +88,38 @@ test.each([0, 1000])('after a purge no trace of deleted text is in the file, bes
   expect(['memoryvv', 'promptvv', 'outputvv'].flatMap((end) => filesHolding(sandbox.data, end))).toEqual([]);
   expect(await titles('make')).toEqual(['Bash: make']);
   expect(indexFaults(db)).toEqual([]);
+});
+
+test('a compaction goes on to its end while newer rows are indexed', async () => {
+  const { core, search, projectId, remember } = await testSearch(undefined, false);
+  const { db } = core;
+  seedMemories(core, 3000);
+  const id = remember('zzzforgottenvv');
+  await search.purge();
+  db.sql('DELETE FROM memories WHERE id = ?').run(id);
+  const hook = () => search.match('apples', { projectId, kinds: ['observation'], limit: 1 });
+  hook();
+
+  for (const step = compaction(db); db.transaction(step);)
+    for (let segment = 0; segment < 2 && db.value<number>('SELECT count(*) FROM memories')! < 3002; segment++) {
+      remember('apples');
+      hook();
+    }
+  expect(db.value("SELECT count(*) FROM search_terms_data WHERE instr(block, CAST('forgottenvv' AS BLOB))")).toBe(0);
+  expect(indexFaults(db)).toEqual([]);
+});
+
+test('behind a long backlog, hooks find the newest row and leave the rest to the background', async () => {
+  const { core, search, projectId, remember } = await testSearch(undefined, false);
+  const found = (text: string) =>
+    search.match(text, { projectId, kinds: ['observation'], limit: 1 }).map(({ id }) => id);
+  seedMemories(core, 500);
+  const apples = remember('apples');
+  expect(found('apples')).toEqual([apples]);
+  const left = backlogSize(core.db);
+  const pears = remember('pears');
+  expect([found('pears'), found('apples')]).toEqual([[pears], [apples]]);
+  expect(backlogSize(core.db)).toBe(left);
 });
 
 test('indexing the same rows twenty times, beside other writes, takes no more room', async () => {

@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { compaction } from '../search-engine/documents.ts';
 import { Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
+import { compaction, mergeSome } from '../search-engine/segments.ts';
 import { countUnembedded } from '../search-engine/vectors.ts';
-import { backlogSize, hasBacklog, indexNewest, indexOldest, isStampCurrent, startAfresh } from './backlog.ts';
+import { backlogSize, hasBacklog, indexNewest, isStampCurrent, oldestFirst, startAfresh } from './backlog.ts';
 import { IndexingTask } from './indexing-task.ts';
 import { filterOfAll } from './filters.ts';
 import { find, type Findings } from './find.ts';
@@ -44,6 +44,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
   const { db } = core;
   const closing = new AbortController();
   const postings = new Postings(db);
+  const indexOldest = oldestFirst(db);
   // Outside a transaction, each of a search's many reads would take and release the file's locks.
   const inSnapshot = db.connection.transaction((read: () => Findings) => read());
   let choice: ModelChoice | undefined;
@@ -56,6 +57,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
   });
   const keywordIndex = new IndexingTask(core, 'search index', async () => {
     await catchUp();
+    await inSlices(db, () => mergeSome(db), closing.signal);
     postings.refresh();
     if (!semantic) return;
     core.changed('status');
@@ -63,7 +65,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
   });
 
   async function catchUp(): Promise<void> {
-    if (!closing.signal.aborted && hasBacklog(db)) await inSlices(db, () => indexOldest(db), closing.signal);
+    if (!closing.signal.aborted && hasBacklog(db)) await inSlices(db, indexOldest, closing.signal);
   }
 
   function reloadModel(): void {
@@ -120,7 +122,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
     unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,
     async purge(signal = closing.signal) {
-      await inSlices(db, () => indexOldest(db), signal);
+      await inSlices(db, indexOldest, signal);
       // The cached lists stay: they hold only ids, and the next hook would have to read them all again.
       semantic?.neighbours.forget();
       await inSlices(db, compaction(db), signal);
