@@ -1,3 +1,5 @@
+import { utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { expect, test } from '@playwright/test';
 import { cairn, serve } from './support/cairn.ts';
@@ -72,16 +74,22 @@ for (const app of ['open', 'closed']) {
       await holdsOnly('KEPT1');
     });
 
-    test('so does its work, when the plugin is turned on again', async () => {
-      const turn = (how: string) => run(sandbox, CLAUDE, ['plugin', how, 'cairn@cairn', '--scope', 'local']);
-      await say('KEPT1 before');
-      await turn('disable');
-      await say('CANARY without the plugin');
-      await turn('enable');
-      await say('KEPT2 after');
-      await reopen();
-      await holdsOnly('KEPT1', 'KEPT2');
-    });
+    for (const scope of ['local', 'user'])
+      test(`so does its work, when the plugin is turned on again at ${scope} scope`, async () => {
+        const turn = async (how: string) =>
+          expect(await run(sandbox, CLAUDE, ['plugin', how, 'cairn@cairn', '--scope', scope])).toMatchObject({
+            code: 0,
+          });
+        await say('KEPT1 before');
+        await turn('disable');
+        await say('CANARY without the plugin');
+        await turn('enable');
+        await say('KEPT2 after');
+        // Turns whose hooks ran stay, whatever else changes in the settings.
+        utimesSync(join(sandbox.home, '.claude/settings.json'), new Date(), new Date());
+        await reopen();
+        await holdsOnly('KEPT1', 'KEPT2');
+      });
   });
 }
 

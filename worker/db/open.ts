@@ -49,8 +49,12 @@ function formatOf(connection: Database.Database): number {
   return connection.pragma('user_version', { simple: true }) as number;
 }
 
+export function backupOf(folder: string, format: number): string {
+  return join(folder, `cairn-format-${format}.db`);
+}
+
 function backUp(connection: Database.Database, folder: string, format: number): void {
-  const backup = join(folder, `cairn-format-${format}.db`);
+  const backup = backupOf(folder, format);
   mkdirSync(folder, { recursive: true });
   rmSync(`${backup}.part`, { force: true });
   connection.prepare('VACUUM INTO ?').run(`${backup}.part`);

@@ -47,7 +47,7 @@ export function startForgetting(core: Core, search: Search, options: Options): F
       const owed = owedErasures(db);
       const last = owed.at(-1);
       if (!last) return;
-      // A backup is in an older format, which today's code cannot edit.
+      // A backup is in an older format, in which today's code cannot follow what came of what.
       await rm(core.paths.backups, { recursive: true, force: true });
       for (const erasure of owed) await take(stepsOf(core, erasure));
       if (owed.some(({ conversations, projectId }) => conversations.length > 0 || projectId))

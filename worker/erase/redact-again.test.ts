@@ -1,24 +1,29 @@
 import Database from 'better-sqlite3';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { takeCall, takePrompt } from '../../e2e/support/from-claude.ts';
+import { manualClock } from '../../e2e/support/manual-clock.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
 import { observerReply } from '../../e2e/support/mock-model.ts';
 import { FIXTURES } from '../../e2e/support/sandbox.ts';
-import { testSandbox } from '../../e2e/support/test-core.ts';
+import { testCore, testSandbox } from '../../e2e/support/test-core.ts';
 import { testQueue } from '../../e2e/support/test-queue.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
 import { askerOf, testWorker } from '../../e2e/support/test-worker.ts';
+import { DAY } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
+import { Db } from '../db/db.ts';
+import { backupOf } from '../db/open.ts';
 import { oweRedaction, redactionOwed } from '../privacy/redaction-owed.ts';
 import { startWorker } from '../worker.ts';
+import { sweep } from './retention.ts';
 
 const SECRET = 'DB_PASSWORD_PROD=canary';
 const settled = (core: Core) => expect.poll(() => redactionOwed(core), { timeout: 20_000 }).toBe('nothing');
 
-test('an upgraded store is redacted again, in every table and in the index, and the words beside a secret stay', async () => {
+test('an upgraded store is redacted again, in every table, the index and the backup, and the words beside a secret stay', async () => {
   const sandbox = await testSandbox();
   const old = new Database(sandbox.write('.cairn/cairn.db', readFileSync(join(FIXTURES, 'format-1/cairn.db'))));
   old.exec(`
@@ -27,7 +32,11 @@ test('an upgraded store is redacted again, in every table and in the index, and 
     UPDATE conversations SET title = '${SECRET}';
     UPDATE turns SET branch = 'fix/ghp_${'canary'.repeat(6)}';
     UPDATE jobs SET raw_reply = '${SECRET}' WHERE phase = 'failed';
-    UPDATE receipts SET text = '${SECRET}';`);
+    UPDATE receipts SET text = '${SECRET}';
+    UPDATE search_documents SET terms = terms || ' canary ';
+    INSERT INTO search_terms (search_terms) VALUES ('rebuild');`);
+  const counts = ['payloads', 'memories', 'pending_messages'].map((table) => `(SELECT count(*) FROM ${table})`).join();
+  const rows = old.prepare(`SELECT ${counts}`).get();
   old.close();
 
   const worker = await startWorker({ env: sandbox.env, mode: 'import' });
@@ -35,7 +44,13 @@ test('an upgraded store is redacted again, in every table and in the index, and 
   expect(redactionOwed(worker.core)).toBe('rows');
   await settled(worker.core);
 
-  expect(filesHolding(sandbox.data, 'canary')).toEqual([expect.stringContaining('cairn-format-1.db')]);
+  expect(filesHolding(sandbox.data, 'canary')).toEqual([]);
+  const backup = new Db(new Database(backupOf(worker.core.paths.backups, 1)));
+  sandbox.defer(() => backup.close());
+  expect(backup.row(`SELECT ${counts}`)).toEqual(rows);
+  expect(backup.value('SELECT narrative FROM memories WHERE id = 6')).toMatch(/=\[redacted\] zebra$/);
+  expect(backup.value('SELECT count(*) FROM search_backlog WHERE key = 6')).toBe(1);
+  expect(backup.connection.pragma('integrity_check', { simple: true })).toBe('ok');
   const ask = askerOf(worker);
   expect((await ask('search', { q: 'zebra' })).results).not.toEqual([]);
   expect((await ask('memories.get', { id: 6 })).narrative).toMatch(/ DB_PASSWORD_PROD=\[redacted\] zebra$/);
@@ -90,4 +105,16 @@ test('an agent is given no secret while the pass has yet to reach it', async () 
     expect(given).toContain('Deploy with DB_PASSWORD_PROD=[redacted] set');
     expect(given).not.toContain('canary');
   }
+});
+
+test("an upgrade's backup goes after a week, and a file of the user's beside it stays", async () => {
+  const clock = manualClock();
+  const { core, sandbox } = await testCore({}, clock);
+  for (const name of ['cairn-format-1.db', 'mine.db']) sandbox.write(`.cairn/backups/${name}`, '');
+  clock.advance(6 * DAY);
+  await sweep(core);
+  expect(readdirSync(core.paths.backups)).toHaveLength(2);
+  clock.advance(2 * DAY);
+  await sweep(core);
+  expect(readdirSync(core.paths.backups)).toEqual(['mine.db']);
 });

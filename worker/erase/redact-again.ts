@@ -12,6 +12,7 @@ import { RECEIPT_TEXT } from '../receipts/stored-text.ts';
 import type { Search } from '../search/search.ts';
 import { redactJson } from '../text/clean.ts';
 import { redactSecrets } from '../text/redact.ts';
+import { redactBackup } from './backups.ts';
 
 /** Each comes after those that it is made from, so that a copy made during the pass is reached too. */
 const AFTER_MESSAGES = [TITLES, TURN_BRANCHES, JOB_TEXT, MEMORY_TEXT, RECEIPT_TEXT];
@@ -34,6 +35,7 @@ export function startRedactingAgain(core: Core, search: Search): { close(): Prom
       }
       await search.purge(signal);
       await wipeTraces(db, signal);
+      await redactBackup(core, signal);
       if (signal.aborted) return;
       oweRedaction(db, 'nothing');
       core.report('redaction', null);

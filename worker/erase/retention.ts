@@ -7,6 +7,7 @@ import { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
 import { dropMemory } from '../memory/store.ts';
 import { clearHookedTurns } from '../privacy/off-runs.ts';
+import { removeOldBackups } from './backups.ts';
 
 const ROWS_A_STEP = 200;
 const PAGES_A_STEP = 200;
@@ -16,6 +17,7 @@ export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
   const { db, clock, settings } = core;
   const { rawDays } = settings.retention;
   clearHookedTurns(core);
+  removeOldBackups(core);
   const deleted = db.values<number>('SELECT id FROM memories WHERE deleted_at < ?', clock.now() - DAY);
   db.transaction(() => deleted.forEach((id) => dropMemory(db, id)));
 

@@ -14,7 +14,7 @@ type ClaudeSettings = z.output<typeof schema>;
 
 export const claudeFolder = (profile: Profile): string => folderIn(profile, 'CLAUDE_CONFIG_DIR', '.claude');
 
-const settingsFile = (profile: Profile): string => join(claudeFolder(profile), 'settings.json');
+export const settingsFile = (profile: Profile): string => join(claudeFolder(profile), 'settings.json');
 
 /** The layout of the user's settings before Cairn was connected. Empty if there was no such file. */
 function layoutFile(profile: Profile): string {

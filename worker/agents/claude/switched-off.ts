@@ -1,3 +1,4 @@
+import { MINUTE } from '../../core/clock.ts';
 import { dirname, join, sep } from 'node:path';
 import { turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
@@ -6,9 +7,9 @@ import { connectedAt } from '../../privacy/chosen-agents.ts';
 import { wasHookedWhileClosed } from '../../privacy/off-runs.ts';
 import { findCheckout, repositoryOf } from '../../projects/git.ts';
 import type { Context } from '../kit/recorder.ts';
-import { profilesOf } from '../kit/profiles.ts';
+import { profilesOf, type Profile } from '../kit/profiles.ts';
 import { pluginFolder } from './plugin-folder.ts';
-import { claudeFolder } from './settings.ts';
+import { claudeFolder, settingsFile } from './settings.ts';
 
 /** Found in the text, so that a slip elsewhere in the file does not switch Cairn back on. */
 const SWITCH = /"cairn@cairn"\s*:\s*(true|false)/;
@@ -20,8 +21,7 @@ export function switchedOffSince(core: Core, folder: string, transcript = ''): n
     .find(Boolean);
   if (inProject) return inProject === 'false' ? 0 : undefined;
 
-  const profile = profilesOf(core, 'claude').find((one) => transcript.startsWith(claudeFolder(one) + sep)) ?? core;
-  const settings = textOf(join(claudeFolder(profile), 'settings.json'));
+  const settings = textOf(settingsFile(profileOf(core, transcript) ?? core));
   const forUser = SWITCH.exec(settings)?.[1];
   const since = connectedAt(core.db, 'claude');
   if (forUser) return forUser === 'false' ? (since ?? 0) : undefined;
@@ -30,15 +30,30 @@ export function switchedOffSince(core: Core, folder: string, transcript = ''): n
 }
 
 /**
- * Whether the plugin may have been turned off for a turn, and on again before Cairn read it: the project's settings
- * have changed since, and no hook of the turn ran.
+ * Whether the plugin may have been turned off for a turn, and on again before Cairn read it: no hook of the turn ran,
+ * and the project's or the user's settings have changed since.
  */
-export function wasSwitchedOff({ db, paths }: Core, { sessionId, promptId, startFolder, at }: Context): boolean {
+export function wasSwitchedOff(core: Core, context: Context, transcript = ''): boolean {
+  const { db, paths } = core;
+  const { sessionId, promptId, startFolder, at } = context;
   if (!promptId || !startFolder || at < (connectedAt(db, 'claude') ?? Infinity)) return false;
   if (turnOfPrompt(db, { sessionId, promptId }) || wasHookedWhileClosed(paths, promptId)) return false;
+  // A file that is younger than the turn was copied here, and this machine's settings say nothing of it.
+  if ((statIfAny(transcript)?.birthtimeMs ?? 0) > at + MINUTE) return false;
+  const profile = profileOf(core, transcript);
+  if (profile && isConnectedIn(profile) && (statIfAny(settingsFile(profile))?.mtimeMs ?? 0) > at) return true;
   return projectSettings(startFolder)
     .filter((file) => !file.startsWith(join(paths.userHome, '.claude', sep)))
     .some((file) => ((statIfAny(file) ?? statIfAny(dirname(file)))?.mtimeMs ?? 0) > at);
+}
+
+function profileOf(core: Core, transcript: string): Profile | undefined {
+  return profilesOf(core, 'claude').find((one) => transcript.startsWith(claudeFolder(one) + sep));
+}
+
+/** In a profile without the plugin no hook ever runs, so a turn without one shows nothing. */
+function isConnectedIn(profile: Profile): boolean {
+  return SWITCH.test(textOf(settingsFile(profile)));
 }
 
 /** The first that names the plugin decides. */

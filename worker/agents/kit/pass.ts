@@ -91,6 +91,7 @@ class Pass {
     this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, {
       ...format,
       switchedOffSince: (_, folder) => format.switchedOffSince?.(core, folder, path),
+      wasSwitchedOff: (_, context) => format.wasSwitchedOff?.(core, context, path) ?? false,
     });
     this.#lines = this.position.lines;
     this.#offset = this.position.offset;

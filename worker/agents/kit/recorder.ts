@@ -69,7 +69,7 @@ export interface LineFormat {
   /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
   switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
   /** Whether they did so during the current turn, although they no longer do. */
-  wasSwitchedOff?(core: Core, context: Context): boolean;
+  wasSwitchedOff?(core: Core, context: Context, transcript?: string): boolean;
   /** What a file's place says of it, before any line is read. */
   begin?(path: string): Partial<Context>;
   /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */
