@@ -6,7 +6,7 @@ import { electronRuntime } from '../scripts/electron-runtime.ts';
 
 test.skip(process.platform !== 'linux', 'It looks for leftover children in /proc.');
 
-test('a short stress run loses nothing, doubles nothing, books every request and keeps under the cap', async () => {
+test('a short stress run loses nothing, doubles nothing, forgets for good, books every request and keeps under the cap', async () => {
   const { stdout } = await promisify(execFile)(
     electronRuntime(),
     [join(import.meta.dirname, 'stress/run.ts'), '--kills', '8'],

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { api } from '../support/cairn.ts';
 import type { Random } from '../support/random.ts';
@@ -10,7 +10,9 @@ export type Routes = 'hook' | 'transcript' | 'both';
 export class Agent {
   /** Markers that were acknowledged, or written to the transcript: these must be stored. */
   readonly promised = new Set<string>();
-  readonly #sessionId = randomUUID();
+  readonly sessionId = randomUUID();
+  /** A word in each of its markers. */
+  readonly word = `w${randomBytes(6).toString('hex')}x`;
   readonly #sandbox: Sandbox;
   readonly #random: Random;
   readonly #routes: Routes;
@@ -22,7 +24,7 @@ export class Agent {
     this.#sandbox = sandbox;
     this.#random = random;
     this.#routes = routes;
-    this.#transcript = sandbox.write(`${folder}/${this.#sessionId}.jsonl`, '');
+    this.#transcript = sandbox.write(`${folder}/${this.sessionId}.jsonl`, '');
   }
 
   async turn(): Promise<void> {
@@ -58,19 +60,19 @@ export class Agent {
   async end(): Promise<void> {
     await acknowledges(this.#sandbox, {
       hook_event_name: 'SessionEnd',
-      session_id: this.#sessionId,
+      session_id: this.sessionId,
       cwd: this.#sandbox.project,
     });
   }
 
   async #send(promptId: string, make: (marker: string) => [hook: object, ...lines: object[]]): Promise<void> {
-    const marker = `${this.#sessionId} event ${++this.#count}`;
+    const marker = `${this.word} event ${++this.#count}`;
     const [hook, ...lines] = make(marker);
     const cwd = this.#sandbox.project;
     const deliveries = [
       async (): Promise<void> => {
         if (this.#routes === 'transcript') return;
-        if (await acknowledges(this.#sandbox, { ...hook, session_id: this.#sessionId, prompt_id: promptId, cwd }))
+        if (await acknowledges(this.#sandbox, { ...hook, session_id: this.sessionId, prompt_id: promptId, cwd }))
           this.promised.add(marker);
       },
       async (): Promise<void> => {
@@ -78,7 +80,7 @@ export class Agent {
         const stamped = lines.map((line) => ({
           ...line,
           uuid: randomUUID(),
-          sessionId: this.#sessionId,
+          sessionId: this.sessionId,
           cwd,
           timestamp: new Date().toISOString(),
         }));

@@ -1,13 +1,35 @@
 import assert from 'node:assert/strict';
 import { Core } from '../../worker/core/core.ts';
+import { Db } from '../../worker/db/db.ts';
 import { indexFaults } from '../../worker/search/check.ts';
 import { createSearch } from '../../worker/search/search.ts';
+import { filesHolding } from '../support/files-holding.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { checkLedger } from './ledger.ts';
 import type { Bill } from './provider.ts';
+import type { Released } from './upgrade.ts';
+
+interface Run {
+  promised: string[];
+  forgotten: string[];
+  bills: Bill[];
+  released: Released;
+}
+
+export function storedMarkers(db: Db): string[] {
+  return db.values(
+    "SELECT label FROM pending_messages WHERE kind <> 'tool_result' AND job_id IS NOT NULL AND label LIKE '% event %'",
+  );
+}
 
 /** Asserts what must hold of the store after a stress run, and counts what is in it. */
-export async function checkStore(sandbox: Sandbox, promised: string[], bills: Bill[]): Promise<Record<string, number>> {
+export async function checkStore(sandbox: Sandbox, run: Run): Promise<Record<string, number>> {
+  const { promised, forgotten, bills, released } = run;
+  assert.deepEqual(
+    forgotten.flatMap((word) => filesHolding(sandbox.data, word)),
+    [],
+    'forgotten words are on disk',
+  );
   const core = new Core({ env: sandbox.env, lock: true });
   const { db } = core;
   const count = (from: string): number => db.value<number>(`SELECT count(*) FROM ${from}`) ?? 0;
@@ -16,22 +38,31 @@ export async function checkStore(sandbox: Sandbox, promised: string[], bills: Bi
       `pending_messages message JOIN jobs ON jobs.id = job_id WHERE message.kind <> 'tool_result' AND status = '${status}'`,
     );
   try {
-    const labels = db.values<string>(
-      "SELECT label FROM pending_messages WHERE kind <> 'tool_result' AND job_id IS NOT NULL AND label <> ''",
-    );
+    const labels = storedMarkers(db);
     const stored = new Set(labels);
     const lost = promised.filter((marker) => !stored.has(marker));
     const doubled = labels.length - stored.size;
     assert.deepEqual(lost, [], 'acknowledged events were lost');
     assert.equal(doubled, 0, 'events were stored twice');
-    assert.equal(messages('pending') + messages('cancelled'), 0, 'messages are neither summarized nor failed');
+    const ids = new Set(db.values<number>('SELECT id FROM pending_messages'));
+    assert.deepEqual(
+      released.messageIds.filter((id) => !ids.has(id)),
+      [],
+      'the upgrade lost messages',
+    );
+    assert.equal(messages('pending'), 0, 'messages are neither summarized nor failed');
+    assert.equal(count(`jobs WHERE status = 'cancelled' AND id > ${released.lastJob}`), 0, 'jobs were cancelled');
     assert.ok(messages('summarized') > 0, 'nothing was summarized');
-    assert.equal(count('pending_messages WHERE job_id IS NULL'), 0, 'calls are unpaired');
+    assert.equal(
+      count(`pending_messages WHERE job_id IS NULL AND id > ${Math.max(...released.messageIds)}`),
+      0,
+      'calls are unpaired',
+    );
 
     // The mock makes one new memory in each valid reply, so a job that was merged twice would have two.
     const results = '(SELECT count(*) FROM memory_sources WHERE job_id = jobs.id)';
     assert.equal(
-      count(`jobs WHERE observer = 'claude' AND ${results} <> (phase = 'done')`),
+      count(`jobs WHERE id > ${released.lastJob} AND observer = 'claude' AND ${results} <> (phase = 'done')`),
       0,
       'jobs were not merged exactly once',
     );
@@ -41,7 +72,7 @@ export async function checkStore(sandbox: Sandbox, promised: string[], bills: Bi
       failed,
     });
 
-    const spending = checkLedger(db, bills);
+    const spending = checkLedger(db, bills, released.lastCall);
 
     assert.deepEqual(db.connection.pragma('integrity_check'), [{ integrity_check: 'ok' }]);
     assert.deepEqual(db.connection.pragma('foreign_key_check'), []);

@@ -16,12 +16,12 @@ interface Call {
 const SENT_WITHIN = MINUTE / 2;
 
 /** Asserts that each request has a call of its own in the ledger, and that no request took its day past the cap. */
-export function checkLedger(db: Db, bills: Bill[]): Record<string, number> {
+export function checkLedger(db: Db, bills: Bill[], afterCall: number): Record<string, number> {
   const calls = db
     .sql<Call>(
-      'SELECT at, stage, reserved, model, input, output FROM model_calls LEFT JOIN model_usage ON call_id = id ORDER BY id',
+      'SELECT at, stage, reserved, model, input, output FROM model_calls LEFT JOIN model_usage ON call_id = id WHERE id > ? ORDER BY id',
     )
-    .all();
+    .all(afterCall);
   const unmatched = new Set(calls);
   const billedByDay = new Map<number, number>();
   let nearestToCap = 0;

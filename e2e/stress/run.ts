@@ -1,19 +1,26 @@
 // npm run stress -- [--kills 200] [--seed 1]
-// Eight agents and an import, while the worker is killed, restarted and suspended, the model misbehaves
-// and the daily cap is reached again and again.
+// An upgrade from format 1, twelve agents of five kinds, an import and Forget, while the worker is killed, restarted and
+// suspended, the model misbehaves and the daily cap is reached again and again.
+import Database from 'better-sqlite3';
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Status } from '../../worker/contract/status.ts';
 import { writeSettings } from '../../worker/core/settings.ts';
-import { api, serve, status, type Served } from '../support/cairn.ts';
+import { Db } from '../../worker/db/db.ts';
+import { api, cairn, serve, type Served, status } from '../support/cairn.ts';
+import { SCRIPTS } from '../support/histories.ts';
 import { observerChildren } from '../support/processes.ts';
-import { seeded } from '../support/random.ts';
+import { type Random, seeded } from '../support/random.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { Agent, type Routes } from './agent.ts';
-import { checkStore } from './checks.ts';
+import { checkStore, storedMarkers } from './checks.ts';
+import { Forgetter } from './forgetter.ts';
+import { OtherAgent, type OtherName } from './other-agent.ts';
 import { Provider } from './provider.ts';
+import { killDuringUpgrade, plantReleasedStore } from './upgrade.ts';
 
 const ROUTES: Routes[] = ['hook', 'hook', 'transcript', 'transcript', 'both', 'both', 'both', 'both'];
 
@@ -29,8 +36,9 @@ const faults = stream(0);
 const provider = new Provider(stream(1), CAP_STEP);
 
 let capRaises = 0;
+let restarts = 0;
+let disturbing = true;
 
-const endedIn = ({ messages }: Status): number => messages.failed + messages.summarized;
 const isAtCap = ({ paused }: Status): boolean => paused?.reason.includes('no room') ?? false;
 
 /** Ends the worker and starts the next, with a higher cap if the queue had paused for it. */
@@ -42,7 +50,9 @@ async function restart(end: () => Promise<void>, step = CAP_STEP): Promise<Serve
     capRaises++;
     writeSettings(join(sandbox.data, 'settings.json'), { budget: { dailyTokens: (provider.cap += step) } });
   }
-  return serve(sandbox);
+  const next = await serve(sandbox);
+  restarts++;
+  return next;
 }
 
 async function disturb(worker: Served): Promise<Served> {
@@ -58,54 +68,85 @@ async function disturb(worker: Served): Promise<Served> {
   return roll < 0.25 ? disturb(next) : next;
 }
 
+/** Work is paced by the restarts and not by the clock, so a slow machine gets no more of it than a fast one. */
+async function keepWorking(user: { turn(): Promise<void> }, random: Random): Promise<void> {
+  do {
+    await user.turn();
+    const next = restarts + random.int(2, 10);
+    await until('the next turn is due', () => restarts >= next || !disturbing, Infinity);
+    await sleep(random.int(0, 1500));
+  } while (disturbing);
+}
+
+/** Waits until all is stored, summarized and erased. It gives up only if nothing at all moves for minutes. */
+async function finish(first: Served, promised: string[]): Promise<Served> {
+  const db = new Db(new Database(join(sandbox.data, 'cairn.db'), { readonly: true }));
+  const leftToDo = (): string => {
+    const stored = new Set(storedMarkers(db));
+    const rows = db.row<object>(
+      "SELECT (SELECT count(*) FROM jobs WHERE status = 'pending') AS jobs, (SELECT count(*) FROM erasures) AS erasures",
+    );
+    const missing = promised.filter((marker) => !stored.has(marker));
+    const counts = { ...rows, missing: missing.length };
+    return Object.values(counts).some(Boolean) ? JSON.stringify({ ...counts, first: missing[0] }) : '';
+  };
+  let worker = first;
+  for (let before; (before = leftToDo());) {
+    await until(`the work moves on from ${before}`, async () => {
+      await sleep(500);
+      if (isAtCap(await status(sandbox))) worker = await restart(() => worker.stop(), provider.cap);
+      return leftToDo() !== before;
+    });
+  }
+  db.close();
+  return worker;
+}
+
 const sandbox = await createSandbox({ observer: { kind: 'claude' }, budget: { dailyTokens: provider.cap } });
 try {
   sandbox.model.respond = provider.respond;
   const history = Array.from({ length: 20 }, (_, n) => new Agent(sandbox, stream(20 + n), 'transcript', 'history'));
   for (const agent of history) for (let turn = 0; turn < 10 + kills * 2; turn++) await agent.turn();
 
+  const released = plantReleasedStore(sandbox);
+  const upgradesCutShort = await killDuringUpgrade(sandbox, faults);
   let worker = await serve(sandbox);
-  const started = await api(sandbox, '/api/request/imports.start', { paths: [join(sandbox.home, 'history')] });
-  const { id } = ((await started.json()) as { value: { id: number } }).value;
+  const names = Object.keys(SCRIPTS) as OtherName[];
+  const connected = await cairn(sandbox, ['connect', ...names]);
+  assert.equal(connected.code, 0, connected.stderr);
+  await api(sandbox, '/api/request/imports.start', { paths: [join(sandbox.home, 'history')] });
 
   const agents = ROUTES.map((routes, n) => new Agent(sandbox, stream(2 + n), routes, '.claude/projects/-demo'));
-  const done = new AbortController();
-  const working = agents.map(async (agent, n) => {
-    const pauses = stream(50 + n);
-    while (!done.signal.aborted) {
-      await agent.turn();
-      await sleep(pauses.int(1000, 7000));
-    }
-  });
+  const others = names.map((name, n) => new OtherAgent(sandbox, stream(10 + n), name));
+  const forgetter = new Forgetter(sandbox, stream(15));
+  const working = Promise.all([...agents, ...others, forgetter].map((user, n) => keepWorking(user, stream(50 + n))));
   for (let kill = 0; kill < kills; kill++) worker = await disturb(worker);
-  done.abort();
+  disturbing = false;
 
   // A call that hangs would hold its permit until its deadline, so the last start has a model that answers.
   provider.reliable = true;
   worker = await restart(() => worker.stop());
-  await Promise.all(working);
+  await working;
   for (const agent of agents) await agent.end();
-  await api(sandbox, '/api/request/imports.wait', { id });
-  const promised = [...history, ...agents].flatMap((agent) => [...agent.promised]);
-  // The backlog grows with the length of the run, so what is timed is each step of progress.
-  for (let now = await status(sandbox); now.messages.pending > 0 || endedIn(now) < promised.length;) {
-    const before = now;
-    await until(
-      `the queue moves on from ${JSON.stringify(before)}`,
-      async () => {
-        await sleep(200);
-        now = await status(sandbox);
-        return isAtCap(now) || endedIn(now) > endedIn(before);
-      },
-      120,
-    );
-    if (isAtCap(now)) worker = await restart(() => worker.stop(), provider.cap);
-  }
+  const promised = [...history, ...agents, ...others].flatMap((agent) => [...agent.promised]);
+  worker = await finish(worker, promised);
   await worker.kill();
-  await until('no child is left', () => observerChildren(sandbox).length === 0, 10);
+  await until('no child is left', () => observerChildren(sandbox).length === 0, 60);
 
-  const found = await checkStore(sandbox, promised, provider.bills);
-  console.log(JSON.stringify({ kills, promised: promised.length, ...found, capRaises }));
+  const { words: forgotten, cutShort: forgetsCutShort } = forgetter;
+  const found = await checkStore(sandbox, { promised, forgotten, bills: provider.bills, released });
+  const events = { promised: promised.length, ofOtherAgents: others.reduce((sum, one) => sum + one.promised.size, 0) };
+  console.log(
+    JSON.stringify({
+      kills,
+      upgradesCutShort,
+      ...events,
+      ...found,
+      capRaises,
+      forgets: forgotten.length,
+      forgetsCutShort,
+    }),
+  );
 } finally {
   await sandbox.close();
 }

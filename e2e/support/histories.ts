@@ -1,6 +1,9 @@
 // Made-up conversations in the history formats of Codex, Gemini CLI, Copilot CLI and OpenCode, in the order that each
 // agent writes them. The recorded fixtures show what these imitate.
+import Database from 'better-sqlite3';
 import { randomUUID } from 'node:crypto';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import type { Sandbox } from './sandbox.ts';
 
 export const FOLDER = '/work/demo';
 
@@ -26,8 +29,8 @@ function ticker(start: number): () => number {
   return () => (now += 1000);
 }
 
-function codex(start: number): Script {
-  const [tick, sessionId] = [ticker(start), randomUUID()];
+function codex(start: number, tick = ticker(start)): Script {
+  const sessionId = randomUUID();
   const script = { writes: [] as string[], hooks: [] as Record<string, unknown>[] };
   let turnId = '';
   const line = (type: string, payload: object): number =>
@@ -67,8 +70,8 @@ function codex(start: number): Script {
   };
 }
 
-function gemini(start: number): Script {
-  const [tick, sessionId] = [ticker(start), randomUUID()];
+function gemini(start: number, tick = ticker(start)): Script {
+  const sessionId = randomUUID();
   const writes: string[] = [];
   const line = (record: object): number => writes.push(`${JSON.stringify(record)}\n`);
   const message = (type: string, content: unknown): { id: string } => {
@@ -106,8 +109,8 @@ function gemini(start: number): Script {
   };
 }
 
-function copilot(start: number): Script {
-  const [tick, sessionId] = [ticker(start), randomUUID()];
+function copilot(start: number, tick = ticker(start)): Script {
+  const sessionId = randomUUID();
   const writes: string[] = [];
   const event = (type: string, data: object): number =>
     writes.push(`${JSON.stringify({ type, data, id: randomUUID(), timestamp: new Date(tick()) })}\n`);
@@ -134,8 +137,8 @@ function copilot(start: number): Script {
   };
 }
 
-function opencode(start: number): Script {
-  const [tick, sessionId] = [ticker(start), `ses_${randomUUID()}`];
+function opencode(start: number, tick = ticker(start)): Script {
+  const sessionId = `ses_${randomUUID()}`;
   const quoted = (value: object): string => `'${JSON.stringify(value).replaceAll("'", "''")}'`;
   const writes = [
     `CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission, time_created, time_updated, title);
@@ -181,3 +184,27 @@ function opencode(start: number): Script {
 }
 
 export const SCRIPTS = { codex, gemini, copilot, opencode };
+
+/** Gives the function that writes more of a script: so many bytes of a file, or a hundredth as many statements. */
+export function writerOf(sandbox: Sandbox, script: Script): (amount?: number) => string {
+  const path = sandbox.write(script.path, '');
+  let written = 0;
+  if (!path.endsWith('.db')) {
+    return (amount) => {
+      const bytes = Buffer.from(script.writes.join(''));
+      if (amount === undefined) writeFileSync(path, bytes);
+      else appendFileSync(path, bytes.subarray(written, (written = Math.min(written + amount, bytes.length))));
+      return path;
+    };
+  }
+  const theirs = new Database(path);
+  sandbox.defer(() => theirs.close());
+  theirs.pragma('journal_mode = WAL');
+  theirs.pragma('synchronous = OFF');
+  return (amount = Infinity) => {
+    const statements = script.writes.slice(written, written + Math.ceil(amount / 100));
+    for (const sql of statements) theirs.exec(sql);
+    written += statements.length;
+    return path;
+  };
+}

@@ -1,11 +1,9 @@
-import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { appendFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
-import { SCRIPTS, type Script } from '../../e2e/support/histories.ts';
+import { SCRIPTS, writerOf, type Script } from '../../e2e/support/histories.ts';
 import { manualClock } from '../../e2e/support/manual-clock.ts';
-import { createSandbox, type Sandbox } from '../../e2e/support/sandbox.ts';
+import { createSandbox } from '../../e2e/support/sandbox.ts';
 import { testCore } from '../../e2e/support/test-core.ts';
 import { importTranscript, storedMessages } from '../../e2e/support/transcript.ts';
 import { agentAskedFor } from '../agents/agents.ts';
@@ -42,30 +40,6 @@ function play(script: Script, plans: TurnPlan[]): string[] {
     const ending = `turn_end: ${interrupted ? '' : 'Done.'}`;
     return hidden ? [] : [`prompt: ${prompt}`, ...commands.map((command) => `tool_use: ${command}`), ending];
   });
-}
-
-/** Gives the function that writes more of a script: so many bytes of a file, or a hundredth as many statements. */
-function writerOf(sandbox: Sandbox, script: Script): (amount?: number) => string {
-  const path = sandbox.write(script.path, '');
-  let written = 0;
-  if (!path.endsWith('.db')) {
-    return (amount) => {
-      const bytes = Buffer.from(script.writes.join(''));
-      if (amount === undefined) writeFileSync(path, bytes);
-      else appendFileSync(path, bytes.subarray(written, (written += amount)));
-      return path;
-    };
-  }
-  const theirs = new Database(path);
-  sandbox.defer(() => theirs.close());
-  theirs.pragma('journal_mode = WAL');
-  theirs.pragma('synchronous = OFF');
-  return (amount = Infinity) => {
-    const statements = script.writes.slice(written, written + Math.ceil(amount / 100));
-    for (const sql of statements) theirs.exec(sql);
-    written += statements.length;
-    return path;
-  };
 }
 
 test('a command that the user ran in OpenCode is stored with its output, and the next prompt is a new turn', async () => {
