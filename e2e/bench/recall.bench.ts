@@ -9,7 +9,7 @@ import { runClaude } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { atMost, percentile, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededFile, seededQuery, seedMemories } from './seed.ts';
-import { ROWS } from './store.ts';
+import { ROWS, turnOnVectors } from './store.ts';
 
 const RUNS = { hook: 60, claude: 11 };
 
@@ -26,8 +26,16 @@ const benchmark: Benchmark = async (size) => {
       RUNS.hook,
     );
     core.close();
+    const worker = await serve(sandbox);
+    const figures = [...(await hookFigures(sandbox, fixes)), await claudeFigure(sandbox)];
+    await worker.stop();
+
+    const reopened = new Core({ env: sandbox.env, lock: true });
+    await turnOnVectors(reopened);
+    reopened.close();
     await serve(sandbox);
-    return [...(await hookFigures(sandbox, fixes)), await claudeFigure(sandbox)];
+    const withMeaning = (await hookFigures(sandbox, fixes, 3)).filter(({ name }) => name.includes('prompt'));
+    return [...figures, ...withMeaning.map((figure) => ({ ...figure, name: `With meaning: ${figure.name}` }))];
   } finally {
     await sandbox.close();
   }
@@ -35,8 +43,8 @@ const benchmark: Benchmark = async (size) => {
 export default benchmark;
 
 /** The kinds take turns, so that noise falls on all alike. Each run is a new conversation, which knows nothing yet. */
-async function hookFigures(sandbox: Sandbox, fixes: string[]): Promise<Figure[]> {
-  const random = seeded(2);
+async function hookFigures(sandbox: Sandbox, fixes: string[], seed = 2): Promise<Figure[]> {
+  const random = seeded(seed);
   const long = randomUUID();
   for (let call = 0; call < 300; call++) {
     const hook_event_name = call % 5 ? 'PostToolUse' : 'PostToolUseFailure';

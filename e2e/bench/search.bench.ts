@@ -1,5 +1,4 @@
 import Database from 'better-sqlite3';
-import { writeFileSync } from 'node:fs';
 import { Agent, get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -8,16 +7,13 @@ import type { SearchAnswer } from '../../worker/contract/search.ts';
 import { Core } from '../../worker/core/core.ts';
 import { createSearch } from '../../worker/search/search.ts';
 import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
-import { DIMENSIONS, MODEL_FILES } from '../../worker/search-engine/model.ts';
 import { STOP_WORDS } from '../../worker/search-engine/stop-words.ts';
-import { adoptModel, nextUnembedded, putVectors } from '../../worker/search-engine/vectors.ts';
 import { serve } from '../support/cairn.ts';
-import { embeddingModel } from '../support/embedding-model.ts';
 import { seeded } from '../support/random.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededQuery, seedMemories } from './seed.ts';
-import { ROWS } from './store.ts';
+import { ROWS, turnOnVectors } from './store.ts';
 
 const WARM_UP = 100;
 const RUNS = 400;
@@ -78,19 +74,6 @@ async function timeSearches(
   });
   agent.destroy();
   return samples.slice(WARM_UP);
-}
-
-/** The real model embeds each query. The stored vectors are random: they cost a search the same, and take no hours to make. */
-async function turnOnVectors({ db, paths }: Core): Promise<void> {
-  const modelDir = await embeddingModel();
-  adoptModel(db, MODEL_FILES.weights.sha256);
-  const noise = Float32Array.from({ length: 1_000_000 }, () => (random.next() - 0.5) * Math.sqrt(12 / DIMENSIONS));
-  const vector = (start = random.int(0, noise.length - DIMENSIONS)): Float32Array =>
-    noise.subarray(start, start + DIMENSIONS);
-  for (let batch; (batch = nextUnembedded(db, 20_000)).length > 0;) {
-    db.transaction(() => batch.forEach(({ id }) => putVectors(db, id, id % 4 ? [vector()] : [vector(), vector()])));
-  }
-  writeFileSync(paths.settings, JSON.stringify({ port: 0, search: { modelDir } }));
 }
 
 /** The floor: stock FTS5 in this process, the same words joined by OR, and no snippets. */

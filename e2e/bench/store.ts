@@ -1,3 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { DIMENSIONS, MODEL_FILES } from '../../worker/search-engine/model.ts';
+import { adoptModel, nextUnembedded, putVectors } from '../../worker/search-engine/vectors.ts';
+import { embeddingModel } from '../support/embedding-model.ts';
 import { Core } from '../../worker/core/core.ts';
 import { createSearch } from '../../worker/search/search.ts';
 import { serve, status } from '../support/cairn.ts';
@@ -37,4 +41,18 @@ export async function fillStore(sandbox: Sandbox, memories: number, messages = 0
   const worker = await serve(sandbox);
   await until('the messages are summarized', async () => (await status(sandbox)).messages.pending === 0, 1800);
   await worker.stop();
+}
+
+/** The real model embeds each query. The stored vectors are random: they cost a search the same, and take no hours to make. */
+export async function turnOnVectors({ db, paths }: Core): Promise<void> {
+  const modelDir = await embeddingModel();
+  const random = seeded(4);
+  adoptModel(db, MODEL_FILES.weights.sha256);
+  const noise = Float32Array.from({ length: 1_000_000 }, () => (random.next() - 0.5) * Math.sqrt(12 / DIMENSIONS));
+  const vector = (start = random.int(0, noise.length - DIMENSIONS)): Float32Array =>
+    noise.subarray(start, start + DIMENSIONS);
+  for (let batch; (batch = nextUnembedded(db, 20_000)).length > 0;) {
+    db.transaction(() => batch.forEach(({ id }) => putVectors(db, id, id % 4 ? [vector()] : [vector(), vector()])));
+  }
+  writeFileSync(paths.settings, JSON.stringify({ port: 0, search: { modelDir } }));
 }

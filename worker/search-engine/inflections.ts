@@ -42,6 +42,11 @@ export function mayBeForeign(words: Word[]): boolean {
   );
 }
 
+/** Whether a query is so long that it would show a sign of another language, and shows none. */
+export function isPlainlyEnglish(written: string[]): boolean {
+  return written.length > FEW_WORDS && !languagesOf(written.map(wordOf));
+}
+
 /** The words of a query without the small words of its language, if it has two of those and is not English. */
 export function withoutSmallWords(written: string[]): string[] {
   const words = written.map(wordOf);

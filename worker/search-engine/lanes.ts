@@ -1,6 +1,6 @@
 import { MAJOR, scopeToken } from './documents.ts';
 import { Leaders } from './leaders.ts';
-import { hasBit, type Postings } from './postings.ts';
+import { countWithin, hasBit, type Postings } from './postings.ts';
 import type { Term } from './query.ts';
 
 export interface WeightedTerm extends Term {
@@ -33,7 +33,7 @@ export class Lanes {
     const inScope = scoped?.bits;
     const tally = (this.#tally = postings.blankTally());
     const counted = terms.map((term) => {
-      const { ids } = postings.having([...term.forms, ...(term.foreign ?? [])], term.prefix);
+      const ids = idsWith(postings, term);
       return { term, ids, weight: rarity(Math.min(inScope ? countWithin(ids, inScope) : ids.length, total), total) };
     });
     const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);
@@ -70,15 +70,14 @@ export class Lanes {
   }
 }
 
+/** The documents that have a term in any of its forms. */
+export function idsWith(postings: Postings, { forms, foreign = [], prefix }: Term): Int32Array {
+  return postings.having([...forms, ...foreign], prefix).ids;
+}
+
 /** BM25's inverse document frequency, which is always above 0. */
 export function rarity(having: number, total: number): number {
   return Math.log(1 + (total - having + 0.5) / (having + 0.5));
-}
-
-function countWithin(ids: Int32Array, bits: Int32Array): number {
-  let count = 0;
-  for (let at = 0; at < ids.length; at++) count += Number(hasBit(bits, ids[at] ?? 0));
-  return count;
 }
 
 function addTo(tally: Int32Array, ids: Int32Array, amount: number): void {

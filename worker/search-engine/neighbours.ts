@@ -1,6 +1,6 @@
 import { Leaders } from './leaders.ts';
 import { DIMENSIONS } from './model.ts';
-import { PAGE_SIZE, SignPage, signQuery } from './sign-page.ts';
+import { PAGE_SIZE, SignPage, signQuery, type SignQuery } from './sign-page.ts';
 import type { Store } from './store.ts';
 
 const ROWS_AT_ONCE = 2000;
@@ -8,6 +8,7 @@ const ROWS_AT_ONCE = 2000;
 /** Finds the documents whose vectors may be nearest to a query's, by the signs of their dimensions. */
 export class Neighbours {
   readonly #store: Store;
+  readonly #queries = new WeakMap<Float32Array, SignQuery>();
   #pages: SignPage[] = [];
   /** The last row of search_signs that is in memory. */
   #loaded = 0;
@@ -28,7 +29,8 @@ export class Neighbours {
   }
 
   nearest(vector: Float32Array, count: number, admits: (id: number) => boolean): number[] {
-    const query = signQuery(vector);
+    const query = this.#queries.get(vector) ?? signQuery(vector);
+    this.#queries.set(vector, query);
     const leaders = new Leaders(count);
     for (const page of this.#pages) page.scan(query, leaders, admits);
     return [...new Set(leaders.ids())];

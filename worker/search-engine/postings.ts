@@ -1,3 +1,4 @@
+import { Recent } from './recent.ts';
 import type { Store } from './store.ts';
 
 /** Document ids in rising order. */
@@ -45,6 +46,13 @@ export function hasBit(bits: Int32Array, id: number): boolean {
   return id >> 5 < bits.length && ((bits[id >> 5] ?? 0) & (1 << id)) !== 0;
 }
 
+/** How many of the ids are in the bits. */
+export function countWithin(ids: Int32Array, bits: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < ids.length; at++) count += Number(hasBit(bits, ids[at] ?? 0));
+  return count;
+}
+
 function withRoom(array: Int32Array<ArrayBuffer>, length: number): Int32Array<ArrayBuffer> {
   if (length <= array.length) return array;
   const roomy = new Int32Array(Math.ceil(length * 1.1));
@@ -70,6 +78,7 @@ const ENTRY_SIZE = 200;
  */
 export class Postings {
   readonly #store: Store;
+  readonly #recent: Recent;
   readonly #cached = new Map<string, Cached>();
   readonly #used = new Set<Cached>();
   #size = 0;
@@ -81,6 +90,7 @@ export class Postings {
 
   constructor(store: Store) {
     this.#store = store;
+    this.#recent = new Recent(store);
     this.refresh();
   }
 
@@ -89,6 +99,7 @@ export class Postings {
     this.#makeRoom();
     this.last = this.#store.value<number>('SELECT max(id) FROM search_documents') ?? 0;
     if (!this.#store.connection.inTransaction) this.#committed = this.last;
+    this.#recent.refresh(this.#committed, this.last);
   }
 
   /** How many documents there are. Counting reads an index, so it is done again only after a tenth more have come. */
@@ -110,6 +121,7 @@ export class Postings {
 
   forget(): void {
     this.#counted = { last: 0, count: 0 };
+    this.#recent.forget(this.#committed);
     this.#cached.clear();
     this.#used.clear();
     this.#size = 0;
@@ -118,20 +130,23 @@ export class Postings {
   /** The documents that have any of these tokens, or one that starts with the prefix. Tokens hold no quotes. */
   having(tokens: string[], prefix?: string): IdList {
     const match = `"${tokens.join('" OR "')}"${prefix === undefined ? '' : ` OR "${prefix}"*`}`;
-    return this.#list(match, (after) =>
-      this.#store.value(
-        `SELECT json_group_array(rowid) FROM search_terms
-         WHERE search_terms MATCH ? AND rowid > CAST(? AS INTEGER) AND rowid <= CAST(? AS INTEGER)`,
-        match,
-        after,
-        this.last,
-      ),
+    return this.#list(
+      match,
+      (after) =>
+        (prefix === undefined ? this.#recent.having(tokens, after) : undefined) ??
+        this.#ids(
+          `SELECT json_group_array(rowid) FROM search_terms
+           WHERE search_terms MATCH ? AND rowid > CAST(? AS INTEGER) AND rowid <= CAST(? AS INTEGER)`,
+          match,
+          after,
+          this.last,
+        ),
     );
   }
 
   dated(since: number, until: number): IdList {
     return this.#list(`${since} ${until}`, (after) =>
-      this.#store.value(
+      this.#ids(
         `SELECT json_group_array(id ORDER BY id) FROM search_documents ${after > 0 ? 'NOT INDEXED' : 'INDEXED BY search_documents_by_time'}
          WHERE at BETWEEN ? AND ? AND id > ? AND id <= ?`,
         since,
@@ -142,10 +157,14 @@ export class Postings {
     );
   }
 
-  #list(key: string, read: (after: number) => string | undefined): IdList {
+  #ids(query: string, ...parameters: unknown[]): number[] {
+    return JSON.parse(this.#store.value<string>(query, ...parameters) ?? '[]') as number[];
+  }
+
+  #list(key: string, read: (after: number) => number[]): IdList {
     const cached = this.#cached.get(key) ?? { list: new IdList(), settled: 0, size: 0 };
     const { list, settled } = cached;
-    if (settled < this.last) list.replaceAbove(settled, JSON.parse(read(settled) ?? '[]') as number[]);
+    if (settled < this.last) list.replaceAbove(settled, read(settled));
     cached.settled = Math.max(settled, this.#committed);
     // A Map keeps the order of insertion, so its first entry is the one that was used longest ago.
     this.#cached.delete(key);

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import { periodsIn } from './dates.ts';
-import { FOREIGN, foreignTerms, withoutSmallWords } from './inflections.ts';
-import { fold, isUnspaced, piecesOf, spellings, wordOf } from './tokenizer.ts';
+import { FOREIGN, foreignTerms, isPlainlyEnglish, withoutSmallWords } from './inflections.ts';
+import { fold, isUnspaced, piecesOf, spellings, wordOf, type Word } from './tokenizer.ts';
 
 export interface Term {
   text: string;
@@ -83,7 +83,8 @@ export function parseQuery(text: string, { typing, now, choices }: Reading = {})
 
   const all = [...terms.values()];
   all.splice(MAX_TERMS / 2, Math.max(0, all.length - MAX_TERMS));
-  for (const term of all) if (!term.whole) addInflections(term, spelled.get(term.text) ?? '');
+  const isEnglish = isPlainlyEnglish(written);
+  for (const term of all) if (!term.whole) addInflections(term, wordOf(spelled.get(term.text) ?? ''), isEnglish);
   for (const forms of now === undefined ? [] : periodsIn(text, now))
     all.push({ text: forms.join(), forms, whole: true });
   const phrases = Array.from(text.matchAll(QUOTED), ([, quoted = '']) => phraseOf(quoted));
@@ -107,9 +108,8 @@ export function hasPhrases({ phrases }: Query, text: string): boolean {
 }
 
 /** A word with a letter that English lacks is foreign wherever it stands, so its stem is looked for in English text too. */
-function addInflections(term: Term, spelling: string): void {
-  const word = wordOf(spelling);
-  term.foreign = foreignTerms(word);
+function addInflections(term: Term, word: Word, inEnglish: boolean): void {
+  term.foreign = inEnglish && !word.spelledLike ? [] : foreignTerms(word);
   const stems = foreignTerms(word, word.spelledLike).map((stem) => stem.slice(FOREIGN.length));
   term.forms = [...new Set([...term.forms, ...stems.filter((stem) => stem.length >= MIN_TELLING_STEM)])];
 }

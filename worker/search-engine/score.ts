@@ -1,3 +1,4 @@
+import { FOREIGN } from './inflections.ts';
 import type { WeightedTerm } from './lanes.ts';
 import type { Term } from './query.ts';
 import type { Store } from './store.ts';
@@ -79,7 +80,7 @@ export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
 /** Whether the document is in another language, and has a word of this term's stem there. */
 export function hasForeignForm(row: Row, { foreign = [] }: Term): boolean {
   const start = lengthOf(row);
-  return foreign.some((stem) => row.terms.includes(` ${stem} `, start));
+  return row.terms[start + 2] === FOREIGN && foreign.some((stem) => row.terms.includes(` ${stem} `, start));
 }
 
 /** Without the foreign stems, which repeat the text. */
@@ -96,9 +97,10 @@ export function totalWeight(terms: WeightedTerm[]): number {
   return terms.reduce((sum, { weight }) => sum + weight, 0);
 }
 
+/** Each must follow a space, which is left out here: a search is slowest for the commonest first letter. */
 function needlesOf({ forms, prefix }: WeightedTerm): string[] {
-  if (prefix === undefined) return forms.map((form) => ` ${form} `);
-  return [` ${prefix}`, ...forms.filter((form) => !form.startsWith(prefix)).map((form) => ` ${form} `)];
+  if (prefix === undefined) return forms.map((form) => `${form} `);
+  return [prefix, ...forms.filter((form) => !form.startsWith(prefix)).map((form) => `${form} `)];
 }
 
 /** Further repeats would hardly add to the score. */
@@ -108,7 +110,7 @@ function placesOf(terms: string, needles: string[]): number[] {
   const places: number[] = [];
   for (const needle of needles) {
     for (let at = terms.indexOf(needle); at >= 0 && places.length < MAX_PLACES; at = terms.indexOf(needle, at + 1)) {
-      places.push(at);
+      if (terms[at - 1] === ' ') places.push(at - 1);
     }
   }
   return places;

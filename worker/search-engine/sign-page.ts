@@ -12,13 +12,11 @@ export const PAGE_SIZE = BLOCKS * 32;
 const COMPARED = 120;
 const COUNT_BITS = 7;
 
-interface SignQuery {
+export interface SignQuery {
   /** Where each dimension that is compared starts in a page. */
   starts: number[];
   /** For each, what turns a stored sign into 1 if it agrees with the query's. */
   flips: number[];
-  /** Room to count in. Word n of a block has bit n of each of its 32 counts. */
-  counts: Int32Array;
 }
 
 export function signQuery(vector: Float32Array): SignQuery {
@@ -26,7 +24,6 @@ export function signQuery(vector: Float32Array): SignQuery {
   return {
     starts: strongest.map(([dimension]) => dimension * BLOCKS),
     flips: strongest.map(([, value]) => (value > 0 ? 0 : -1)),
-    counts: new Int32Array(BLOCKS * COUNT_BITS),
   };
 }
 
@@ -35,10 +32,14 @@ export class SignPage {
   size = 0;
   readonly #ids = new Int32Array(PAGE_SIZE);
   readonly #signs = new Int32Array(DIMENSIONS * BLOCKS);
+  /** Word n of a block has bit n of each of its 32 counts. They are kept, since a prompt is looked up more than once. */
+  readonly #counts = new Int32Array(BLOCKS * COUNT_BITS);
+  #countedFor: SignQuery | undefined;
 
   /** Takes passages from `from` on, with their signs as `signsOf` gives them. Returns the first that did not fit. */
   fill(ids: number[], signs: Int32Array, from: number): number {
     const square = new Int32Array(32);
+    this.#countedFor = undefined;
     while (from < ids.length && this.size < PAGE_SIZE) {
       const [block, first] = [this.size >> 5, this.size & 31];
       const count = Math.min(32 - first, ids.length - from);
@@ -58,9 +59,12 @@ export class SignPage {
 
   /** Offers each passage at the level of how many of its signs agree with the query's. */
   scan(query: SignQuery, leaders: Leaders, admits: (id: number) => boolean): void {
-    const { counts } = query;
-    counts.fill(0);
-    for (let first = 0; first < COMPARED; first += 8) countEight(this.#signs, query, first);
+    const counts = this.#counts;
+    if (query !== this.#countedFor) {
+      counts.fill(0);
+      for (let first = 0; first < COMPARED; first += 8) countEight(this.#signs, counts, query, first);
+      this.#countedFor = query;
+    }
     for (let block = 0; block * 32 < this.size; block++) {
       for (let better = above(counts, block, leaders.bar); better !== 0;) {
         const place = Math.clz32(better);
@@ -75,7 +79,7 @@ export class SignPage {
 }
 
 /** Adds eight dimensions to each count, as a circuit of adders would: three bits in, a sum and a carry out. */
-function countEight(signs: Int32Array, { starts, flips, counts }: SignQuery, first: number): void {
+function countEight(signs: Int32Array, counts: Int32Array, { starts, flips }: SignQuery, first: number): void {
   const [s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, s5 = 0, s6 = 0, s7 = 0] = starts.slice(first, first + 8);
   const [f0 = 0, f1 = 0, f2 = 0, f3 = 0, f4 = 0, f5 = 0, f6 = 0, f7 = 0] = flips.slice(first, first + 8);
   for (let block = 0, at = 0; block < BLOCKS; block++, at += COUNT_BITS) {

@@ -6,7 +6,7 @@ import type { Core } from '../core/core.ts';
 import { isKeptOut, isMessageWithheld } from '../privacy/gate.ts';
 import { byScore } from '../search-engine/arrange.ts';
 import { hasFacet } from '../search-engine/filter.ts';
-import { hasBit, type Postings } from '../search-engine/postings.ts';
+import { countWithin, hasBit, type Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
 import { rank } from '../search-engine/rank.ts';
 import { totalWeight } from '../search-engine/score.ts';
@@ -113,13 +113,15 @@ export function mentions(
   indexNewest(db, { evidence: true });
   postings.refresh();
   const inProject = postings.having([scopeToken(projectId)]).bits;
-  const { bits: isPrompt } = postings.having([facetToken(kindFacet('prompt'))]);
-  const wanted = isPrompt.map((word, index) => word & (inProject[index] ?? 0));
-  const prompts = wanted.reduce((count, word) => count + bitsIn(word), 0);
+  const { ids: allPrompts, bits: isPrompt } = postings.having([facetToken(kindFacet('prompt'))]);
+  const prompts = countWithin(allPrompts, inProject);
   const byTerm = terms.map((term) => {
     const ids: number[] = [];
-    for (const id of prompts > 0 ? postings.having([term]).ids : [])
-      if (hasBit(wanted, id) && ids.push(id) > most) return null;
+    const having = prompts > 0 ? postings.having([term]).ids : [];
+    for (let at = 0; at < having.length; at++) {
+      const id = having[at] ?? 0;
+      if (hasBit(isPrompt, id) && hasBit(inProject, id) && ids.push(id) > most) return null;
+    }
     if (ids.length === 0) return ids;
     return db.values<number>(
       'SELECT -search_documents.key FROM json_each(?) wanted CROSS JOIN search_documents ON search_documents.id = wanted.value',
@@ -127,10 +129,4 @@ export function mentions(
     );
   });
   return { prompts, byTerm };
-}
-
-function bitsIn(word: number): number {
-  let count = 0;
-  for (; word; word &= word - 1) count++;
-  return count;
 }
