@@ -1,11 +1,11 @@
-// Three model-written sets of made-up secrets in their usual surroundings, written without sight of Cairn's rules.
+// Model-written sets of made-up secrets in their usual surroundings. docs/benchmarks.md says how each was written.
 // Each secret is stored reversed and apart from its text, so that scanners do not take it for a real one.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { FIXTURES } from './sandbox.ts';
 
-export const SHAPE_SETS = ['a', 'b', 'c'] as const;
+export const SHAPE_SETS = ['a', 'b', 'c', 'd', 'e'] as const;
 
 const recordSchema = z.object({ shape: z.string(), text: z.string(), reversed: z.string() });
 const SLOT = '⟦⟧';

@@ -6,24 +6,29 @@ const r = String.raw;
 const SPACE = r`[ \t]{0,40}`;
 const QUOTE = r`(?:\\{0,3}["'\x60]|&quot;)`;
 /** What may close a name: its quote, a bracket, or Markdown's bold. */
-const CLOSING = r`${QUOTE}?(?:\*\*|[\])]{1,2}|\[\d{0,4}\])?`;
+const CLOSING = r`${QUOTE}?(?:\*\*|[\])]{1,2}|\}(?=  )|\[\d{0,4}\])?`;
 const NEXT_LINE = r`(?:\r?\n|\\n)${GUTTER}`;
 const TYPE = r`(?::${SPACE}[\w&'.<>[\]|?, ]{1,40}?| {1,20}(?:As )?(?:\[\]byte|[Ss]tring|text|N?VARCHAR\(\w{1,4}\)))`;
-const OTHER_FIELDS = r`(?:${NEXT_LINE}(?:(?:type|description|sensitive)\b[^\n]{0,200}${NEXT_LINE}){0,3})?`;
+const OTHER_FIELDS = r`(?:${NEXT_LINE}(?:"?(?:[Tt]ype|[Dd]escription|sensitive)\b[^\n]{0,200}${NEXT_LINE}){0,3}|(?:"(?:[Tt]ype|sensitive)": ?[\w"]{1,40}, ?){1,2})?`;
 const VALUE_FIELD = r`(?:--|<|${QUOTE})?(?:[Pp]arameter|secret-)?(?:[Vv]alue|default|content|string)${QUOTE}?`;
 
 /** After one of these the value is the name's beyond doubt. They are tried in order. */
 const ASSIGNS = [
   // name: DB_PASSWORD / value: x, <add key="Password" value="x">, variable "password" { default = "x" }
-  r`${QUOTE}?(?:</\w{1,12}>)?[ ,{>]{0,4}${OTHER_FIELDS}${VALUE_FIELD}${SPACE}[:=> ]${SPACE}`,
+  r`${QUOTE}?(?:</\w{1,12}>|:(?= ?\{))?[ ,{>]{0,4}${OTHER_FIELDS}${VALUE_FIELD}${SPACE}[:=> ]${SPACE}`,
   // apiKey: string = 'x'
   r`${TYPE}${SPACE}=(?![=>])${SPACE}`,
   // The value on the next line: a block, a literal, or one word with a digit.
   r`${CLOSING}${SPACE}:${SPACE}[|>][+-]?${NEXT_LINE}`,
   r`${CLOSING}${SPACE}[:=]${SPACE}[(\\]?${NEXT_LINE}(?=${QUOTE}[^\n:]{1,400}$)`,
   r`${CLOSING}${SPACE}:${SPACE}${NEXT_LINE}(?=[^\s:\d]{0,200}\d[^\s:]{0,400}$)`,
+  r`(?<=^Password):${SPACE}\r?\n(?=[a-z-]{10,60}\r?$)`,
   // env.TOKEN || 'x', password == 'x'
   r`${CLOSING}${SPACE}(?:\|\||\?\?|\?:|\bor\b|[!=]==?)${SPACE}(?=${QUOTE})`,
+  // ENV.fetch('PASSWORD') { 'x' }, env::var("PASSWORD").unwrap_or("x")
+  r`${QUOTE}\)(?: \{ |\.(?:unwrap_or|[oO]rElse|getOrElse|or)\()(?=${QUOTE})`,
+  // A field of a multipart form.
+  r`(?<=form-data; name="[^\n]{1,80})"(?:\r?\n|\\r\\n){2}`,
   // Every plain assignment, and a shell's default.
   r`${CLOSING}${SPACE}(?::-(?! )|=>|<-|[:?+]?=(?!=)|:(?!:)|：|%3D)(?:\*\*)?${SPACE}`,
   // <password>x</password>, <string name="api_key">x</string>

@@ -60,8 +60,9 @@ const QUALIFYING =
   previous next default backup primary secondary value val string str raw plain plaintext base b hex data bytes confirm
   confirmation admin root ro rw v hash phrase`);
 
-/** In a sentence a name may be two words, as in `API key`, `public key` and `seed phrase`. */
+/** In a sentence a name may be two words, as in `API key`, `public key`, `seed phrase` and `mot de passe`. */
 export function isTwoWordName(first: string, second: string): boolean {
+  if (`${first} ${second}` === 'de passe') return true;
   return (
     /^(?:key|token|phrase)$/i.test(second) && [CONFIRMING, DENYING].some((words) => words.has(first.toLowerCase()))
   );
@@ -76,6 +77,7 @@ function secrecyOfWord(word: string, before: string | undefined): Secrecy | unde
   if (SHORT_PASSWORD.has(word)) return before ? 'password' : 'likely';
   if (word === 'answer' && before === 'security') return 'password';
   if (word === 'phrase' && /^(?:seed|recovery|secret)$/.test(before ?? '')) return 'password';
+  if (word === 'salt' && CONFIRMING.has(before ?? '')) return 'secret';
   if (SECRET.test(word)) return 'secret';
   if (/^(?:key|token)s?$/.test(word) && CONFIRMING.has(before ?? '')) return 'secret';
   if (LIKELY.has(word) || word.endsWith('token')) return 'likely';

@@ -24,7 +24,7 @@ const NAMES_OTHER =
   /(?:user|name|login|id|boundary|host|database|db|branch|author|#define)["']?\s?[:= ]\s?["']?$|:\/\/\S*$/i;
 
 const ENDS_IN_NUMBER =
-  /^[A-Za-z]{6,}\d{2,4}$|^[A-Za-z]{5}\d{4}$|^[a-z]{4,}(?:-[a-z]{4,}){1,3}-\d{2,4}$|^[A-Z][a-z]{2,}(?:[_-]?[A-Z][a-z]{2,}){1,2}[_-]?\d{1,4}$|^[A-Za-z]{3,}(?:[_-][A-Za-z]{3,})?[_-](?:19|20)\d\d$/;
+  /^[A-Za-z]{6,}\d{2,4}$|^[A-Za-z]{5}\d{4}$|^[a-z]{4,}(?:-[a-z]{4,}){1,3}-\d{2,4}$|^[A-Z][a-z]{2,}(?:[_-]?[A-Z][a-z]{2,}){1,2}[_-]?\d{1,4}$|^[A-Z][a-z]{2,}[_-][a-z]{3,}\d{1,4}$|^[A-Za-z]{3,}(?:[_-][A-Za-z]{3,})?[_-](?:19|20)\d\d$/;
 
 /** Stricter than `lookOf`, since no name vouches for the value. */
 function isShapedLikePassword(word: string, before: string): boolean {

@@ -1,7 +1,7 @@
 // Finds secrets that a format or a program knows by their position, with no name of their own beside them.
 import type { Finder } from './cues.ts';
 import { eachMatch, lineBefore, matchAt, GUTTER } from './span.ts';
-import { isPlaceholder, LOOK, lookOf } from './values.ts';
+import { isPlaceholder, LOOK, lookOf, mayBePassword } from './values.ts';
 
 interface Syntax {
   /** Its cues, divided by `|`. */
@@ -58,6 +58,13 @@ const SYNTAXES: Syntax[] = [
     rest: r`(?<=[\s"'=]\w{1,40}:([^\s:@/"']{6,60})@)(?<!(?:mailto|npm):\S{1,61})(?!sha\d)(?:[a-z][\w-]{1,60}[.:/]|\d{1,3}(?:\.\d{1,3}){3})`,
     holds: isUnusual,
   },
+  // An address and its password: ann@example.com / x
+  {
+    after: '@',
+    rest: r`(?<=\w@)[\w-]{1,60}(?:\.[\w-]{1,60}){0,4}\.[a-z]{2,10}["'\x60]?(?: / ?|/(?=\S{6,60}\s*$)|:)["'\x60]?([^\s"'\x60/]{6,60}?)(?=[.,)]?(?:[\s"'\x60]|$))`,
+    holds: (secret, before) =>
+      mayBePassword(secret) && !/(?:git|\/\/\S*)@$|\b(?:scp|rsync|sshfs) /.test(before) && !/@\w+\./.test(secret),
+  },
   { after: 'hooks.slack.com/', rest: r`\w{1,12}/([\w/]{8,200})` },
 
   // HTTP
@@ -80,6 +87,7 @@ const SYNTAXES: Syntax[] = [
     holds: (_, before) => /IDENTIFIED|['"\x60] identified|user \w+ identified/.test(before),
   },
   { after: 'with password |encrypted password |login password ', rest: r`'([^'\n]{1,400})'` },
+  { after: 'pragma key|pragma rekey', rest: r` ?= ?['"]([^'"\n]{1,400})['"]` },
   { after: 'set password for ', rest: r`[^\n=]{0,100}= ?(?:PASSWORD\()?'([^'\n]{1,400})'` },
 
   // Files of passwords: netrc, pgpass, and hashes as in htpasswd or shadow.
@@ -97,10 +105,14 @@ const SYNTAXES: Syntax[] = [
     rest: r`["'][^\n,()]{1,200}, ?["']([^"'\n]{1,200})["'](?:\.toCharArray\(\))?\)`,
   },
   {
-    after: 'getconnection(|dbi->connect(|plainauth(|create_superuser(|create_user(|_connect(|mysqli(|pdo(',
+    after: 'getconnection(|sequelize(|dbi->connect(|plainauth(|create_superuser(|create_user(|_connect(|mysqli(|pdo(',
     rest: r`(?:[^\n,()]{1,200}, ?){2}["']([^"'\n]{1,200})["']`,
   },
-
+  // A host, a user and a password: connect("db.example.com", "ann", "x")
+  {
+    after: 'connect(|connection(|client(|session(|ftp(|ftp_tls(|open(|login(',
+    rest: r`["'](?:localhost|[\w-]{1,60}(?:\.[\w-]{1,60}){2,5})(?::\d{1,5})?["'], ?(?:\d{1,5}, ?)?["'][\w.@-]{1,100}["'], ?["']([^"'\n]{1,200})["']`,
+  },
   {
     after: 'jwt.sign(|jwt.verify(|jwt.encode(|jwt.decode(',
     rest: r`(?:\{[^\n]{0,200}?\}|[\w.]{1,60}), ?["']([^"'\n]{1,200})["']`,
@@ -111,8 +123,15 @@ const SYNTAXES: Syntax[] = [
     rest: r`(?:b|[\w.[\]]{1,30}(?:[Bb]ytes?|UTF8)\()?["']([^"'\n]{1,200})["']`,
   },
 
-  // A field's value before its name
+  // A form's field
   { after: '" name="pass|" type="pass', rest: r`(?<=value="([^"\n]{1,100})" \w{4}="pass)` },
+
+  { after: 'type="password"', rest: r`[^<>]{0,200}? value="([^"\n]{1,100})"` },
+
+  // Java's passwords, and the Wi-Fi's in a QR code and in netsh.
+  { after: '".tochararray()', rest: r`(?<="([^"\n]{1,100})"\.toCharArray\(\))`, holds: mayBePassword },
+  { after: ';p:', rest: r`(?<=WIFI:[^\n]{1,200})([^;\n]{1,100});` },
+  { after: 'key content ', rest: r` {0,40}: ([^\r\n]{1,100})` },
 
   // One-time codes
   { after: '2fa code|verification code|one-time code|otp code', rest: r`(?: is|:) (\d{6,8})\b` },
@@ -127,6 +146,20 @@ const SYNTAXES: Syntax[] = [
     rest: r`[\w-]{0,12} ${OTHERS}(?<=\s)${flag}${ARGUMENT}`,
     holds: (secret: string) => !/^\d+:\d+$|^ass|^ort|^rotocol/.test(secret),
   })),
+  // Any program that is given a user: -u ann -p x, --user ann:x, user ann using x, u: ann p: x
+  {
+    after: ' -u | --user | --username ',
+    rest: r`${WORD} (?:${OTHERS} )?-(?:[pPw]|pw) ${ARGUMENT}`,
+    holds: (secret) => mayBePassword(secret) && !/^[\d.:/]+(?:tcp|udp)?$|\//.test(secret),
+  },
+  { after: ' -u | --user | --user=', rest: r`["']?[\w.@-]{1,60}:${UNTIL_QUOTE}`, holds: mayBePassword },
+  { after: ' user ', rest: r`(?<=connect to \w{1,40} user )${WORD} using ${ARGUMENT}` },
+  { after: ' p:', rest: r`(?<=\b(?:u|user): ?\S{1,60} p:) ?${UNTIL_QUOTE}`, holds: mayBePassword },
+  {
+    after: 'root:|admin:',
+    rest: r`(?<=(?:^|[\s"'])\w{4,5}:)([^\s"'\x60:/@]{6,100})(?=["']|\s*$)`,
+    holds: (secret, before) => mayBePassword(secret) && !before.includes('chown'),
+  },
   { after: 'sshpass ', rest: r`-p ?${ARGUMENT}` },
   {
     after: 'curl |http |https |lftp ',
@@ -138,21 +171,30 @@ const SYNTAXES: Syntax[] = [
   { after: 'ctl add_user |ctl change_password |wpa_passphrase |net user ', rest: `${WORD} (?!/)${ARGUMENT}` },
   { after: 'mc alias set ', rest: `(?:${WORD} ){3}${ARGUMENT}` },
   { after: 'net use ', rest: r`${OTHERS}/user:${WORD} (?!/)${ARGUMENT}` },
+  { after: 'net use ', rest: r`${OTHERS}\\\\${WORD} (?!/)${ARGUMENT} /user:` },
+  { after: '--from-literal', rest: r`(?<=create secret [^]{1,400})[= ]["']?[\w.-]{1,80}=${ARGUMENT}` },
+  { after: 'config set --secret ', rest: `${WORD} ${ARGUMENT}` },
+  { after: 'enable secret |enable password ', rest: r`\d ${UNTIL_QUOTE}` },
+  {
+    after: 'auth |credentials |creds |userpass ',
+    rest: r`[\w.-]{1,40}:([^\s"'\x60/:]{6,100})(?!\S)`,
+    holds: mayBePassword,
+  },
   {
     after: 'vault login |convertto-securestring ',
     rest: `(?:-String )?${ARGUMENT}`,
     holds: (secret) => !/^[a-z]{1,6}$/.test(secret),
   },
-  { after: 'snmp-server community |rocommunity |rwcommunity ', rest: UNTIL_QUOTE },
-  { after: ' /p:|isakmp key |pre-shared-key |-server key ', rest: r`([^\s=]{1,100})(?!\S)`, holds: isUnusual },
+  { after: 'rootpw --plaintext |erlang_cookie=|snmp-server community |rocommunity |rwcommunity ', rest: UNTIL_QUOTE },
+  { after: ' /p:|isakmp key |pre-shared-key |-server key ', rest: r`([^\s=]{1,100})(?!\S)`, holds: mayBePassword },
   { after: 'sudo -s ', rest: r`${OTHERS}<<< ?${ARGUMENT}` },
   { after: 'assword:', rest: r`[ *]{0,2}["'][ {\r\n\t]{1,40}send (?:-- )?"([^"\\\n]{1,100})` },
-  { after: 'bundle config ', rest: r`${OTHERS}\.[a-z]{2,6} ${ARGUMENT}`, holds: isUnusual },
+  { after: 'bundle config ', rest: r`${OTHERS}\.[a-z]{2,6} ${ARGUMENT}`, holds: mayBePassword },
   { after: ' pass:', rest: UNTIL_QUOTE },
-  { after: 'auth ', rest: r`(?<=\bAUTH )(?:[A-Za-z]{1,20} )?${ARGUMENT}`, holds: isUnusual },
+  { after: 'auth ', rest: r`(?<=\bAUTH )(?:[A-Za-z]{1,20} )?${ARGUMENT}`, holds: mayBePassword },
   {
     after: 'echo |printf ',
-    rest: r`(?:-[ne] |['"]%s(?:\\n)?['"] )?${ARGUMENT} ?\|${OTHERS}(?:-stdin|sudo -\w?S|passwd\b|--with-token|secrets? (?:set|create|put|versions)|env add|kinit|passphrase-fd)`,
+    rest: r`(?:-[ne] |['"]?%s(?:\\n)?['"]? )?${ARGUMENT} ?\|${OTHERS}(?:-stdin|sudo -\w?S|passwd\b|--with-token|secrets? (?:set|create|put|versions)|env add|kinit|passphrase-fd)`,
   },
 ];
 

@@ -12,7 +12,7 @@ const SQL_VALUE =
   /\s{0,40}(?:'((?:''|[^'\n]){0,1000})'|[^,()'\s]{1,200}(?:\([^()\n]{0,200}\))?)\s{0,40}(,|\) ?,\s{0,40}\(|\))/dy;
 
 export const tables: Finder = {
-  cues: ['password', 'passwd', 'secret', 'token', 'apikey', 'api_key', 'api key', 'access key'],
+  cues: ['password', 'passwd', 'pass', 'pwd', 'pw', 'secret', 'token', 'apikey', 'api_key', 'api key', 'access key'],
   look(text, cueStart, cueEnd, found) {
     if (!matchAt(END_OF_CELL, text, cueEnd)) return 0;
     const before = lineBefore(text, cueStart, 300);

@@ -1,6 +1,6 @@
 // What a value looks like, apart from its name.
 import { secrecyOf, wordsOf } from './names.ts';
-import { isOpaque } from './randomness.ts';
+import { isOpaque, looksRandom } from './randomness.ts';
 import { matchAt, wordSet, type Span } from './span.ts';
 
 /** How much a value looks like a secret by itself. The surer its name and syntax, the less is asked of it. */
@@ -118,9 +118,22 @@ export function isGrammar(word: string): boolean {
   return SMALL_WORDS.has(word.toLowerCase()) || /^[a-z]{3,}(?:ed|ing|ly|able|ive|ent|ary|ory|ous)$/.test(word);
 }
 
-/** Several words in one: `copper-winter-badger`, or too many letters for one word. */
+/** Long words of English and of software, which nearly all have one of these beginnings or endings. */
+const LONG_WORD =
+  /^(?:un|under|inter|counter|every|some|any|auto|post|java|type|web|back|over|through|never)|(?:[st]ion|[ae]n(?:t|ce|cy)|ness|[il]ty|ies|etes|script|point|ible|al|ic|ful|less|ure|ate|i[sz]e|ter|ifier|[ts]or|ware|logy|graphy|name|word|text|space|holder|ship|ism|ist|ing)s?$/;
+
+/** Several words in one: `copper-winter-badger`, or more letters than one word has. */
 export function isPassphrase(value: string): boolean {
   const words = value.split(/[-_]/);
-  const isLong = /^[a-z]{3,12}(?:[-_][a-z]{3,12}){2,}$|^[a-z]{15,}$/.test(value);
+  const isLong =
+    /^[a-z]{3,12}(?:[-_][a-z]{3,12}){2,}$|^[a-z]{15,}$/.test(value) ||
+    (/^[a-z]{10,}$/.test(value) && !LONG_WORD.test(value));
   return isLong && !words.some((word) => isGrammar(word) || secrecyOf(word));
+}
+
+/** For a value in a password's place. With underscores alone, it is more likely a variable. */
+export function mayBePassword(value: string): boolean {
+  const isRandomLetters =
+    /^(?=(?:[a-z]*[A-Z]){3})(?=(?:[A-Z]*[a-z]){2})[A-Za-z]{8,}$/.test(value) && looksRandom(value);
+  return lookOf(value) > LOOK.plain || isRandomLetters || (isPassphrase(value) && !value.includes('_'));
 }

@@ -10,6 +10,7 @@ import {
   isPlaceholder,
   LOOK,
   lookOf,
+  mayBePassword,
   namesSecret,
   type Look,
 } from './values.ts';
@@ -31,6 +32,7 @@ const ASKED: Record<Secrecy, { assigns: Look; follows: Look }> = {
 
 const SHELL_VARIABLE = /^[A-Z\d_]*(?:_KEY|TOKEN|PASS|_SALT|_AUTH)(?:_?\d+)?$/;
 const HAS_CUE = new RegExp(NAME_CUES.join('|'), 'i');
+const SHORT_PASSWORD = /^\W*(?:pass|pwd?)\W*$/i;
 const NUMERIC_NAME = /pin$|otp$/i;
 const LINE_START = /^[\s\d→+-]*$/;
 
@@ -39,9 +41,28 @@ export function secretIn(assignment: Assignment): Span | undefined {
   const { name, value, assigns, isBytes } = assignment;
   if (isBytes) return value.span;
   if (isPlaceholder(value.text)) return undefined;
+  if (isChosenWords(assignment)) return value.span;
   const asked = assigns ? askedWhenAssigned(assignment) : askedWhenFollowed(assignment);
   if (!value.quoted) return bareSecret(assignment, asked);
   return isLiteralSecret(name, value.text, asked) ? value.span : undefined;
+}
+
+/** A passphrase after a password's name, however short the name and whatever stands between them. */
+function isChosenWords({ name, secrecy, link, before, after, value: { text, quoted } }: Assignment): boolean {
+  const isVerb = /^[Pp]ass$/.test(name) && !/[:=]/.test(link);
+  const namesPassword = secrecy === 'password' || (SHORT_PASSWORD.test(name) && !isVerb);
+  const mayBeCode = !quoted && (/^[,)(.]\S|^[,;)]\s*$/.test(after) || / =|[,(]\s*$/.test(link));
+  // As in `password guidelines`, unless a user or a network was named before.
+  const isNounPhrase =
+    link === ' ' &&
+    !quoted &&
+    /^password$/i.test(name) &&
+    /^[a-z]{1,14}$/.test(text) &&
+    !/\b(?:with|user|login|connect)\b|-u /.test(before);
+  const isNextItem = quoted && link.includes(',') && !name.startsWith('-');
+  return (
+    namesPassword && !mayBeCode && !isNextItem && !isNounPhrase && lookOf(text) === LOOK.plain && mayBePassword(text)
+  );
 }
 
 /** Whether the value of a field in structured data is a secret. */
@@ -52,7 +73,9 @@ export function isSecretField(name: string, value: string): boolean {
   return isLiteralSecret(
     name,
     start,
-    SHELL_VARIABLE.test(name) || /token$/i.test(name) ? LOOK.plain : ASKED[secrecy].assigns,
+    SHELL_VARIABLE.test(name) || /token$/i.test(name) || (SHORT_PASSWORD.test(name) && mayBePassword(start))
+      ? LOOK.plain
+      : ASKED[secrecy].assigns,
   );
 }
 
@@ -76,9 +99,8 @@ function askedWhenFollowed(assignment: Assignment): Look {
 }
 
 /** Whether a space, a comma or a bracket stands for an assignment here. */
-function setsValue({ name, secrecy, before, after, link, value }: Assignment): boolean {
+function setsValue({ name, before, after, link, value }: Assignment): boolean {
   const isCapitals = name === name.toUpperCase();
-  if (secrecy === 'password' && link.trim() === '' && isPassphrase(value.text)) return true;
   // ENV DB_PASSWORD x, and a line of a server's configuration: requirepass x
   if (!value.quoted) {
     const isDirective =
