@@ -1,12 +1,9 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect } from '@playwright/test';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { api, cairn, serve } from './support/cairn.ts';
 import { idsIn } from './support/hook.ts';
-import { toolCaller, type McpClient } from './support/mcp.ts';
-import { REPOSITORY, type Sandbox } from './support/sandbox.ts';
+import { stdioClient, type McpClient } from './support/mcp.ts';
 import { test } from './support/sandboxed-test.ts';
 
 const DRAFT = { title: 'Deploy from tags', narrative: 'A tag starts the release.' };
@@ -21,20 +18,6 @@ const USES: Record<string, (id: number) => [args: Record<string, unknown>, answe
   remember: (id) => [{ ...DRAFT, title: `Correction of ${id}`, replaces: id }, `in place of #${id}`],
   retire: (id) => [{ id }, `Retired #${id}`],
 };
-
-/** The official client, on the installed command and a configuration that names no port or token. */
-async function stdioClient(
-  sandbox: Sandbox,
-  { cwd = sandbox.project, args = [] as string[], env = {}, name = 'some-editor' } = {},
-): Promise<McpClient & { tools: string[] }> {
-  const client = new Client({ name, version: '1' });
-  const command = [join(REPOSITORY, 'dist/bin.cjs'), 'mcp', ...args];
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: command, cwd, env: { ...sandbox.env, ...env } }),
-  );
-  sandbox.defer(() => client.close());
-  return { ...toolCaller(client), tools: (await client.listTools()).tools.map((tool) => tool.name) };
-}
 
 test('one client uses every tool before Cairn starts, across a restart, and after it has stopped', async ({
   sandbox,

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import { serve } from '../support/cairn.ts';
 import { megabytesOf } from '../support/processes.ts';
-import { run } from '../support/run.ts';
+import { NODE, run } from '../support/run.ts';
 import { createSandbox, REPOSITORY, type Sandbox } from '../support/sandbox.ts';
 import { besideHooks, succeed } from './bystander.ts';
 import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
@@ -49,12 +49,11 @@ export default benchmark;
 
 /** As npm installs it, on the host's Node. It takes turns with the floor, so that both meet the same load. */
 async function installedSearch(sandbox: Sandbox): Promise<Figure> {
-  const node = process.env.npm_node_execpath ?? 'node';
   const search = [join(REPOSITORY, 'dist/bin.cjs'), 'search', 'cache', 'token'];
   const [floors, times]: [number[], number[]] = [[], []];
   for (let turn = 0; turn < 5 * RUNS; turn++) {
-    floors.push(await timed(() => run(sandbox, node, ['-e', '0'])));
-    times.push(await timed(() => run(sandbox, node, search)));
+    floors.push(await timed(() => run(sandbox, NODE, ['-e', '0'])));
+    times.push(await timed(() => run(sandbox, NODE, search)));
   }
   const floor = percentile(floors, 0.5);
   return atMost('The installed `cairn search`, app open', percentile(times, 0.5), 'ms', Math.round(1.5 * floor), floor);

@@ -1,8 +1,11 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { join } from 'node:path';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { pathsFor } from '../../worker/core/paths.ts';
 import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
-import type { Sandbox } from './sandbox.ts';
+import { NODE } from './run.ts';
+import { REPOSITORY, type Sandbox } from './sandbox.ts';
 
 export interface McpClient {
   /** The tool's text. Throws if the tool reports an error. With `toolUseId`, it calls as Claude Code does. */
@@ -22,7 +25,7 @@ export async function mcpClient(sandbox: Sandbox): Promise<McpClient> {
   return toolCaller(client);
 }
 
-export function toolCaller(client: Client): McpClient {
+function toolCaller(client: Client): McpClient {
   return {
     async call(name, args, toolUseId) {
       const result = await client.callTool({ name, arguments: args, _meta: { 'claudecode/toolUseId': toolUseId } });
@@ -31,4 +34,18 @@ export function toolCaller(client: Client): McpClient {
       return text;
     },
   };
+}
+
+/** The official client, on the installed command and a configuration that names no port or token. */
+export async function stdioClient(
+  sandbox: Sandbox,
+  { cwd = sandbox.project, args = [] as string[], env = {}, name = 'some-editor' } = {},
+): Promise<McpClient & { tools: string[] }> {
+  const client = new Client({ name, version: '1' });
+  const command = [join(REPOSITORY, 'dist/bin.cjs'), 'mcp', ...args];
+  await client.connect(
+    new StdioClientTransport({ command: NODE, args: command, cwd, env: { ...sandbox.env, ...env } }),
+  );
+  sandbox.defer(() => client.close());
+  return { ...toolCaller(client), tools: (await client.listTools()).tools.map((tool) => tool.name) };
 }

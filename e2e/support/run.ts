@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { CLAUDE, type Sandbox } from './sandbox.ts';
 
+/** The host's Node, on which npm's `cairn` starts. Benchmarks themselves run on Electron's. */
+export const NODE = process.versions.electron ? (process.env.npm_node_execpath ?? 'node') : process.execPath;
+
 export interface Ran {
   code: number | null;
   stdout: string;
