@@ -92,3 +92,15 @@ test('a search that the running Cairn does for the command prints what the comma
   const alone = sandbox.write('alone/bin.cjs', readFileSync(BIN));
   expect(await run(sandbox, process.execPath, [alone, 'search', 'walrus', '-p', '.'])).toEqual(onTheStore[0]);
 });
+
+test('with Cairn running, the everyday commands need no launcher, and say the same', async ({ sandbox }) => {
+  await serve(sandbox);
+  const alone = sandbox.write('alone/bin.cjs', readFileSync(BIN));
+  sandbox.write('alone/over-port.cjs', readFileSync(join(REPOSITORY, 'dist/over-port.cjs')));
+  const ran = (script: string, line: string) => run(sandbox, process.execPath, [script, ...line.split(' ')]);
+  for (const line of ['add Walruses first', 'pin 1', 'unpin 1', 'retire 1', 'delete 1', 'restore 1', 'pause', 'resume'])
+    expect(await ran(alone, line), line).toMatchObject({ code: 0 });
+  const asking = ['list', 'show 1', 'show 9', 'recap', 'why a.ts', 'context', 'status', 'usage', 'failed', 'projects'];
+  for (const line of [...asking, 'retry', 'dismiss --all', 'list --nonsense'])
+    expect(await ran(alone, line), line).toEqual(await ran(join(REPOSITORY, 'dist/cairn.js'), line));
+});

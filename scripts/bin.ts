@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // What `cairn` runs. A search takes less time than Node needs to load ES modules, node:http or an argument parser. So
-// this small CommonJS file hands a search to the running Cairn as it was typed. All else goes to the launcher.
+// this small CommonJS file hands a search to the running Cairn as it was typed, and the other everyday commands
+// to over-port.ts. All else goes to the launcher.
 import { connect } from 'node:net';
 import type { Args, Result } from '../worker/contract/requests.ts';
 import type { Reply } from '../worker/contract/rpc.ts';
@@ -9,6 +10,8 @@ import { readLiveEndpoint, type Endpoint } from '../worker/core/endpoint.ts';
 import { pathsFor } from '../worker/core/paths.ts';
 
 const PATIENCE_MS = 3000;
+const EVERYDAY =
+  /^(?:search|list|show|recap|why|context|add|pin|unpin|retire|delete|restore|status|usage|failed|retry|dismiss|pause|resume|projects)$/;
 
 function launch(): void {
   void import('./cairn.ts');
@@ -45,7 +48,8 @@ function outputIn(response: string): Result<'search.command'> {
   }
 }
 
-const [command, ...args] = process.argv.slice(2);
-const endpoint = command === 'search' ? readLiveEndpoint(pathsFor(process.env)) : undefined;
-if (endpoint) searchAt(endpoint, args);
-else launch();
+const [command = '', ...args] = process.argv.slice(2);
+const endpoint = EVERYDAY.test(command) && readLiveEndpoint(pathsFor(process.env));
+if (!endpoint) launch();
+else if (command === 'search') searchAt(endpoint, args);
+else (require('./over-port.cjs') as typeof import('./over-port.ts')).runOverPort([command, ...args], launch);

@@ -35,6 +35,16 @@ const launcherApart: Plugin = {
   setup: (bundler) => bundler.onResolve({ filter: /^\.\/cairn\.ts$/ }, () => ({ path: './cairn.js', external: true })),
 };
 
+/** What scripts/bin.ts never asks of scripts/over-port.ts. */
+const everydayOnly: Plugin = {
+  name: 'everyday only',
+  setup: (bundler) =>
+    bundler.onResolve(
+      { filter: /^\.\.?\/(worker|mcp|serve|doctor|plugin|import|export|forget)\.ts$/ },
+      ({ path, kind }) => (kind === 'dynamic-import' ? { path, external: true } : undefined),
+    ),
+};
+
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({
@@ -51,11 +61,13 @@ await Promise.all([
   build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
   build({
     ...shared,
-    entryPoints: { bin: 'scripts/bin.ts' },
+    entryPoints: ['scripts/bin.ts', 'scripts/over-port.ts'],
+    external: ['./over-port.cjs'],
+    define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     minify: true,
-    plugins: [launcherApart],
+    plugins: [launcherApart, everydayOnly],
   }),
   buildRenderer(),
 ]);

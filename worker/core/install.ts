@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 export const VERSION = manifest.version;
 
 /** Every bundle stands directly in dist/. Unit tests run the source instead. */
-const bundled = import.meta.filename.endsWith('.js');
+const bundled = !import.meta.filename.endsWith('.ts');
 
 export const PACKAGE_ROOT = join(import.meta.dirname, bundled ? '..' : '../..');
 export const PLUGIN_SOURCE = join(PACKAGE_ROOT, 'plugin');
