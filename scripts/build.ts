@@ -26,6 +26,7 @@ const entryPoints = {
   main: 'electron/main.ts',
   thread: 'electron/thread.ts',
   embedder: 'worker/search-engine/embedder.ts',
+  'history-thread': 'worker/import/history/history-thread.ts',
   'large-hook': 'worker/http/large-hook.ts',
   'large-note': 'worker/import/notes/large-note.ts',
 };

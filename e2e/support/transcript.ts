@@ -1,3 +1,4 @@
+import type { Failure } from '../../worker/import/kit/importer.ts';
 import type { Core } from '../../worker/core/core.ts';
 import type { Db } from '../../worker/db/db.ts';
 import { historyImporter } from '../../worker/import/history/importer.ts';
@@ -11,13 +12,16 @@ export function storedMessages(db: Db): string[] {
 }
 
 /** Reads one file as an import would, with no job run. */
-export function importTranscript(core: Core, path: string): Promise<void> {
-  return historyImporter.read(path, {
+export async function importTranscript(core: Core, path: string, { onThread = false } = {}): Promise<void> {
+  let failure: Failure | undefined;
+  await historyImporter.readAll([{ path, bytes: onThread ? Infinity : 0 }], {
     core,
     importId: 1,
     local: true,
     folders: [],
     signal: new AbortController().signal,
     progress() {},
+    ended: (reason) => (failure = reason),
   });
+  if (failure) throw new Error(failure.reason, { cause: failure.bug });
 }

@@ -44,12 +44,12 @@ export function moveConversations(db: Db, move: Move): void {
   db.sql('UPDATE turns SET filed_project = @into WHERE filed_project = @from').run(move);
 }
 
-/** Widens a conversation's span to take in this time, unless it is within `slack` of the end. */
-export function extendSpan(db: Db, sessionId: string, at: number, slack = 0): void {
+/** Widens a conversation's span to take in these times, unless they are within `slack` of the end. */
+export function extendSpan(db: Db, sessionId: string, times: number[], slack = 0): void {
   db.sql(
-    `UPDATE conversations SET last_at = max(last_at, @at), started_at = min(started_at, @at)
-     WHERE session_id = @sessionId AND @at NOT BETWEEN started_at AND last_at + @slack`,
-  ).run({ at, sessionId, slack });
+    `UPDATE conversations SET last_at = max(last_at, @last), started_at = min(started_at, @first)
+     WHERE session_id = @sessionId AND (@first < started_at OR @last > last_at + @slack)`,
+  ).run({ first: Math.min(...times), last: Math.max(...times), sessionId, slack });
 }
 
 /** Its turns, jobs, messages and receipts go with it. */

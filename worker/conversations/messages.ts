@@ -1,3 +1,4 @@
+import { insertRows } from '../db/rows.ts';
 import type { Action, MessageKind } from '../contract/activity.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
@@ -25,53 +26,81 @@ export interface NewMessage {
   untyped?: boolean;
   /** By default, true unless it has a transcript line. */
   byHook?: boolean;
+  /** Of a call: what the agent said just before it. */
+  remark?: string;
 }
+
+/** A message, with what is stored of where it came from. */
+export type Arrived = [origin: Pick<Origin, 'line' | 'subagent'>, message: NewMessage];
 
 /** Writes one row of `pending_messages` with its payload. The caller has cleaned its text and found its key free. */
-export function insertMessage(
-  core: Core,
-  turn: StoredTurn,
-  origin: Pick<Origin, 'line' | 'subagent'>,
-  message: NewMessage,
-): number {
-  const { db } = core;
-  const id = db.insert(
-    `INSERT INTO pending_messages (id, session_id, turn_id, kind, tool_use_id, line_id, by_hook, job_id, tool, action, label,
-                                   is_error, never_ran, untyped, subagent, at, ingested_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    message.id ?? null,
-    turn.sessionId,
-    turn.id,
-    message.kind,
-    message.key,
-    origin.line?.id ?? null,
-    Number(message.byHook ?? !origin.line),
-    message.jobId,
-    message.tool ?? null,
-    message.action ?? null,
-    message.label ?? '',
-    Number(message.isError ?? 0),
-    Number(message.neverRan ?? 0),
-    Number(message.untyped ?? 0),
-    Number(origin.subagent ?? 0),
-    message.at,
-    core.clock.now(),
-  );
-  insertPayload(db, id, message.body);
-  // Calls come in bursts, and move the conversation's indexed times only by the minute.
-  if (message.kind !== 'tool_result')
-    extendSpan(db, turn.sessionId, message.at, message.kind === 'tool_use' ? MINUTE : 0);
-  core.changed('activity');
-  return id;
+export function insertMessage(core: Core, turn: StoredTurn, ...arrived: Arrived): number {
+  return insertMessages(core, turn, [arrived])[0] ?? 0;
 }
 
-function insertPayload(db: Db, messageId: number, body: string): void {
-  if (body) db.sql('INSERT INTO payloads (message_id, body) VALUES (?, ?)').run(messageId, body);
+/** The same for several messages of one turn, none of which names its id. */
+export function insertMessages(core: Core, turn: StoredTurn, messages: Arrived[]): number[] {
+  const { db } = core;
+  const now = core.clock.now();
+  const ids = insertRows(
+    db,
+    `INSERT INTO pending_messages (id, session_id, turn_id, kind, tool_use_id, line_id, by_hook, job_id, tool, action, label,
+                                   is_error, never_ran, untyped, subagent, at, ingested_at)`,
+    messages.map(([origin, message]) => [
+      message.id ?? null,
+      turn.sessionId,
+      turn.id,
+      message.kind,
+      message.key,
+      origin.line?.id ?? null,
+      Number(message.byHook ?? !origin.line),
+      message.jobId,
+      message.tool ?? null,
+      message.action ?? null,
+      message.label ?? '',
+      Number(message.isError ?? 0),
+      Number(message.neverRan ?? 0),
+      Number(message.untyped ?? 0),
+      Number(origin.subagent ?? 0),
+      message.at,
+      now,
+    ]),
+  );
+  insertPayloads(
+    db,
+    messages.map(([, { body, remark }], index) => [ids[index], body, remark || null]),
+  );
+  const timed = messages.filter(([, { kind }]) => kind !== 'tool_result');
+  // Calls come in bursts, and move the conversation's indexed times only by the minute.
+  const slack = timed.every(([, { kind }]) => kind === 'tool_use') ? MINUTE : 0;
+  if (timed.length > 0)
+    extendSpan(
+      db,
+      turn.sessionId,
+      timed.map(([, { at }]) => at),
+      slack,
+    );
+  core.changed('activity');
+  return ids;
+}
+
+function insertPayloads(db: Db, rows: [messageId: number | undefined, body: string, remark: string | null][]): void {
+  insertRows(
+    db,
+    'INSERT INTO payloads (message_id, body, remark)',
+    rows.filter(([, body]) => body),
+  );
 }
 
 /** The row that this transcript line already gave, in any conversation. */
 export function messageOfLine(db: Db, { line }: Origin): number | undefined {
   return line && db.value<number>('SELECT id FROM pending_messages WHERE line_id = ?', line.id);
+}
+
+export function isAnyLineStored(db: Db, lineIds: string[]): boolean {
+  return Boolean(
+    db.value('SELECT 1 FROM json_each(?) CROSS JOIN pending_messages ON line_id = value', JSON.stringify(lineIds)),
+  );
 }
 
 /** Notes that a stored row has now arrived by the other route too: by hook, or by transcript. */
@@ -86,7 +115,7 @@ export function fillInReply(
   id: number,
   { key, label, body }: Pick<NewMessage, 'key' | 'label' | 'body'>,
 ): void {
-  insertPayload(core.db, id, body);
+  insertPayloads(core.db, [[id, body, null]]);
   core.db.sql('UPDATE pending_messages SET tool_use_id = ?, label = ? WHERE id = ?').run(key, label, id);
   core.changed('activity');
 }

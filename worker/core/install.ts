@@ -13,4 +13,8 @@ export const LARGE_NOTE_SCRIPT = join(
   PACKAGE_ROOT,
   bundled ? 'dist/large-note.js' : 'worker/import/notes/large-note.ts',
 );
+export const HISTORY_SCRIPT = join(
+  PACKAGE_ROOT,
+  bundled ? 'dist/history-thread.js' : 'worker/import/history/history-thread.ts',
+);
 export const EMBEDDER_SCRIPT = join(PACKAGE_ROOT, bundled ? 'dist/embedder.js' : 'worker/search-engine/embedder.ts');

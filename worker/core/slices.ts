@@ -50,3 +50,27 @@ export async function forEachInSlices<Item>(
   };
   if (items.length > 0) await inSlices(db, next, signal);
 }
+
+/**
+ * Takes items in slices, and lets hooks through before each. `goesOn` is asked before each slice, and false is the answer
+ * if it stopped the work. If `take` gives an errand, the slice ends there and the errand is run outside it.
+ */
+export async function takeInSlices<Item>(
+  db: Db,
+  items: Iterator<Item>,
+  take: (item: Item) => (() => Promise<unknown>) | void,
+  goesOn: () => boolean,
+): Promise<boolean> {
+  for (let left = true; left;) {
+    await db.nextSlice();
+    if (!goesOn()) return false;
+    let errand = undefined as ReturnType<typeof take>;
+    runSlice(db, () => {
+      const next = items.next();
+      if (next.done) return (left = false);
+      return !(errand = take(next.value));
+    });
+    if (errand) await errand();
+  }
+  return true;
+}

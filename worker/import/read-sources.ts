@@ -1,9 +1,9 @@
-import { reasonOf, Refusal } from '../contract/rpc.ts';
+import { failureOf, type ImportRun, type ManyRun } from './kit/importer.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { sealBatches } from '../jobs/batches.ts';
 import { foldersAmong, IMPORTERS, type Source } from './sources.ts';
-import { conversationsWithOpenBatches, loadImport, type Progress, refuse, saveProgress, sourceAt } from './store.ts';
+import { conversationsWithOpenBatches, loadImport, nextSources, type Progress, refuse, saveProgress } from './store.ts';
 
 export interface Run {
   id: number;
@@ -20,19 +20,39 @@ export async function readSources(core: Core, run: Run): Promise<void> {
   const { db } = core;
   const { id, progress, signal } = run;
   const folders = foldersAmong(core, loadImport(db, id)?.paths ?? []);
-  const pace = pacer(db);
-  let savedAt = performance.now();
-  for (let source; !signal.aborted && (source = sourceAt(db, id, progress.files));) {
-    const before = { ...progress };
-    await readSource(core, run, source, folders);
-    progress.bytes = before.bytes + (signal.aborted ? 0 : source.bytes);
-    if (!signal.aborted) progress.files++;
-    if (progress.memories > before.memories || performance.now() - savedAt > SAVE_EVERY_MS) {
-      saveProgress(db, id, progress);
-      savedAt = performance.now();
-    }
-    core.changed('imports');
-    await pace();
+  let saved = { ...progress, at: performance.now() };
+  for (let sources; !signal.aborted && (sources = nextSources(db, id, progress.files))[0];) {
+    const [first, start] = [progress.files, sources];
+    const current = (): Source | undefined => start[progress.files - first];
+    let before = progress.bytes;
+    const many: ManyRun = {
+      core,
+      importId: id,
+      local: run.local,
+      folders,
+      signal,
+      progress({ bytes = 0, memories = 0 }) {
+        progress.bytes = Math.min(before + (current()?.bytes ?? 0), progress.bytes + bytes);
+        progress.memories += memories;
+        core.changed('imports');
+      },
+      ended(failure) {
+        const { path = '', bytes = 0 } = current() ?? {};
+        if (failure?.bug) core.log.bug(failure.bug);
+        if (failure) refuse(db, id, { path, reason: failure.reason });
+        progress.bytes = before += bytes;
+        progress.files++;
+        if (progress.memories > saved.memories || performance.now() - saved.at > SAVE_EVERY_MS) {
+          db.unsynced(() => saveProgress(db, id, progress));
+          saved = { ...progress, at: performance.now() };
+        }
+        core.changed('imports');
+      },
+    };
+    const importer = IMPORTERS[sources[0].format];
+    await ('readAll' in importer ? importer.readAll(sources, many) : readEach(importer.read, sources, many));
+    // A file that was left half read is read from its start.
+    progress.bytes = before;
   }
   db.transaction(() => {
     saveProgress(db, id, progress);
@@ -41,32 +61,21 @@ export async function readSources(core: Core, run: Run): Promise<void> {
   });
 }
 
-async function readSource(
-  core: Core,
-  { id, local, progress, signal }: Run,
-  source: Source,
-  folders: string[],
+async function readEach(
+  read: (path: string, run: ImportRun) => Promise<void>,
+  sources: Source[],
+  run: ManyRun,
 ): Promise<void> {
-  const { path, format } = source;
-  const end = progress.bytes + source.bytes;
-  try {
-    await IMPORTERS[format].read(path, {
-      core,
-      importId: id,
-      local,
-      folders,
-      signal,
-      progress({ bytes = 0, memories = 0 }) {
-        progress.bytes = Math.min(end, progress.bytes + bytes);
-        progress.memories += memories;
-        core.changed('imports');
-      },
+  const { core, signal } = run;
+  const pace = pacer(core.db);
+  for (const { path } of sources) {
+    const failure = await read(path, run).catch((error: unknown) => {
+      // A full disk is not this file's fault, and would fail every other file too.
+      if (core.db.storageFault(error)) throw error;
+      return failureOf(error);
     });
-  } catch (error) {
-    // A full disk is not this file's fault, and would fail every other file too.
-    if (core.db.storageFault(error)) throw error;
     if (signal.aborted) return;
-    if (!(error instanceof Refusal) && !(error instanceof Error && 'errno' in error)) core.log.bug(error);
-    refuse(core.db, id, { path, reason: reasonOf(error) });
+    run.ended(failure ?? undefined);
+    await pace();
   }
 }

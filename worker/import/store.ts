@@ -49,10 +49,15 @@ export function unfinishedImportOf(db: Db, paths: string[]): number | undefined 
   return db.value<number>("SELECT id FROM imports WHERE paths = ? AND state <> 'done'", JSON.stringify(paths));
 }
 
-export function sourceAt(db: Db, id: number, position: number): Source | undefined {
-  return db
-    .sql<Source>('SELECT path, format, bytes FROM import_files WHERE import_id = ? AND position = ?')
-    .get(id, position);
+/** The files from this position on that are of one kind, or some thousands of them. */
+export function nextSources(db: Db, id: number, position: number): Source[] {
+  const sources = db
+    .sql<Source>(
+      'SELECT path, format, bytes FROM import_files WHERE import_id = ? AND position >= ? ORDER BY position LIMIT 10000',
+    )
+    .all(id, position);
+  const other = sources.findIndex(({ format }) => format !== sources[0]?.format);
+  return other === -1 ? sources : sources.slice(0, other);
 }
 
 export function loadProgress(db: Db, id: number): (Progress & { local: number }) | undefined {

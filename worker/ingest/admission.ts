@@ -1,15 +1,22 @@
 import { findConversation, insertConversation, type StoredConversation } from '../conversations/conversations.ts';
-import { messageOfLine } from '../conversations/messages.ts';
+import { isAnyLineStored, messageOfLine } from '../conversations/messages.ts';
 import type { Origin } from '../conversations/origin.ts';
-import type { StoredTurn } from '../conversations/turns.ts';
+import { type StoredTurn, turnOfLine, turnOfPrompt } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { statIfAny } from '../core/files.ts';
-import { followCall } from '../filing/follow-work.ts';
-import { type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
+import { type Filed, followCall } from '../filing/follow-work.ts';
+import { isKeptOut, type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
 import { keepTitlesOut, keysOf } from '../privacy/marks.ts';
 import { reportAccess } from '../projects/access.ts';
 import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
-import { type Arrival, keepCallOut, keepOutForGood, refuseCall, refuseInTurn } from './refusals.ts';
+import {
+  type Arrival,
+  keepCallOut,
+  keepOutForGood,
+  refuseCall,
+  type Refused,
+  refuseInTurn,
+} from './refusals.ts';
 import { turnOf } from './turns.ts';
 
 /** What is stored already answers with its id again. */
@@ -101,9 +108,32 @@ export function inTurn(
 ): Ingested {
   return inConversation(core, event, ({ at, conversation }) => {
     const turn = turnOf(core, conversation, event, at);
-    const refused = refuseInTurn(core, event, turn, at) ?? refuseCall(core, event, turn);
-    if (refused) return refused;
-    const filed = event.use ? followCall(core, { conversation, turn }, event.cwd, event.use) : { conversation, turn };
-    return filed === 'excluded' ? keepCallOut(core, event) : store({ at, ...filed });
+    const filed = refuseInTurn(core, event, turn, at) ?? admitCall(core, event, { conversation, turn });
+    return 'ok' in filed ? filed : store({ at, ...filed });
   });
+}
+
+/** Judges an event of an admitted turn by what its call touches, which may also show where the turn works. */
+export function admitCall(core: Core, event: Arrival, filed: Filed): Filed | Refused {
+  const refused = refuseCall(core, event, filed.turn);
+  if (refused || !event.use) return refused ?? filed;
+  const followed = followCall(core, filed, event.cwd, event.use);
+  return followed === 'excluded' ? keepCallOut(core, event) : followed;
+}
+
+/**
+ * Asks the gate once for events that differ only in their lines, times and calls. Gives their turn if all are new and
+ * none is kept out by its line or time. Otherwise it leaves no mark, and each event must be admitted alone.
+ */
+export function admitTogether(core: Core, events: Origin[]): Filed | undefined {
+  const { db } = core;
+  const [first] = events;
+  const turn = first && (turnOfLine(db, first.line?.turn) ?? turnOfPrompt(db, first));
+  const lines = [...new Set(events.flatMap(({ line }) => line?.id.toWellFormed() ?? []))];
+  if (!turn || lines.length < events.length || isAnyLineStored(db, lines)) return undefined;
+  const times = events.map(({ at = core.clock.now() }) => at);
+  const [at, until] = [Math.min(...times), Math.max(...times)];
+  if (isKeptOut(core, { run: { ...first, at }, until, keys: lines, turn, capturedAt: at })) return undefined;
+  const conversation = admit(core, first, at);
+  return typeof conversation === 'string' ? undefined : { conversation, turn };
 }

@@ -1,116 +1,202 @@
 import type { Action } from '../contract/activity.ts';
 import { keyOfRepeatedId, mayRepeat } from '../conversations/call-keys.ts';
-import { insertMessage, joinOtherHalf, noteArrival, type NewMessage } from '../conversations/messages.ts';
+import {
+  type Arrived,
+  insertMessages,
+  joinOtherHalf,
+  noteArrival,
+  noteRemark,
+  type NewMessage,
+} from '../conversations/messages.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { joinBatch } from '../jobs/batches.ts';
+import { joinBatches, type Joining } from '../jobs/batches.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keepAgentOut } from '../privacy/marks.ts';
-import { cleanInput, cleanOutput, KEEP } from '../text/clean.ts';
-import { labelOf, onlyLooks, type ToolInput, type ToolUse, withWholePaths } from '../tool-calls/call.ts';
-import { sourceOfInput, sourceOfOutput } from '../tool-calls/secret-source.ts';
-import { inTurn, type Ingested } from './admission.ts';
+import { cleanText } from '../text/clean.ts';
+import { labelOf, type ToolInput, type ToolUse, withWholePaths } from '../tool-calls/call.ts';
+import { admitCall, admitTogether, inTurn, type Ingested } from './admission.ts';
+import { cleanResult, cleanUse, type ToolResult } from './clean-call.ts';
 
-export interface ToolResult {
-  /** Text, or JSON where the result has no text of its own. */
-  output: unknown;
-  isError: boolean;
-  neverRan?: boolean;
-  /** The id of the subagent that the call started. */
-  startedAgent?: string;
-}
+export type { ToolResult };
 
 /** A hook gives both halves at once, and a transcript line one. */
 export interface Observation extends Origin {
   toolUseId: string;
   use?: ToolUse;
   result?: ToolResult;
+  /** What has been through clean-call.ts already. */
+  cleaned?: { input?: ToolInput; output?: string; remark?: string };
 }
 
 const LEFT_OUT = '[Output left out: it shows files of an excluded project]';
 
+/** An event that the gate has let through, and the top of its working tree. */
+interface Admitted {
+  event: Observation;
+  at: number;
+  root: string;
+}
+
+/** Half a call, which has an `id` if it is stored, and else a `row` that is about to be. */
 interface Half {
-  id: number;
-  kind: 'tool_use' | 'tool_result';
-  action: Action | null;
+  id?: number;
+  row?: NewMessage;
+  action?: Action | null;
   size: number;
   /** A `tool_use` half's input, as JSON. */
-  input: string | null;
+  input?: string | null;
 }
-type NewHalf = Omit<NewMessage, 'key' | 'at' | 'jobId'>;
+type Call = Partial<Record<'tool_use' | 'tool_result', Half>>;
 
 /** Stores a tool call or half of one. Once both halves are there, it is a message and joins its turn's batch. */
 export function ingestObservation(core: Core, event: Observation): Ingested {
-  const ingested = inTurn(core, event, ({ at, conversation, turn }) => {
-    const { db } = core;
-    const key = keyFor(core, event, turn, conversation.root);
-    const stored = storedHalves(db, turn.sessionId, key);
-    const use = stored.find(({ kind }) => kind === 'tool_use');
-    const result = stored.find(({ kind }) => kind === 'tool_result');
-    const repeated = (event.use && use) ?? (event.result && result);
-    if (repeated) noteArrival(db, repeated.id, event);
-
-    const halves: NewHalf[] = [];
-    if (event.use && !use) halves.push(useHalf(core, event.use, event.cwd, conversation.root));
-    if (event.result && !result)
-      halves.push(resultHalf(core, event.result, event.use ?? (use && storedUse(use)), event.cwd));
-    if (halves.length === 0) return repeated ? { ok: true, id: repeated.id } : { ok: false, reason: 'empty' };
-
-    const paired = stored.length + halves.length === 2;
-    const size = halves.reduce((sum, { body }) => sum + body.length, stored[0]?.size ?? 0);
-    const jobId = paired ? joinBatch(core, turn, event, { at, size, isCall: true }) : null;
-    const [id = 0] = halves.map((half) => insertMessage(core, turn, event, { ...half, key, at, jobId }));
-    if (!paired) core.log.debug('half a call is waiting for its other half', { id });
-    else if (stored[0]) joinOtherHalf(db, stored[0].id, turn.id, jobId);
-    return { ok: true, id: use?.id ?? id };
+  const ingested = inTurn(core, event, ({ at, conversation: { root }, turn }) => {
+    const [call] = storeCalls(core, turn, [{ event, at, root }]);
+    const id = call?.tool_use?.id ?? call?.tool_result?.id;
+    return id ? { ok: true, id } : { ok: false, reason: 'empty' };
   });
-  if (!ingested.ok && ingested.reason !== 'empty' && ingested.reason !== 'paused')
+  if (ingested.ok) noteRemark(core.db, ingested.id, event.cleaned?.remark ?? '');
+  else if (ingested.reason !== 'empty' && ingested.reason !== 'paused')
     keepAgentOut(core.db, event.result?.startedAgent);
   return ingested;
 }
 
+/**
+ * The same for a stretch of a transcript, whose events differ only in their lines, times and calls. It ends as storing
+ * them one by one would, and takes a few statements unless something sets one of them apart. Call it in a transaction.
+ */
+export function ingestObservations(core: Core, events: Observation[]): void {
+  const halves = new Set(events.map(({ toolUseId, use }) => `${Boolean(use)} ${toolUseId.toWellFormed()}`));
+  const areDistinct = halves.size === events.length && !events.some(({ toolUseId }) => mayRepeat(toolUseId));
+  let filed = areDistinct ? admitTogether(core, events) : undefined;
+  if (!filed) return events.forEach((event) => ingestObservation(core, event));
+  const admitted: Admitted[] = [];
+  for (const event of events) {
+    const outcome = admitCall(core, event, filed);
+    // By itself it is refused again, and leaves all the marks of a refusal.
+    if ('ok' in outcome) ingestObservation(core, event);
+    else admitted.push({ event, at: event.at ?? core.clock.now(), root: (filed = outcome).conversation.root });
+  }
+  storeCalls(core, filed.turn, admitted);
+}
+
+/** Writes the halves that are new, and gives the calls that they belong to. */
+function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[]): Call[] {
+  const { db } = core;
+  const keys = admitted.map((one) => keyFor(core, turn, one));
+  const calls = storedCalls(db, turn.sessionId, keys);
+  const fresh: { half: Half; arrived: Arrived }[] = [];
+  const paired: (Joining & { halves: Half[] })[] = [];
+
+  for (const [index, one] of admitted.entries()) {
+    const { event } = one;
+    const key = keys[index] ?? '';
+    const call = calls.get(key) ?? {};
+    calls.set(key, call);
+    const wasWhole = call.tool_use && call.tool_result;
+    const repeated = (event.use && call.tool_use) ?? (event.result && call.tool_result);
+    if (repeated?.id) {
+      noteArrival(db, repeated.id, event);
+      noteRemark(db, repeated.id, event.cleaned?.remark ?? '');
+    }
+    const add = (row: NewMessage): Half => {
+      const half = { row, action: row.action, size: Buffer.byteLength(row.body), input: row.body };
+      fresh.push({ half, arrived: [event, row] });
+      return half;
+    };
+    if (event.use) call.tool_use ??= add(useRow(core, one, event.use, key));
+    if (event.result) call.tool_result ??= add(resultRow(core, one, event.result, key, call.tool_use));
+    const { tool_use: use, tool_result: result } = call;
+    if (use && result && !wasWhole)
+      paired.push({ at: one.at, size: use.size + result.size, isCall: true, halves: [use, result] });
+  }
+
+  for (const [index, jobId] of joinBatches(core, turn, admitted[0]?.event ?? {}, paired).entries())
+    for (const { id = 0, row } of paired[index]?.halves ?? [])
+      if (row) row.jobId = jobId;
+      else joinOtherHalf(db, id, turn.id, jobId);
+  const ids =
+    fresh.length > 0
+      ? insertMessages(
+          core,
+          turn,
+          fresh.map(({ arrived }) => arrived),
+        )
+      : [];
+  for (const [index, { half }] of fresh.entries()) {
+    half.id = ids[index];
+    if (!half.row?.jobId) core.log.debug('half a call is waiting for its other half', { id: half.id ?? 0 });
+  }
+  return [...calls.values()];
+}
+
 /** A call's key is its id, unless that may stand for several calls. */
-function keyFor(
-  core: Core,
-  { toolUseId, use, result, cwd, line }: Observation,
-  turn: StoredTurn,
-  root: string,
-): string {
-  if (!mayRepeat(toolUseId)) return toolUseId;
-  const halves = { use: use && useHalf(core, use, cwd, root), result: result && resultHalf(core, result, use, cwd) };
-  return keyOfRepeatedId(core.db, turn, { toolUseId, byHook: !line, ...halves });
+function keyFor(core: Core, turn: StoredTurn, admitted: Admitted): string {
+  const { toolUseId, use, result, line } = admitted.event;
+  if (!mayRepeat(toolUseId)) return toolUseId.toWellFormed();
+  return keyOfRepeatedId(core.db, turn, {
+    toolUseId,
+    byHook: !line,
+    use: use && useRow(core, admitted, use, toolUseId),
+    result: result && resultRow(core, admitted, result, toolUseId),
+  });
 }
 
-function useHalf({ settings }: Core, use: ToolUse, cwd: string, root: string): NewHalf {
+function useRow(
+  { settings }: Core,
+  { event: { cleaned, cwd }, at, root }: Admitted,
+  use: ToolUse,
+  key: string,
+): NewMessage {
   const { tool, action } = use;
-  const input = cleanInput(settings, withWholePaths(use.input, cwd, root), sourceOfInput(use));
-  return { kind: 'tool_use', tool, action, label: labelOf({ tool, action, input }, root), body: JSON.stringify(input) };
+  const input = withWholePaths(cleaned?.input ?? cleanUse(settings, use), cwd, root, (path) =>
+    cleanText(settings, path),
+  );
+  const label = labelOf({ tool, action, input }, root);
+  return {
+    kind: 'tool_use',
+    key,
+    at,
+    jobId: null,
+    tool,
+    action,
+    label,
+    body: JSON.stringify(input),
+    remark: cleaned?.remark,
+  };
 }
 
-function resultHalf(
+function resultRow(
   core: Core,
-  { output, isError, neverRan }: ToolResult,
-  call: Pick<ToolUse, 'action' | 'input'> | undefined,
-  cwd: string,
-): NewHalf {
-  const listsExcluded = call?.action !== 'read' && isKeptOut(core, { output: { output, cwd } });
-  const keep = !isError && onlyLooks(call?.action ?? null) ? KEEP.read : KEEP.output;
-  const body = listsExcluded ? LEFT_OUT : cleanOutput(core.settings, output, keep, call && sourceOfOutput(call));
-  return { kind: 'tool_result', isError, neverRan, body };
+  { event: { use, cleaned, cwd }, at }: Admitted,
+  result: ToolResult,
+  key: string,
+  other?: Half,
+): NewMessage {
+  const { output, isError, neverRan } = result;
+  const listsExcluded = (use ?? other)?.action !== 'read' && isKeptOut(core, { output: { output, cwd } });
+  const body = listsExcluded
+    ? LEFT_OUT
+    : (cleaned?.output ?? cleanResult(core.settings, result, use ?? (other && useOf(other))));
+  return { kind: 'tool_result', key, at, jobId: null, isError, neverRan, body };
 }
 
-function storedUse({ action, input }: Half): Pick<ToolUse, 'action' | 'input'> {
+function useOf({ action, input }: Half): Pick<ToolUse, 'action' | 'input'> {
   return { action: action ?? 'other', input: JSON.parse(input ?? '{}') as ToolInput };
 }
 
-function storedHalves(db: Db, sessionId: string, toolUseId: string): Half[] {
-  return db
-    .sql<Half>(
-      `SELECT id, kind, action, coalesce(octet_length(body), 0) AS size, iif(kind = 'tool_use', body, NULL) AS input
-       FROM pending_messages LEFT JOIN payloads ON message_id = id
-       WHERE session_id = ? AND tool_use_id = ? AND kind BETWEEN 'tool_result' AND 'tool_use'`,
-    )
-    .all(sessionId, toolUseId);
+function storedCalls(db: Db, sessionId: string, keys: string[]): Map<string, Call> {
+  const halves = db.sql<Half & { key: string; kind: keyof Call }>(
+    `SELECT pending_messages.id, tool_use_id AS key, kind, action, coalesce(octet_length(body), 0) AS size,
+       iif(kind = 'tool_use', body, NULL) AS input
+     FROM json_each(?) CROSS JOIN pending_messages ON session_id = ? AND tool_use_id = value
+     LEFT JOIN payloads ON message_id = pending_messages.id WHERE kind BETWEEN 'tool_result' AND 'tool_use'`,
+  );
+  const calls = new Map<string, Call>();
+  for (const half of halves.all(JSON.stringify([...new Set(keys)]), sessionId))
+    calls.set(half.key, { ...calls.get(half.key), [half.kind]: half });
+  return calls;
 }

@@ -21,6 +21,8 @@ import { emptyTurn, openTurn } from './turns.ts';
 
 export interface Prompting {
   text: string;
+  /** The text, if it has been through `cleanText` already. */
+  cleaned?: string;
   /** The agent's own program wrote it in the user's role, as it does for a slash command's output. */
   byMachine?: boolean;
   /** Another memory tool wrote it, to have a model observe some other conversation. */
@@ -42,7 +44,7 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
   if (event.byObserver && !findConversation(core.db, event.sessionId)) keepSessionOut(core.db, event.sessionId);
   return inConversation(core, { ...event, part: 'prompt' }, ({ at, conversation }) => {
     const { db } = core;
-    const text = cleanText(core.settings, event.text).trim();
+    const text = (event.cleaned ?? cleanText(core.settings, event.text)).trim();
     // A fork's copy of a prompt is counted, and stored, in the original's conversation.
     const counted = {
       ...event,

@@ -20,7 +20,7 @@ export interface Arrival extends Origin {
   use?: ToolUse;
 }
 
-type Refused = { ok: false; reason: KeptOutReason };
+export type Refused = { ok: false; reason: KeptOutReason };
 
 /** For an event whose conversation, run or folder is kept out. */
 export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason, at: number): void {

@@ -12,11 +12,11 @@ import { inTurn, type Ingested } from './admission.ts';
 import { branchAt } from './turns.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
-export function ingestSummary(core: Core, event: Origin & { text: string }): Ingested {
+export function ingestSummary(core: Core, event: Origin & { text: string; isClean?: boolean }): Ingested {
   return inTurn(core, { ...event, part: 'turn-end' }, ({ at, turn, conversation }) => {
     const { db } = core;
     const origin = { ...event, sessionId: turn.sessionId };
-    const text = cleanText(core.settings, event.text).trim();
+    const text = (event.isClean ? event.text : cleanText(core.settings, event.text)).trim();
     const label = oneLine(text, 160);
     const earlier = earlierEnd(db, turn.id);
 

@@ -9,43 +9,69 @@ const FULL = { model: { calls: 50, size: 120_000 }, local: { calls: 400, size: 2
 /** How long a batch waits for more. A prompt alone waits longest, since the agent may be thinking. */
 const QUIET = { straggler: SECOND, working: 45 * SECOND, thinking: 5 * MINUTE };
 
-/** Counts one more message into the turn's open batch, and returns that job. */
-export function joinBatch(
-  core: Core,
-  turn: StoredTurn,
-  source: JobOrigin,
-  message: { at: number; size: number; isCall: boolean },
-): number {
-  const { db } = core;
-  const { at, size, isCall } = message;
-  const batch = db
-    .sql<{ id: number; calls: number; size: number; runAt: number }>(
-      'SELECT id, calls, size, run_at AS runAt FROM jobs WHERE open AND session_id = ? AND turn_id = ?',
-    )
-    .get(turn.sessionId, turn.id) ?? {
-    id: insertJob(core, turn, source, { kind: 'extract', at, open: true, messages: 0 }),
-    calls: 0,
-    size: 0,
-    runAt: 0,
-  };
-  const calls = batch.calls + Number(isCall);
-  db.sql('UPDATE jobs SET messages = messages + 1, calls = ?, size = size + ?, at = max(at, ?) WHERE id = ?').run(
-    calls,
-    size,
-    at,
-    batch.id,
-  );
+export interface Joining {
+  at: number;
+  size: number;
+  isCall: boolean;
+}
 
+interface Batch {
+  id: number;
+  calls: number;
+  size: number;
+  runAt: number;
+}
+
+/** Counts one more message into the turn's open batch, and returns that job. */
+export function joinBatch(core: Core, turn: StoredTurn, source: JobOrigin, message: Joining): number {
+  return joinBatches(core, turn, source, [message])[0] ?? 0;
+}
+
+/** The same for several messages, which may fill a batch and begin another. Returns the job of each. */
+export function joinBatches(core: Core, turn: StoredTurn, source: JobOrigin, messages: Joining[]): number[] {
+  const { db } = core;
   const limit = source.importId === undefined ? FULL.model : FULL.local;
-  const open = calls < limit.calls && batch.size + size < limit.size;
-  const quiet =
-    !source.subagent && isStraggler(core, turn, at) ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
-  const runAt = core.clock.now() + (open ? quiet : 0);
-  // These columns are indexed, so a burst of calls does not move them for each one.
-  if (!open || Math.abs(runAt - batch.runAt) > quiet / 20) {
-    db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, batch.id);
+  const jobIds: number[] = [];
+  for (let first; (first = messages[jobIds.length]);) {
+    const batch = openBatch(core, turn, source, first.at);
+    let { calls, size } = batch;
+    let [at, open, joined] = [first.at, true, 0];
+    for (let next; open && (next = messages[jobIds.length]); joined++) {
+      calls += Number(next.isCall);
+      size += next.size;
+      at = Math.max(at, next.at);
+      open = calls < limit.calls && size < limit.size;
+      jobIds.push(batch.id);
+    }
+    db.sql('UPDATE jobs SET messages = messages + ?, calls = ?, size = ?, at = max(at, ?) WHERE id = ?').run(
+      joined,
+      calls,
+      size,
+      at,
+      batch.id,
+    );
+
+    const quiet =
+      !source.subagent && isStraggler(core, turn, at) ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
+    const runAt = core.clock.now() + (open ? quiet : 0);
+    // These columns are indexed, so a burst of calls does not move them for each one.
+    if (!open || Math.abs(runAt - batch.runAt) > quiet / 20)
+      db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, batch.id);
   }
-  return batch.id;
+  return jobIds;
+}
+
+function openBatch(core: Core, turn: StoredTurn, source: JobOrigin, at: number): Batch {
+  return (
+    core.db
+      .sql<Batch>('SELECT id, calls, size, run_at AS runAt FROM jobs WHERE open AND session_id = ? AND turn_id = ?')
+      .get(turn.sessionId, turn.id) ?? {
+      id: insertJob(core, turn, source, { kind: 'extract', at, open: true, messages: 0 }),
+      calls: 0,
+      size: 0,
+      runAt: 0,
+    }
+  );
 }
 
 /** A call's hook can be overtaken by the end of its turn. Much later, the turn has simply been taken up again. */

@@ -8,8 +8,8 @@ import { getProject, type ProjectIdentity } from '../projects/projects.ts';
 import type { ToolCall, ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
 import { forgottenUntil, isMarked, keysOfProject } from './marks.ts';
-import { ranWithCairnOff } from './off-runs.ts';
-import { wasCapturePaused } from './pauses.ts';
+import { hasOffRuns, ranWithCairnOff } from './off-runs.ts';
+import { didPauseBegin, wasCapturePaused } from './pauses.ts';
 import { pathsListedIn, pathsTouchedBy } from './touched-paths.ts';
 
 export type KeptOutReason = 'forgotten' | 'excluded' | 'switched-off' | 'private' | 'paused';
@@ -38,13 +38,15 @@ interface Subject {
   capturedAt?: number;
   /** The agent's run that it comes from, which the user may have switched off. */
   run?: Origin;
+  /** The run goes on until this time. It counts as switched off if capture may have stopped meanwhile. */
+  until?: number;
 }
 
 /** The one answer to "is this kept out?", for every way in and every way out. */
 export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefined {
   const { db } = core;
   const { sessionId, at, keys = [], turn, capturedAt, run } = subject;
-  if (run && isSwitchedOff(core, run)) return 'switched-off';
+  if (run && isSwitchedOff(core, run, subject.until)) return 'switched-off';
   const wholes = [sessionId, ...keysOfProject(subject.project ?? {})];
   if (at !== undefined && wholes.some((key) => key && at <= forgottenUntil(db, key))) return 'forgotten';
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
@@ -59,8 +61,13 @@ export function isKeptOut(core: Core, subject: Subject): boolean {
 }
 
 /** By Disconnect, in the agent's own settings, or with CAIRN_OFF. */
-function isSwitchedOff(core: Core, run: Origin): boolean {
+function isSwitchedOff(core: Core, run: Origin, until?: number): boolean {
   const { agent, at = core.clock.now(), switchedOffSince = Infinity } = run;
+  if (
+    until !== undefined &&
+    (until >= switchedOffSince || didPauseBegin(core.db, at, until) || hasOffRuns(core.paths, run.sessionId))
+  )
+    return true;
   return at >= switchedOffSince || wasCapturePaused(core, at, agent) || ranWithCairnOff(core.paths, run, at);
 }
 

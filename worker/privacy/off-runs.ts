@@ -22,13 +22,17 @@ export function ranWithCairnOff(
   // The script would not have sent this hook.
   if (!line || !statIfAny(folder)) return false;
   if (promptId && PLAIN_ID.test(promptId) && statIfAny(join(folder, `turn.${promptId}`))) return true;
-  if (!PLAIN_ID.test(sessionId) || !statIfAny(join(folder, sessionId))) return false;
+  if (!hasOffRuns({ data }, sessionId)) return false;
   const lastSwitch = readdirSync(join(folder, sessionId))
     .map((name) => ({ off: name.startsWith('off'), at: statIfAny(join(folder, sessionId, name))?.mtimeMs ?? 0 }))
     .filter((change) => Math.floor(change.at) <= at)
     .sort((one, other) => one.at - other.at)
     .at(-1);
   return lastSwitch?.off ?? false;
+}
+
+export function hasOffRuns({ data }: Pick<Paths, 'data'>, sessionId: string): boolean {
+  return PLAIN_ID.test(sessionId) && statIfAny(join(data, 'off', sessionId)) !== undefined;
 }
 
 /** While Cairn is closed, the script leaves `hooked/ID` for each turn in which it ran. */

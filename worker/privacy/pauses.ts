@@ -46,6 +46,11 @@ export function wasCapturePaused({ db, clock }: Core, at: number, agent = EVERY_
   );
 }
 
+/** For any agent. */
+export function didPauseBegin(db: Db, after: number, until: number): boolean {
+  return Boolean(db.value('SELECT 1 FROM capture_pauses WHERE started_at > ? AND started_at <= ?', after, until));
+}
+
 /** Stretches running pauses back to work that was done after the clock was set back. */
 export function extendPausesTo({ db, clock }: Core, at: number): void {
   db.sql(

@@ -72,9 +72,14 @@ export function onlyLooks(action: Action | null): boolean {
 }
 
 /** A relative path is later read from the top of the working tree. So one that was given elsewhere is made whole. */
-export function withWholePaths(input: ToolInput, cwd: string, root: string): ToolInput {
+export function withWholePaths(
+  input: ToolInput,
+  cwd: string,
+  root: string,
+  clean: (path: string) => string,
+): ToolInput {
   if (spelling(cwd) === spelling(root) || !win32.isAbsolute(cwd)) return input;
-  const whole = (path: string): string => (win32.isAbsolute(path) ? path : pathFrom(cwd, path));
+  const whole = (path: string): string => (win32.isAbsolute(path) ? path : clean(pathFrom(cwd, path)));
   const { file_path: file, patch } = input;
   return {
     ...input,

@@ -3,6 +3,7 @@ import type { Core } from '../../core/core.ts';
 import type { HookEvent } from '../../ingest/events.ts';
 import type { Finding } from './finding.ts';
 import type { Profile } from './profiles.ts';
+import type { LineFormat } from './recorder.ts';
 
 /** All that Cairn knows of one coding agent. No other folder knows its files, its events or the names of its tools. */
 export interface Agent {
@@ -49,14 +50,16 @@ export interface History {
   ignores?(name: string): boolean;
   /** The source that a file is part of, by its path alone. A database's log stands for the database. */
   sourceOf(path: string): string | undefined;
-  /** How far into the first bytes of a file they show that it is this agent's. Of two agents, the earlier wins. */
-  recognisesAt(start: Buffer, path: string): number | undefined;
+  /** How far into the first bytes of a file they show that it is this agent's. Of two agents, the earlier wins, so it need not look at lines that begin at or after `before`. */
+  recognisesAt(start: Buffer, path: string, before?: number): number | undefined;
   /** What stays the same when a source is moved. If the source is one conversation, this is its id. */
   nameOf(source: string): string;
   /** Sources are read in the order of these keys, which must put an original before its forks. */
   orderOf(source: string): string;
   /** For a subagent's source, the source that says whether its turn was private. */
   parentOf?(source: string): string | undefined;
+  /** If its sources are JSON Lines, with which an import reads them on another thread. */
+  lineFormat?: LineFormat;
   /** A cursor from which only what is written later gets stored. */
   cursorAtEnd(source: string): Promise<string>;
   /** Asked of every source at each start, so it must be quick. */

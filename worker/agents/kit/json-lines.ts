@@ -1,13 +1,14 @@
+import { takeInSlices } from '../../core/slices.ts';
+import { cleaningOf, isCurrent, type Step, StepWriter } from './steps.ts';
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type { Core } from '../../core/core.ts';
 import { readBytes, START_BYTES } from '../../core/files.ts';
-import { ingestTitle } from '../../ingest/title.ts';
 import { redactSecrets } from '../../text/redact.ts';
 import type { History, Reading } from './agent.ts';
 import { isCompressed, isJsonLines, nameOf, plainSize } from './lines.ts';
-import { FINISHED_AFTER, readTranscript, type Position } from './pass.ts';
-import type { Context, LineFormat } from './recorder.ts';
+import { FINISHED_AFTER, type PassOptions, passOver, type Position, type Reached, type Transcript } from './pass.ts';
+import type { LineFormat } from './recorder.ts';
 
 interface Cursor {
   /** Nothing before this byte is left to store. */
@@ -30,8 +31,9 @@ export function jsonLinesHistory(format: LineFormat): Omit<History, 'folders' | 
   return {
     sourceOf: (path) => (isJsonLines(path) ? path : undefined),
     nameOf,
-    recognisesAt(start) {
-      for (let from = 0, end; from < start.length; from = end + 1) {
+    lineFormat: format,
+    recognisesAt(start, _, before = start.length) {
+      for (let from = 0, end; from < Math.min(start.length, before); from = end + 1) {
         end = start.indexOf('\n', from);
         if (end === -1) end = start.length;
         const text = start.toString('utf8', from, end).trimStart();
@@ -67,40 +69,43 @@ async function readFrom(core: Core, path: string, format: LineFormat, reading: R
   const cursor = stored && stillFits(stored, path, stats.size) ? stored : undefined;
   const skipTo = cursor && cursor.offset > (cursor.position?.offset ?? 0) ? cursor.offset : 0;
   const now = core.clock.now();
-  const finishedAt = reading.mayGrow && !isCompressed(path) ? Math.min(stats.mtimeMs, now) + FINISHED_AFTER : now;
-  const replyStandsAt = Math.min(stats.mtimeMs, now) + (format.replyStandsAfter ?? Infinity);
+  const { importId, signal, mayGrow } = reading;
+  const file = { path, format, size: stats.size, mtimeMs: stats.mtimeMs };
+  const { wakeAt, ...silence } = silenceOf(file, { now, mayGrow, importing: importId !== undefined });
+  const cleaning = cleaningOf(core);
+  const writer = new StepWriter(core, { importId, path, format });
   let done = false;
-  let context: Context | undefined;
-  await readTranscript(
-    core,
-    { path, format, size: stats.size, mtimeMs: stats.mtimeMs },
-    {
-      from: cursor?.position ?? undefined,
-      skipTo,
-      importId: reading.importId,
-      signal: reading.signal,
-      // History that was just copied here has a new file time, so an import goes by its last line too.
-      isFinished: (lastAt) => finishedAt <= now || (reading.importId !== undefined && now - lastAt > FINISHED_AFTER),
-      replyStands: replyStandsAt <= now,
-      onSlice(position, settled) {
-        const offset = Math.max(skipTo, position.offset);
-        done = settled;
-        ({ context } = position);
-        reading.onSlice({
-          cursor: () =>
-            serialized({ offset, position, checksum: checksumOf(path, offset), stamp: settled ? stamp : null }),
-          bytes: position.offset,
-        });
-      },
-    },
-  );
-  const title = context && !context.subagent && (await format.titleBeside?.(path, context.sessionId));
-  if (title && context && !reading.signal.aborted) {
-    const { sessionId, at } = context;
-    await core.db.nextSlice();
-    core.db.unsynced(() => ingestTitle(core, sessionId, { ...title, at }));
+  const take = (step: Step | Reached): void => {
+    if (step.kind !== 'reached') return writer.write(step);
+    const position = { ...step.position, context: writer.completed(step.position.context) };
+    const offset = Math.max(skipTo, position.offset);
+    done = step.settled;
+    reading.onSlice({
+      cursor: () => serialized({ offset, position, checksum: checksumOf(path, offset), stamp: done ? stamp : null }),
+      bytes: position.offset,
+    });
+  };
+  const goesOn = (): boolean => !signal.aborted && isCurrent(core, cleaning);
+  for await (const steps of passOver(file, { from: cursor?.position ?? undefined, skipTo, cleaning, ...silence })) {
+    if (!(await takeInSlices(core.db, steps.values(), take, goesOn)))
+      return signal.aborted ? undefined : readFrom(core, path, format, reading);
   }
-  return done ? undefined : Math.min(finishedAt, replyStandsAt > now ? Math.ceil(replyStandsAt) : Infinity);
+  return done ? undefined : wakeAt;
+}
+
+/** What a file's silence says of its last turn, and when more of it would say more. */
+export function silenceOf(
+  { path, format, mtimeMs }: Transcript,
+  { now, mayGrow, importing }: { now: number; mayGrow: boolean; importing: boolean },
+): Pick<PassOptions, 'finishedIfBefore' | 'replyStands'> & { wakeAt: number } {
+  const finishedAt = mayGrow && !isCompressed(path) ? Math.min(mtimeMs, now) + FINISHED_AFTER : now;
+  const replyStandsAt = Math.min(mtimeMs, now) + (format.replyStandsAfter ?? Infinity);
+  return {
+    // History that was just copied here has a new file time, so an import goes by its last line too.
+    finishedIfBefore: finishedAt <= now ? Infinity : importing ? now - FINISHED_AFTER : -Infinity,
+    replyStands: replyStandsAt <= now,
+    wakeAt: Math.min(finishedAt, replyStandsAt > now ? Math.ceil(replyStandsAt) : Infinity),
+  };
 }
 
 function serialized(cursor: Cursor): string {

@@ -1,8 +1,7 @@
+import type { Cleaning, Step } from './steps.ts';
 import { basename } from 'node:path';
 import { Refusal } from '../../contract/rpc.ts';
 import { HOUR } from '../../core/clock.ts';
-import type { Core } from '../../core/core.ts';
-import { runSlice } from '../../core/slices.ts';
 import { isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';
 import { mayBePrivatePrompt, mayHideRecord, piecesOf } from './damaged-lines.ts';
@@ -26,46 +25,45 @@ export interface Position {
   context: Context;
 }
 
-interface PassOptions {
+export interface PassOptions {
   from?: Position;
   /** The lines that end by this offset are read only to learn which turns are private. */
   skipTo?: number;
-  importId?: number;
-  signal: AbortSignal;
-  /** Whether the agent is done with the file, given the time of its last line. */
-  isFinished(lastAt: number): boolean;
+  /** The agent is done with the file if its last line is older than this. */
+  finishedIfBefore: number;
   /** The file has been silent for long enough that a reply at its end is the turn's last. */
   replyStands: boolean;
-  /** Called inside each slice's transaction. `settled` once nothing read is still waiting for a later line. */
-  onSlice(position: Position, settled: boolean): void;
+  cleaning: Cleaning;
 }
 
+/** How far the steps before it have got. `settled` once nothing read is still waiting for a later line. */
+export interface Reached {
+  kind: 'reached';
+  position: Position;
+  settled: boolean;
+}
+
+/** So many short lines take about as long to read as a chunk of long ones. */
+const LINES_AT_A_TIME = 500;
 const BULK = { minimum: 1024, start: 320 };
 const NOT_JSON = 'not valid JSON';
 const CLOSING_BRACE = 125;
 const utf8 = new TextDecoder();
 
-/** Streams a file into the store, in slices. Reading the same lines again adds nothing. */
-export async function readTranscript(core: Core, file: Transcript, reading: PassOptions): Promise<void> {
-  const pass = new Pass(core, file, reading);
+/** Reads a file into steps, a few milliseconds' worth at a time. Storing the steps of the same lines again adds nothing. */
+export async function* passOver(file: Transcript, reading: PassOptions): AsyncGenerator<(Step | Reached)[]> {
+  const pass = new Pass(file, reading);
   for await (const { lines, last } of linesOf(file, reading.from?.offset ?? 0)) {
-    const queue = lines.values();
-    const step = (): boolean => {
-      const { value: line } = queue.next();
-      if (line) pass.read(line);
-      return line !== undefined;
-    };
-    const slice = (): boolean => {
-      const more = runSlice(core.db, step);
-      const settled = !more && last && pass.rest();
-      reading.onSlice(pass.position, settled);
-      return more;
-    };
-    do {
-      await core.db.nextSlice();
-      if (reading.signal.aborted) return;
-    } while (core.db.unsynced(slice));
+    for (const [index, line] of lines.entries()) {
+      pass.read(line);
+      if ((index + 1) % LINES_AT_A_TIME === 0) yield pass.takeSteps(false);
+    }
+    if (!last) yield pass.takeSteps(false);
   }
+  const settled = pass.rest();
+  const { context } = pass.position;
+  const naming = !context.subagent && (await file.format.titleBeside?.(file.path, context.sessionId));
+  yield pass.takeSteps(settled, naming ? [{ kind: 'title', naming, context }] : []);
 }
 
 /** One pass over a file's lines. */
@@ -82,17 +80,13 @@ class Pass {
   /** Malformed lines wait until some line has said which conversation and project they are in. */
   #unreadable: { id: string; reason: string }[] = [];
 
-  constructor(core: Core, file: Transcript, reading: PassOptions) {
+  constructor(file: Transcript, reading: PassOptions) {
     const { path, format, mtimeMs } = file;
     const known = { agent: format.agent, sessionId: nameOf(path), at: Math.floor(mtimeMs) };
     this.position = reading.from ?? { offset: 0, lines: 0, context: { ...known, ...format.begin?.(path) } };
     this.#file = file;
     this.#reading = reading;
-    this.#recorder = new Recorder(core, copyOf(this.position.context), reading.importId, {
-      ...format,
-      switchedOffSince: (_, folder) => format.switchedOffSince?.(core, folder, path),
-      wasSwitchedOff: (_, context) => format.wasSwitchedOff?.(core, context, path) ?? false,
-    });
+    this.#recorder = new Recorder(copyOf(this.position.context), () => reading.cleaning);
     this.#lines = this.position.lines;
     this.#offset = this.position.offset;
   }
@@ -100,7 +94,7 @@ class Pass {
   read(line: Line): void {
     const recorder = this.#recorder;
     this.#unfinished = line.end === undefined;
-    if (this.#unfinished && !this.#reading.isFinished(recorder.context.at)) return;
+    if (this.#unfinished && !this.#isFinished()) return;
     this.#lines++;
     this.#key = undefined;
     recorder.skipping = (line.end ?? this.#file.size) <= (this.#reading.skipTo ?? 0);
@@ -120,11 +114,19 @@ class Pass {
   /** Ends the pass. True unless it takes more lines, or more silence, to know how the last turn ends. */
   rest(): boolean {
     const recorder = this.#recorder;
-    const finished = this.#reading.isFinished(recorder.context.at);
+    const finished = this.#isFinished();
     this.#reportUnreadable();
     recorder.rest(finished, this.#reading.replyStands);
     if (!this.#unfinished) this.#advance();
     return finished || !(this.#unfinished || recorder.context.state === 'open');
+  }
+
+  takeSteps(settled: boolean, more: Step[] = []): (Step | Reached)[] {
+    return [...this.#recorder.takeSteps(), ...more, { kind: 'reached', position: this.position, settled }];
+  }
+
+  #isFinished(): boolean {
+    return this.#recorder.context.at < this.#reading.finishedIfBefore;
   }
 
   #advance(): void {

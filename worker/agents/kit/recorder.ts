@@ -1,14 +1,10 @@
-import type { Origin } from '../../conversations/origin.ts';
-import { takeBack, takeBackBetween, turnHungOn } from '../../conversations/rewinds.ts';
-import { latestTurn, turnOfLine, turnOfPrompt } from '../../conversations/turns.ts';
+import { abridged } from '../../text/abridge.ts';
+import { cleanText } from '../../text/clean.ts';
+import { CallCleaner } from './call-cleaner.ts';
+import type { Cleaning, Deed, Step } from './steps.ts';
 import type { Core } from '../../core/core.ts';
-import { ingestObservation, type Observation } from '../../ingest/observation.ts';
-import { ingestPrompt, isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
-import { ingestRemark } from '../../ingest/remark.ts';
-import { ingestSummary } from '../../ingest/summary.ts';
-import { ingestUnreadable } from '../../ingest/unreadable.ts';
-import { sealBatches } from '../../jobs/batches.ts';
-import { keepAgentOut } from '../../privacy/marks.ts';
+import { type Observation } from '../../ingest/observation.ts';
+import { isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
 import { stripTags } from '../../text/strip-tags.ts';
 import { type Naming, Titles } from './titles.ts';
 
@@ -40,9 +36,10 @@ export interface Context {
   own?: object;
 }
 
-type Line = NonNullable<Origin['line']>;
-
-const UNKNOWN_FOLDER = 'Unknown project';
+/** Calls that follow one another are one step, as long as all of this stays the same. */
+const SETTING = ['sessionId', 'cwd', 'branch', 'subagent', 'agentId', 'turn', 'promptId'] as const;
+/** The most lines in such a step, which is stored without a break. */
+const MOST_LINES = 64;
 
 interface Opener extends Prompting {
   id: string;
@@ -85,31 +82,30 @@ export function isAllHidden(text: string): boolean {
   return text.trim() !== '' && stripTags(text).stripped.trim() === '';
 }
 
-/** Turns what a format finds in one file into calls of the ingest functions. It knows where turns begin and end. */
+/** Turns what a format finds in one file into steps for the store. It knows where turns begin and end. */
 export class Recorder {
   readonly context: Context;
   readonly titles: Titles;
   /** While set, lines are read only to learn which turns are private. */
   skipping = false;
-  readonly #core: Core;
-  readonly #importId: number | undefined;
-  readonly #format: Pick<LineFormat, 'switchedOffSince' | 'wasSwitchedOff'>;
-  /** By start folder, so that the settings are read once in a pass. */
-  readonly #switchedOff = new Map<string, number | undefined>();
+  readonly #cleaning: () => Cleaning;
+  readonly #cleaner: CallCleaner;
+  #steps: Step[] = [];
   #opener: Opener | undefined;
   #reply: (Reply & { at: number; branch?: string }) | undefined;
 
-  constructor(
-    core: Core,
-    context: Context,
-    importId?: number,
-    format: Pick<LineFormat, 'switchedOffSince' | 'wasSwitchedOff'> = {},
-  ) {
-    this.#format = format;
-    this.#core = core;
+  constructor(context: Context, cleaning: () => Cleaning) {
     this.context = context;
-    this.titles = new Titles(core, context);
-    this.#importId = importId;
+    this.titles = new Titles(context, (deed) => this.#note(deed));
+    this.#cleaning = cleaning;
+    this.#cleaner = new CallCleaner(cleaning);
+  }
+
+  /** The steps since the last time. */
+  takeSteps(): Step[] {
+    const steps = this.#steps;
+    this.#steps = [];
+    return steps;
   }
 
   /** Whether text is waiting for a later line. The stored offset stays behind it, since the text cannot be stored. */
@@ -130,13 +126,14 @@ export class Recorder {
     this.#opener = undefined;
     this.end();
     Object.assign(this.context, { turn: id, promptId, copied, state: 'open', undone: undefined });
-    this.#ingestPrompt({ id }, prompting, at);
+    this.#notePrompt({ id, opens: true, at }, prompting);
   }
 
   /** A prompt of which later lines say more, such as that it is only a copy. It opens its turn when the agent answers it, or gives up on it. */
   propose(opener: Opener): void {
     this.#opener = { ...opener, at: this.context.at };
-    this.titles.sawPrompt(opener.id, opener.text);
+    this.#note({ kind: 'proposal', id: opener.id });
+    this.titles.sawPrompt(opener.text);
   }
 
   /** Opens the turn of the prompt that is waiting, with what later lines have shown of it. */
@@ -151,7 +148,7 @@ export class Recorder {
   /** A prompt typed while the agent works. */
   interject(id: string, prompting: Prompting): void {
     this.#answered();
-    if (this.context.turn) this.#ingestPrompt({ id, turn: this.context.turn }, prompting);
+    if (this.context.turn) this.#notePrompt({ id, opens: false, at: this.context.at }, prompting);
     else this.prompt({ id, ...prompting });
   }
 
@@ -180,36 +177,19 @@ export class Recorder {
     // A damaged line before a subagent's brief was no prompt of the user's.
     this.#opener = undefined;
     context.promptId = promptId;
-    // A fork that was read before its original holds the private turn under its own session id.
-    // A turn whose prompt was lost has no id, and is known by its time.
-    const latest = latestTurn(this.#core.db, context.sessionId, context.at);
-    const inLostTurn = latest?.private && !turnOfPrompt(this.#core.db, context);
-    const turn =
-      promptId && !inLostTurn
-        ? this.#core.db.value<string | null>('SELECT line_id FROM turns WHERE prompt_id = ? AND private', promptId)
-        : this.#core.db.value<string | null>(
-            'SELECT line_id FROM turns WHERE session_id = ? AND started_at <= ? ORDER BY started_at DESC, id DESC LIMIT 1',
-            context.sessionId,
-            context.at,
-          );
-    context.turn = turn ?? undefined;
+    context.turn = undefined;
+    this.#note({ kind: 'delegate' });
     this.startSubagent();
   }
 
   /** A subagent of a private turn stays out, although it may run on after that turn. */
   startSubagent(): void {
-    const { db } = this.#core;
-    if (turnOfLine(db, this.context.turn)?.private) keepAgentOut(db, this.context.agentId);
+    this.#note({ kind: 'start-subagent' });
   }
 
   /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
   handBack(): void {
-    const { sessionId } = this.context;
-    const endedTurns = this.#core.db.values<number>(
-      'SELECT turn_id FROM jobs JOIN turns ON turns.id = turn_id WHERE open AND jobs.session_id = ? AND ended',
-      sessionId,
-    );
-    for (const turnId of endedTurns) sealBatches(this.#core, sessionId, turnId);
+    this.#note({ kind: 'hand-back' });
   }
 
   /** The agent is about to make a call, so what it has just said was not its reply. */
@@ -227,8 +207,15 @@ export class Recorder {
     if (half.use) this.goOn();
     if (!context.subagent) context.workedAt = context.at;
     if (this.skipping) return;
-    const call = ingestObservation(this.#core, { ...this.#origin({ id, turn: context.turn }), toolUseId, ...half });
-    if (remark) ingestRemark(this.#core, call, remark);
+    const line = this.#cleaner.clean({ id, at: context.at, toolUseId, ...half }, remark || undefined);
+    const last = this.#steps.at(-1);
+    if (
+      last?.kind === 'calls' &&
+      last.lines.length < MOST_LINES &&
+      SETTING.every((key) => last.context[key] === context[key])
+    )
+      last.lines.push(line);
+    else this.#note({ kind: 'calls', lines: [line] });
   }
 
   /** Text from the agent. The last before a turn's end is that turn's reply. */
@@ -254,22 +241,19 @@ export class Recorder {
     if (context.state !== 'open') return;
     context.state = 'ended';
     if (this.skipping) return;
-    const origin = this.#origin({ id: `${reply?.id ?? context.turn ?? context.sessionId}:end`, turn: context.turn });
-    ingestSummary(this.#core, {
-      ...origin,
-      subagent: false,
+    this.#note({
+      kind: 'end',
+      id: `${reply?.id ?? context.turn ?? context.sessionId}:end`,
       branch: reply?.branch,
       at: reply?.at ?? context.workedAt ?? context.at,
-      text: reply?.text ?? '',
+      text: cleanText(this.#cleaning(), reply?.text ?? ''),
     });
   }
 
   /** The user undid the latest turns. */
   takeBack(count: number): void {
     this.end();
-    const { db } = this.#core;
-    const last = turnOfLine(db, this.context.turn);
-    if (last) takeBack(db, last.id, (this.context.undone = (this.context.undone ?? 0) + count));
+    this.#note({ kind: 'take-back', count: (this.context.undone = (this.context.undone ?? 0) + count) });
   }
 
   /** The user went back to before this line. If it opened a turn, that turn and the later ones are undone. */
@@ -278,17 +262,12 @@ export class Recorder {
     const unanswered = this.#opener;
     if (this.#reply && !unanswered) this.end();
     else this.cutShort();
-    const { db } = this.#core;
-    const [first, last] = [turnOfLine(db, lineId), turnOfLine(db, this.context.turn)];
-    if (first && last && !unanswered) takeBackBetween(db, first.id, last.id);
+    if (!unanswered) this.#note({ kind: 'take-back-from', line: lineId });
   }
 
   /** The user went back to before the turn whose prompt hangs on this line, in another file of the conversation. */
   takeBackAt(parentLine: string): void {
-    const { db } = this.#core;
-    const { sessionId, at } = this.context;
-    const [first, last] = [turnHungOn(db, sessionId, parentLine), latestTurn(db, sessionId, at)];
-    if (first && last) takeBackBetween(db, first, last.id);
+    this.#note({ kind: 'take-back-at', line: parentLine });
   }
 
   /** The end of what has been written. A file that is `finished` will get no more. */
@@ -296,11 +275,11 @@ export class Recorder {
     if (replyStands && this.#reply) this.#reply.final = true;
     if (!finished) return this.#endIfDone();
     this.end();
-    sealBatches(this.#core, this.context.sessionId);
+    this.#note({ kind: 'seal' });
   }
 
   unreadable(id: string, reason: string): void {
-    ingestUnreadable(this.#core, { ...this.#origin({ id, turn: this.context.turn }), reason });
+    this.#note({ kind: 'unreadable', id, reason });
   }
 
   #answered(): void {
@@ -312,21 +291,17 @@ export class Recorder {
     if (this.#reply?.final) this.end();
   }
 
-  #ingestPrompt(line: Line, prompting: Prompting, at = this.context.at): void {
+  #notePrompt(line: { id: string; opens: boolean; at: number }, prompting: Prompting): void {
     this.context.workedAt = this.context.at;
     // With no text, a prompt that is being skipped opens its turn and stores nothing.
     const blanked = this.skipping && !prompting.byMachine && !isWhollyPrivate(prompting.text);
-    ingestPrompt(this.#core, { ...this.#origin(line), ...prompting, at, ...(blanked && { text: '' }) });
-    this.titles.sawPrompt(line.id, prompting.text);
+    const text = blanked ? '' : (abridged(prompting.text) as string);
+    const cleaned = cleanText(this.#cleaning(), text);
+    this.#note({ kind: 'prompt', ...line, prompting: { ...prompting, text, cleaned } });
+    this.titles.sawPrompt(prompting.text);
   }
 
-  #origin(line: Line): Origin & { line: Line } {
-    const { cwd = UNKNOWN_FOLDER, startFolder = cwd } = this.context;
-    if (!this.#switchedOff.has(startFolder))
-      this.#switchedOff.set(startFolder, this.#format.switchedOffSince?.(this.#core, startFolder));
-    // A fork's copy of a turn had its hooks in the original.
-    const wasOff = !this.context.copied && this.#format.wasSwitchedOff?.(this.#core, this.context);
-    const switchedOffSince = wasOff ? 0 : this.#switchedOff.get(startFolder);
-    return { ...this.context, cwd, line, importId: this.#importId, switchedOffSince };
+  #note(deed: Deed): void {
+    this.#steps.push({ ...deed, context: { ...this.context } });
   }
 }

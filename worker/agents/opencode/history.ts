@@ -8,6 +8,7 @@ import type { History, Reading } from '../kit/agent.ts';
 import { faultOf, FINISHED_AFTER } from '../kit/pass.ts';
 import { folderIn } from '../kit/profiles.ts';
 import { Recorder, type Context } from '../kit/recorder.ts';
+import { cleaningOf, StepWriter } from '../kit/steps.ts';
 import { OpenCodeDatabase, type MessageKey, type Session } from './database.ts';
 import { isComplete, messageOf, recordMessage } from './messages.ts';
 
@@ -102,7 +103,10 @@ async function readFrom(
     const lastAt = Math.max(session.updatedAt, (keys.at(-1) ?? place.after)?.createdAt ?? 0);
     const finishedAt = reading.mayGrow ? Math.min(lastAt, now) + FINISHED_AFTER : now;
     const finished = finishedAt <= now;
-    const recorder = new Recorder(core, { ...place.context }, reading.importId);
+    // The settings may change between two slices, and the cleaning with them.
+    const recorder = new Recorder({ ...place.context }, () => cleaningOf(core));
+    const writer = new StepWriter(core, { importId: reading.importId });
+    const write = (): void => recorder.takeSteps().forEach((one) => writer.write(one));
     let index = 0;
 
     const step = (): boolean => {
@@ -110,7 +114,9 @@ async function readFrom(
       if (key) recorder.skipping = key.createdAt <= cursor.floor;
       if (key && readMessage(database, session, keys.slice(index, index + 20), finished, recorder, source)) {
         index++;
-        if (!recorder.holding) cursor.recent[session.id] = { after: key, context: { ...recorder.context } };
+        write();
+        if (!recorder.holding)
+          cursor.recent[session.id] = { after: key, context: writer.completed({ ...recorder.context }) };
         return true;
       }
       if (!PLACEHOLDER.test(session.title)) recorder.titles.name({ text: session.title, chosen: false });
@@ -121,6 +127,7 @@ async function readFrom(
         cursor.recent[session.id] ??= place;
         if (key || recorder.context.state === 'open') wakeAt = Math.min(wakeAt, finishedAt);
       }
+      write();
       return false;
     };
     await inSlices(core.db, step, reading.signal);

@@ -112,7 +112,7 @@ export class ClaudeMemWriter {
       promptAt ?? null,
     );
     if (job) addSource(db, id, job);
-    extendSpan(db, sessionId, at);
+    extendSpan(db, sessionId, [at]);
     if (conversation.agent === 'claude-mem') titleIfUntitled(db, sessionId, title);
   }
 

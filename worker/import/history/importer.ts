@@ -1,20 +1,24 @@
-import { existsSync, statSync } from 'node:fs';
-import { sep } from 'node:path';
-import { AGENTS, historyFolders } from '../../agents/agents.ts';
+import { cleaningOf, isCurrent, StepWriter } from '../../agents/kit/steps.ts';
+import { isFollowed } from '../../agents/state.ts';
+import { HISTORY_SCRIPT } from '../../core/install.ts';
+import { takeInSlices } from '../../core/slices.ts';
+import { streamFrom } from '../../core/thread-stream.ts';
+import { type Failure, failureOf, type ManyRun, type SourceFile } from '../kit/importer.ts';
+import { agentOf, type Files, type Opened, type Read, readFiles } from './read-files.ts';
+import { existsSync } from 'node:fs';
+import { agentAskedFor, AGENTS, historyFolders } from '../../agents/agents.ts';
 import type { Agent } from '../../agents/kit/agent.ts';
 import { beganAt } from '../../agents/kit/json-lines.ts';
-import { isCompressed, plainStart } from '../../agents/kit/lines.ts';
+import { isCompressed } from '../../agents/kit/lines.ts';
 import { profilesOf } from '../../agents/kit/profiles.ts';
-import { Refusal } from '../../contract/rpc.ts';
 import { findConversation } from '../../conversations/conversations.ts';
 import { Core } from '../../core/core.ts';
-import { START_BYTES } from '../../core/files.ts';
 import { startFollowing } from '../../history/choosing.ts';
 import { learnPrivateTurns } from '../../history/cursors.ts';
 import { sourcesUnder } from '../../history/tree.ts';
 import type { Importer } from '../kit/importer.ts';
 
-export const historyImporter: Importer = {
+export const historyImporter = {
   format: 'transcript',
   usualPaths: (core) => AGENTS.flatMap((agent) => usualPathsOf(core, agent)),
   recognises(start, path) {
@@ -28,33 +32,81 @@ export const historyImporter: Importer = {
   },
   // Before claude-mem's database, since history says where a project is and that does not.
   orderOf: (path, start) => `1 ${agentOf(start, path)?.history?.orderOf(path) ?? `0 ${beganAt(path)}`}`,
+  readAll,
+} satisfies Importer;
 
-  async read(path, run) {
-    const { core, importId, signal } = run;
-    const start = await plainStart({ path, size: statSync(path).size }, START_BYTES);
-    if (!start.toString().trim()) return;
-    const agent = agentOf(start, path);
-    const history = agent?.history;
-    if (!history) throw new Refusal('It is not the history of an agent that Cairn knows.');
-    const isOwn = historyFolders(core, agent).some((folder) => path.startsWith(folder + sep));
+/** A thread takes about as long to start as this many bytes take to read. */
+const WORTH_A_THREAD = 3_000_000;
+
+/** Stores what readFiles gives. Small files share a commit, and a file has ended only once its rows are committed. */
+async function readAll(sources: SourceFile[], run: ManyRun): Promise<void> {
+  const { core, importId, signal } = run;
+  const { db } = core;
+  const files: Files = {
+    paths: sources.map(({ path }) => path),
+    ownFolders: Object.fromEntries(AGENTS.map((agent) => [agent.name, historyFolders(core, agent)])),
+    now: core.clock.now(),
+    cleaning: cleaningOf(core),
+  };
+  let [closed, ended, reported] = [0, 0, 0];
+  let writer: StepWriter | undefined;
+  const end = (failure?: Failure): void => {
+    ended++;
+    run.ended(failure);
+  };
+
+  const take = (read: Read): Errand | void => {
+    if (read.kind === 'opened') {
+      const path = files.paths[closed] ?? '';
+      const agent = agentAskedFor(read.agent);
+      writer = new StepWriter(core, { importId, path, format: agent.history?.lineFormat });
+      reported = 0;
+      return errandFor(run, agent, path, read);
+    } else if (read.kind === 'reached') {
+      const bytes = read.position.offset - reported;
+      reported += bytes;
+      db.afterCommit(() => run.progress({ bytes }));
+    } else if (read.kind === 'closed') {
+      closed++;
+      db.afterCommit(() => end(read.failure));
+    } else writer?.write(read);
+  };
+
+  const isLarge = sources.reduce((sum, { bytes }) => sum + bytes, 0) >= WORTH_A_THREAD;
+  const goesOn = (): boolean => !signal.aborted && isCurrent(core, files.cleaning);
+  for await (const reads of isLarge ? streamFrom<Read>(HISTORY_SCRIPT, files) : readFiles(files)) {
+    try {
+      if (!(await takeInSlices(db, reads.values(), take, goesOn))) return;
+    } catch (error) {
+      if (db.storageFault(error) || closed === sources.length) throw error;
+      // The files that shared a slice with the one at fault were rolled back with it.
+      await readAll(sources.slice(ended, closed), { ...run, ended: end });
+      if (ended === closed && !signal.aborted) end(failureOf(error));
+      return;
+    }
+  }
+}
+
+type Errand = () => Promise<void>;
+
+/** What must be done, outside a transaction, before a file's steps are stored. */
+function errandFor(
+  { core, importId, signal }: ManyRun,
+  agent: Agent,
+  path: string,
+  { isOwn, parent }: Opened,
+): Errand | undefined {
+  const { history } = agent;
+  if (!history) return undefined;
+  // A subagent's file may be imported without its parent's, which alone says whether its turn was private.
+  const lacksParent = parent && !findConversation(core.db, history.nameOf(parent)) && existsSync(parent);
+  if (history.lineFormat && !lacksParent && (!isOwn || isFollowed(core, agent))) return undefined;
+  return async () => {
     if (isOwn) await startFollowing(core, agent);
-    // A subagent's file may be imported without its parent's, which alone says whether its turn was private.
-    const parent = history.parentOf?.(path);
-    if (parent && !findConversation(core.db, history.nameOf(parent)) && existsSync(parent))
-      await learnPrivateTurns(core, history, parent, signal);
-    let reported = 0;
-    await history.read(core, path, {
-      importId,
-      signal,
-      // The agent may be in the middle of a turn, and may even be the one who asked for this import.
-      mayGrow: isOwn,
-      onSlice({ bytes }) {
-        run.progress({ bytes: bytes - reported });
-        reported = bytes;
-      },
-    });
-  },
-};
+    if (lacksParent) await learnPrivateTurns(core, history, parent, signal);
+    if (!history.lineFormat) await history.read(core, path, { importId, signal, mayGrow: isOwn, onSlice() {} });
+  };
+}
 
 /** Where an agent keeps other things among its history, such as credentials, only the sources are named. */
 function usualPathsOf(core: Core, agent: Agent): string[] {
@@ -62,9 +114,4 @@ function usualPathsOf(core: Core, agent: Agent): string[] {
   const archives = profilesOf(core, agent.name).flatMap((profile) => history?.archives?.(profile) ?? []);
   if (!history?.mayHoldHistory) return [...historyFolders(core, agent), ...archives];
   return historyFolders(core, agent).flatMap((root) => sourcesUnder(root, history));
-}
-
-function agentOf(start: Buffer, path: string): Agent | undefined {
-  const places = AGENTS.map(({ history }) => history?.recognisesAt(start, path) ?? Infinity);
-  return places.some(Number.isFinite) ? AGENTS[places.indexOf(Math.min(...places))] : undefined;
 }

@@ -1,4 +1,5 @@
 import type { SourceFormat } from '../../contract/imports.ts';
+import { reasonOf, Refusal } from '../../contract/rpc.ts';
 import type { Core } from '../../core/core.ts';
 
 /** What an importer is handed for one file. */
@@ -16,7 +17,7 @@ export interface ImportRun {
 }
 
 /** One kind of source. To turn a file away, throw a Refusal: it is listed by name and the rest go on. */
-export interface Importer {
+export type Importer = {
   format: SourceFormat;
   /** Where to look if an import is given no paths. */
   usualPaths?: (core: Core) => string[];
@@ -24,5 +25,29 @@ export interface Importer {
   recognises(start: Buffer, path: string): boolean;
   /** Files are read in the order of these keys, whatever their kinds. */
   orderOf(path: string, start: Buffer): string;
-  read(path: string, run: ImportRun): Promise<void>;
+} & (
+  | { read: (path: string, run: ImportRun) => Promise<void> }
+  /** For a kind whose files are many and small. If it returns early, it is handed the rest again. */
+  | { readAll(files: SourceFile[], run: ManyRun): Promise<void> }
+);
+
+export interface SourceFile {
+  path: string;
+  bytes: number;
+}
+
+export interface ManyRun extends ImportRun {
+  /** Call it for each file in turn, once all of that is committed. */
+  ended: (failure?: Failure) => void;
+}
+
+/** Why a file was turned away, in a form that can pass between threads. */
+export interface Failure {
+  reason: string;
+  bug?: unknown;
+}
+
+export function failureOf(error: unknown): Failure {
+  const isExpected = error instanceof Refusal || (error instanceof Error && 'errno' in error);
+  return { reason: reasonOf(error), bug: isExpected ? undefined : error };
 }

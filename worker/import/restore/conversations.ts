@@ -72,7 +72,7 @@ export function restoreConversation(restoring: Restoring, record: RecordOf<'conv
   // The title is the first prompt, which may be in the part that was forgotten.
   if (!isKeptOut(core, { sessionId, at: startedAt }))
     titleIfUntitled(core.db, sessionId, restoring.clean(record.title));
-  for (const at of [startedAt, lastAt]) extendSpan(core.db, sessionId, at);
+  extendSpan(core.db, sessionId, [startedAt, lastAt]);
 }
 
 export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): void {

@@ -1,6 +1,6 @@
 import { agentNamed, DEFAULT_AGENT } from '../../agents/agents.ts';
 import { Refusal } from '../../contract/rpc.ts';
-import { insertMessage, joinOtherHalf, noteRemark } from '../../conversations/messages.ts';
+import { insertMessage, joinOtherHalf } from '../../conversations/messages.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Db } from '../../db/db.ts';
 import type { MessageRecord, RecordOf } from '../../export/records.ts';
@@ -136,7 +136,7 @@ function addMessage(
     ? JSON.stringify(cleanJson(core.settings, message.body, KEEP_RESTORED))
     : restoring.clean(message.body ?? '');
   const agent = agentNamed(restoring.conversations.get(turn.sessionId)?.agent ?? '') ?? DEFAULT_AGENT;
-  const stored = insertMessage(
+  insertMessage(
     core,
     turn,
     { subagent, line: line === null ? undefined : { id: line } },
@@ -145,11 +145,11 @@ function addMessage(
       id,
       jobId,
       body,
+      remark: restoring.clean(message.remark ?? ''),
       tool: restoring.clean(tool),
       label: restoring.clean(message.label),
       action: kind === 'tool_use' ? (message.action ?? agent.actionOf?.(tool ?? '') ?? 'other') : null,
       neverRan: message.neverRan ?? (isError && agent.neverRan?.(body)),
     },
   );
-  noteRemark(core.db, stored, restoring.clean(message.remark ?? ''));
 }
