@@ -115,7 +115,8 @@ async function stored({ excludes, pause, forgotten }: Plan, talk: ReturnType<typ
       addPastPause(core, { startedAt, endedAt: startedAt + 1000 * pause[1] });
     }
     const line = forgotten !== null && talk.lines[forgotten];
-    if (line) addMark(core.db, (JSON.parse(line) as { uuid: string }).uuid);
+    // Forget never marks a call without its result.
+    if (line && !line.includes('"type":"tool_use"')) addMark(core.db, (JSON.parse(line) as { uuid: string }).uuid);
 
     const path = sandbox.write(talk.name, route.startsWith('import') ? talk.lines.join('') : '');
     if (route === 'hooks') for (const hook of talk.hooks) takeHook(core, hook);
@@ -141,7 +142,7 @@ test('an import ends with the rows that reading each line as it is written gives
       const route = runs++ % 10 === 0 ? 'import on a thread' : 'import';
       expect(await stored(given, talk, route)).toEqual(await stored(given, talk, 'line by line'));
     }),
-    { seed: 20_270_104, numRuns: 20 },
+    { seed: 20_270_104, numRuns: 20, endOnFailure: true },
   );
 });
 
@@ -154,6 +155,6 @@ test('an import ends with the rows that hooks give', { timeout: 120_000 }, async
       expect(said.turns).toHaveLength(given.turns.length);
       expect(said).toEqual((await stored(given, talk, 'hooks')).said);
     }),
-    { seed: 20_270_104, numRuns: 20 },
+    { seed: 20_270_104, numRuns: 20, endOnFailure: true },
   );
 });

@@ -9,14 +9,7 @@ import { isKeptOut, type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
 import { keepTitlesOut, keysOf } from '../privacy/marks.ts';
 import { reportAccess } from '../projects/access.ts';
 import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
-import {
-  type Arrival,
-  keepCallOut,
-  keepOutForGood,
-  refuseCall,
-  type Refused,
-  refuseInTurn,
-} from './refusals.ts';
+import { type Arrival, keepCallOut, keepOutForGood, refuseCall, type Refused, refuseInTurn } from './refusals.ts';
 import { turnOf } from './turns.ts';
 
 /** What is stored already answers with its id again. */

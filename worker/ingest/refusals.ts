@@ -51,6 +51,8 @@ export function refuseInTurn(core: Core, event: Arrival, turn: StoredTurn, at: n
   if (reason === 'private' && event.part === 'turn-end') endTurn(db, turn.id);
   // A fork may copy this line with a new time.
   if (reason === 'paused') keepLineOut(db, event);
+  // Its result may come after the pause, and only the call would show that it is a secret. A subagent may work on.
+  if (reason === 'paused' && event.line && event.use && event.use.action !== 'delegate') keepCallOut(core, event);
   if (reason === 'paused' && event.importId === undefined) extendPausesTo(core, at);
   return reason && { ok: false, reason };
 }

@@ -105,7 +105,7 @@ export class StepWriter {
           branch,
           at,
           text,
- isClean: true,
+          isClean: true,
         });
       }
       case 'unreadable':
