@@ -40,10 +40,9 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
           .map((line, index) =>
             index > 0 ? line : { ...line, aside: `${line.aside ?? ''} (after ${lines.length - most} more)` },
           );
-  const untold = conversations.filter(({ lines }) => lines.length === 0).length;
   const about = [
     span(firstAt, lastAt, 'short'),
-    conversations.length > 1 && plural(conversations.length, 'conversation') + (untold ? `, ${untold} not shown` : ''),
+    conversations.length > 1 && plural(conversations.length, 'conversation'),
     files > 0 ? `${plural(files, 'file')} changed` : 'no edits',
     !full && mended.length > 0 && `${plural(mended.length, 'failure')} mended`,
   ];
@@ -62,8 +61,11 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-export function turnText({ text, kind, objection }: TurnLine): string {
-  const said = kind === 'done' ? text : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
+export function turnText({ text, kind, outcome, objection }: TurnLine): string {
+  const asked = outcome
+    ? `“${text}” → ${outcome.later ? 'Later: ' : ''}${outcome.text}`
+    : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
+  const said = kind === 'done' ? text : asked;
   return objection ? `${said} [The user said next: “${objection}”]` : said;
 }
 

@@ -8,6 +8,10 @@ export interface RecapLine {
 export interface TurnLine extends RecapLine {
   /** `done` is an account of the turn. The others quote its request: `worked-on` if it changed files. */
   kind: 'done' | 'worked-on' | 'discussed';
+  /** The text is not a request, but the title that the conversation has in its agent. */
+  titled?: boolean;
+  /** Beside a request that is not enough by itself: what the agent said that it did, in that turn or a `later` one. */
+  outcome?: { text: string; later: boolean };
   /** The user's next words, if they seem to object. */
   objection?: string;
 }

@@ -4,94 +4,136 @@ import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
-import { head, listOf, oneLine } from '../text/text.ts';
-import type { Reading, Work } from './turns.ts';
-import { CLARITY, type Theme, type Wording, wordingOfChange, wordingOfRequest } from './wording.ts';
+import { listOf, oneLine } from '../text/text.ts';
+import type { Coverage } from './keywords.ts';
+import { onlyTests, type Thread } from './threads.ts';
+import { planIn, replyOf, type Work } from './turns.ts';
+import {
+  accountsOf,
+  isQuoting,
+  isTask,
+  namesChange,
+  requestsOf,
+  titleOfPlan,
+  type Wording,
+  WRITTEN,
+} from './wording.ts';
 
 export interface Highlight {
   line: TurnLine;
+  /** How well it says what its thread was, by itself. */
   clarity: number;
-  /** Where not all fit, the highest are shown. */
-  worth: number;
 }
+
+interface Candidate {
+  turn: Work;
+  text: string;
+  clarity: number;
+}
+
+type Rate = (turn: Work, wordings: Wording[], bonus: number) => Candidate[];
 
 /** Only ever a reason to prefer another turn, or to quote these words. */
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
-/** Lines that share so much of their terms say the same. */
-const ALIKE = 0.4;
-const COMPARED = 50;
-/** How many turns away the request behind a "yes", or the redoing of a change, is looked for. */
-const NEARBY = 6;
-const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e)[/._]/;
+/** From `alone`, words need no others beside them, and from `whole` none would be better. Below `least` they are left unsaid. */
+export const CLARITY = { whole: 3.3, alone: 2.3, least: 0.8 };
+/** Of a thread, so many turns at its start are read, and so many of its changes. */
+const READ = 8;
+/** An account that shares so much of a request's terms needs no request beside it. */
+const ECHOES = 0.3;
 
-/** What may be told of one conversation's turns on one branch, the most worthwhile first. */
-export async function highlightsOf(db: Db, turns: Work[], pace: Reading['pace']): Promise<Highlight[]> {
-  const theme = themeOf(turns);
-  const isChange = ({ files, kind }: Work): boolean => files.length > 0 || kind !== 'summary';
-  const changes: Highlight[] = [];
-  for (const [index, turn] of turns.entries()) {
-    if (!isChange(turn)) continue;
-    await pace();
-    const before = turns.slice(Math.max(0, index - NEARBY), index);
-    const wording = wordingOfChange(turn, before.slice(before.findLastIndex(isChange) + 1), theme);
-    const objection = objectionTo(db, turn);
-    const isAside = turn.files.every((file) => TESTS.test(file));
-    const weight =
-      1.3 * Math.log2(1 + turn.size + turn.files.length) -
-      (isAside ? 2 : 0) -
-      (objection || isRedone(turn, turns.slice(index + 1, index + 1 + NEARBY)) ? 2.5 : 0);
-    const highlight = highlightOf(turn, wording, weight);
-    changes.push({ ...highlight, line: { ...highlight.line, objection } });
+/** The one line that tells a thread: what the agent said that it did, what was asked, or both if neither is enough. */
+export function highlightOf(db: Db, thread: Thread, covers: Coverage, title?: string): Highlight {
+  const { changes, turns } = thread;
+  const [first] = turns as [Work];
+  const main = mainChangeOf(thread) ?? first;
+  const rate: Rate = (turn, wordings, bonus) =>
+    wordings.map(({ text, form }) => ({ turn, text, clarity: form + 3 * covers(text) + bonus }));
+  const planned = rate(main, titleOfPlan(planIn(db, main) ?? ''), 0);
+  const request = clearest([...planned, ...requestsIn(thread, main, rate)]) ?? {
+    turn: first,
+    text: first.title,
+    clarity: -Infinity,
+  };
+  const account = clearest(accountsIn(db, thread, main, rate));
+  const told = (
+    turn: Work,
+    clarity: number,
+    words: Pick<TurnLine, 'kind' | 'text' | 'outcome' | 'titled'>,
+  ): Highlight => {
+    const objection = changes.length > 0 ? objectionTo(db, turn) : undefined;
+    return { clarity, line: { memoryId: turn.id, at: first.at, ...words, objection } };
+  };
+  const kind = changes.length > 0 ? 'worked-on' : 'discussed';
+  const done = account && told(account.turn, account.clarity, { kind: 'done', text: account.text });
+
+  if (done && done.clarity >= CLARITY.whole && request.clarity < WRITTEN + 1.5) return done;
+  if (title && changes.length > 0) return told(main, WRITTEN, { kind, text: title, titled: true });
+  const isClearRequest = request.clarity >= CLARITY.whole && namesChange(request.text);
+  if (done && done.clarity >= (isClearRequest ? request.clarity - 0.6 : Math.max(CLARITY.alone, request.clarity - 1)))
+    return done;
+  if (request.clarity < CLARITY.least && changes.length > 0) {
+    const names = listOf([...new Set(changes.flatMap(({ files }) => files.map((file) => posix.basename(file))))], 3);
+    return done && done.clarity >= 0 ? done : told(main, 0, { kind: 'done', text: `Changed ${names}` });
   }
-  // A review or an inquiry is told by one of its first questions, and weighs as much as it went on.
-  const talk = turns.filter((turn) => !isChange(turn));
-  const questions = (talk.length >= 2 * changes.length ? talk.slice(0, NEARBY) : []).map((turn) =>
-    highlightOf(turn, wordingOfRequest(turn, theme), 1 + Math.log2(talk.length) - 2 * Math.min(turns.indexOf(turn), 3)),
+  const asked = { kind, text: request.text } as const;
+  const later = account?.turn !== request.turn;
+  if (!done || isClearRequest || done.clarity < CLARITY.least + (later ? 0.4 : 0))
+    return told(changes.length > 0 ? main : request.turn, request.clarity, asked);
+  const clarity = Math.max(request.clarity, done.clarity);
+  if (overlap(subjectOf(request.text), subjectOf(account.text)) >= ECHOES) return { ...done, clarity };
+  // A remark in mid-conversation explains nothing.
+  if (!thread.opens && !isTask(request.text)) return done;
+  return told(account.turn, clarity, {
+    kind,
+    text: request.text,
+    outcome: { text: account.text, later },
+  });
+}
+
+/** The first change, unless a later one is much larger. */
+function mainChangeOf({ changes: [first, ...later] }: Thread): Work | undefined {
+  return (
+    first && later.reduce((main, other) => (!onlyTests(other) && other.size > 2 * main.size ? other : main), first)
   );
-  const chosen: (Highlight & { subject: string[] })[] = [];
-  for (const candidate of [...changes, ...questions.sort(byWorth).slice(0, 1)].sort(byWorth)) {
-    const subject = subjectOf(candidate.line.text);
-    if (!chosen.slice(0, COMPARED).some((other) => overlap(subject, other.subject) >= ALIKE))
-      chosen.push({ ...candidate, subject });
-  }
-  return chosen;
 }
 
-export function byWorth(a: Highlight, b: Highlight): number {
-  return b.worth - a.worth;
+/** What opens a conversation had nothing before it to lean on. Other prompts often do. */
+function requestsIn({ turns, changes, opens }: Thread, main: Work, rate: Rate): Candidate[] {
+  const leadUp = turns.slice(0, changes.length > 0 ? turns.indexOf(main) + 1 : READ);
+  return [...new Set([...leadUp.slice(0, 1), ...leadUp.slice(-READ)])].flatMap((turn, index) =>
+    rate(turn, requestsOf(turn), opens && index === 0 ? 0.7 : changes.includes(turn) ? -0.4 : -0.7),
+  );
 }
 
-function highlightOf({ id, at, files }: Work, { text, asked, clarity }: Wording, weight: number): Highlight {
-  const line = { memoryId: id, at };
-  const worth = clarity + weight;
-  if (files.length === 0) return { line: { ...line, text, kind: asked ? 'discussed' : 'done' }, clarity, worth };
-  if (clarity >= CLARITY.least) return { line: { ...line, text, kind: asked ? 'worked-on' : 'done' }, clarity, worth };
-  const names = listOf([...new Set(files.map((file) => posix.basename(file)))], 3);
-  return { line: { ...line, text: `Changed ${names}`, kind: 'done' }, clarity, worth };
+function accountsIn(db: Db, { turns, changes }: Thread, main: Work, rate: Rate): Candidate[] {
+  // An answer is told by its question, unless somebody has written a title for it.
+  return (changes.length > 0 ? changes : turns.filter((turn) => !isQuoting(turn)))
+    .filter((turn, index) => index < READ || turn === main)
+    .flatMap((turn, index) => {
+      const isFollowUp = turn !== main && index > 0;
+      const isDoubted = objectionTo(db, turn) !== undefined || (changes.length > 0 && isRedone(turn, changes));
+      return rate(
+        turn,
+        accountsOf(turn, replyOf(db, turn)),
+        (isFollowUp ? (turn.size < main.size / 2 && !onlyTests(turn) ? -1.5 : -0.6) : 0) - (isDoubted ? 0.8 : 0),
+      );
+    });
+}
+
+function clearest(candidates: Candidate[]): Candidate | undefined {
+  return candidates.toSorted((a, b) => b.clarity - a.clarity)[0];
 }
 
 /** The next change was as large and to the same files, so what this one says may no longer hold. */
-function isRedone({ files, size }: Work, later: Work[]): boolean {
-  const next = later.find((turn) => turn.files.length > 0);
-  return next !== undefined && next.size >= size && files.every((file) => next.files.includes(file));
+function isRedone(turn: Work, changes: Work[]): boolean {
+  const next = changes[changes.indexOf(turn) + 1];
+  return next !== undefined && next.size >= turn.size && turn.files.every((file) => next.files.includes(file));
 }
 
 function objectionTo(db: Db, { turnId, edited, pinned }: Work): string | undefined {
   const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(db, turnId, 1);
   const words = oneLine(next?.text ?? '', 100);
   return OBJECTS.test(words) ? words : undefined;
-}
-
-/** A term is central if it is in the branch's name or the opening request, or if many turns have it. */
-function themeOf(turns: Work[]): Theme {
-  const [first] = turns;
-  const named = new Set(subjectOf(first?.branch?.split('/').at(-1) ?? ''));
-  const opening = new Set(subjectOf(head(first?.sections?.request ?? '', 300)));
-  const counts = new Map<string, number>();
-  for (const { title, narrative, sections } of turns)
-    for (const term of subjectOf(`${title} ${sections?.request ?? ''} ${head(narrative, 400)}`))
-      counts.set(term, (counts.get(term) ?? 0) + 1);
-  return (term) =>
-    named.has(term) ? 1 : (opening.has(term) ? 0.4 : 0) + (0.6 * ((counts.get(term) ?? 1) - 1)) / turns.length;
 }

@@ -1,15 +1,16 @@
 import type { RecapBranch, RecapLine } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
+import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Db } from '../db/db.ts';
 import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
-import type { Reading, Work } from './turns.ts';
+import { type Reading, replyOf, type Work } from './turns.ts';
 
-const LENGTH = 200;
+const LENGTH = 280;
 const QUOTED = 170;
-const COURTESY = /\b(?:anything|any (?:other|specific|questions)|make sense|else|help)\b/i;
+const COURTESY = /\b(?:anything|any (?:other|specific|questions)|make sense|else|help|me to commit)\b/i;
 /** How many of the turns that came later on a branch are read. */
 const LATER = 200;
 
@@ -32,7 +33,7 @@ export async function looseEndsOf(
     await pace();
     const listed = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
     const isLast = !wentOn(db, turn);
-    const steps = listed.length === 0 && isLast ? unansweredIn(db, turn) : listed;
+    const steps = listed.length === 0 && isLast ? unansweredIn(db, turn, isShared) : listed;
     if (steps.length === 0) continue;
     const later = laterOnBranch(db, turn);
     const passed = later.some(({ facts }) => (JSON.parse(facts) as string[]).some((fact) => checksIn(fact).length > 0));
@@ -50,20 +51,19 @@ export async function looseEndsOf(
 }
 
 /** The request that a conversation's last turn gave no reply to, or the question that its reply ends on. */
-function unansweredIn(db: Db, { turnId, edited, narrative, prompt, files }: Work): string[] {
+function unansweredIn(db: Db, turn: Work, isShared: boolean): string[] {
+  const { sessionId, edited, narrative, prompt, files } = turn;
   if (edited) return [];
   if (narrative === NO_REPLY) return files.length > 0 ? [] : [`No reply to “${oneLine(prompt, QUOTED)}”`];
-  const end = db.value<string>(
-    `SELECT substr(body, -600) FROM pending_messages CROSS JOIN payloads ON message_id = id
-     WHERE turn_id = ? AND kind = 'turn_end' ORDER BY id DESC`,
-    turnId ?? null,
-  );
-  const [before = '', question = ''] = ['', ...sentencesOf(plain(end?.trim().split('\n').at(-1) ?? ''))].slice(-2);
+  const end = replyOf(db, turn).slice(-600);
+  const [before = '', question = ''] = ['', ...sentencesOf(plain(end.trim().split('\n').at(-1) ?? ''))].slice(-2);
   if (!isQuestion(question) || COURTESY.test(question)) return [];
   const both = `${before} ${question}`.trim();
-  return [
-    `The agent asked: “${oneLine(both.length <= QUOTED ? both : question.replace(/^(?:\d+\.|-) /, ''), QUOTED)}”`,
-  ];
+  const asked = oneLine(both.length <= QUOTED ? both : question.replace(/^(?:\d+\.|-) /, ''), QUOTED);
+  // The trunk's name does not say what the question is about.
+  const title =
+    isShared && db.value<string>(`SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = ?`, sessionId);
+  return [`The agent asked: “${asked}”${title ? `, in “${oneLine(title, 70)}”` : ''}`];
 }
 
 function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): Later[] {

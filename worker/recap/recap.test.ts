@@ -6,6 +6,7 @@ import type { Args } from '../contract/requests.ts';
 import { plainText } from '../contract/text-lines.ts';
 import { dayOf } from '../contract/wording.ts';
 import { DAY, MINUTE } from '../core/clock.ts';
+import { ingestTitle } from '../ingest/title.ts';
 import { ensureProject, locate } from '../projects/projects.ts';
 
 const FAILS = 'Exit code 1\nAssertionError: the total of invoice 7 is a cent short';
@@ -138,6 +139,39 @@ test('a busy week fits two screens and names every branch, and in full it has ev
   expect(brief.split('\n')).toHaveLength(84);
   expect(brief.match(/^### branch-\d+ .*\n- topic/gm)).toHaveLength(15);
   expect((await read({ full: true })).match(/^- topic/gm)).toHaveLength(300);
+});
+
+test('in a busy week, follow-ups are one line with their work, which stands on the branch where it ended', async () => {
+  const { work, change, git, read } = await setUp();
+  await change('rounding to invoice totals');
+  for (let round = 0; round < 12; round++) {
+    if (round === 6) git('checkout', '-b', 'rounding');
+    await work({ prompt: 'A bit wider', calls: [{ edit: 'invoice.ts' }], reply: `It now has ${round} columns.` });
+  }
+  await work(
+    {
+      prompt: 'Why do the mails to Postal bounce?',
+      calls: [{ edit: 'mail.ts' }],
+      reply: 'Raised the limit in `send()`.',
+    },
+    { session_id: 's2' },
+  );
+  expect((await read()).split('\n').slice(4)).toEqual([
+    expect.stringMatching(/^### rounding /),
+    '- Added rounding to invoice totals',
+    '- “Why do the mails to Postal bounce?” → Raised the limit in send()',
+  ]);
+});
+
+test("the agent's title tells its conversation, until a turn that it describes is retired", async () => {
+  const { work, read, ask, core, clock } = await setUp();
+  for (let round = 0; round < 14; round++)
+    await work({ prompt: `Try ${round}`, calls: [{ edit: 'lock.ts' }], reply: `It now waits ${round} seconds.` });
+  ingestTitle(core, 's1', { text: 'Mutex for the invoice counter', chosen: false, at: clock.now() });
+  expect(await read()).toContain('- Worked on: “Mutex for the invoice counter”');
+  const [latest] = (await ask('memories.list', {})).items;
+  await ask('memories.retire', { id: latest!.id, retired: true });
+  expect(await read()).not.toContain('Mutex');
 });
 
 test('the period and the project narrow it, and an excluded project is absent', async () => {

@@ -8,7 +8,10 @@ import { given } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/read.ts';
 import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
+import { NO_REPLY } from '../observer/local/summary.ts';
 import { isWithheld } from '../privacy/gate.ts';
+import { findCheckout, isTrunk } from '../projects/git.ts';
+import { getProject } from '../projects/projects.ts';
 import { isTakenBack } from '../recall/describe.ts';
 
 /** Some months of steady work. */
@@ -87,4 +90,29 @@ function sizeOf(db: Db, turnId: number | undefined): number {
     turnId ?? null,
   );
   return size ?? 0;
+}
+
+/** The agent's last reply in a turn, as it was written. */
+export function replyOf(db: Db, { turnId, narrative }: Work): string {
+  const reply = db.value<string>(
+    `SELECT body FROM pending_messages CROSS JOIN payloads ON message_id = id
+     WHERE turn_id = ? AND kind = 'turn_end' ORDER BY id DESC`,
+    turnId ?? null,
+  );
+  return reply ?? (narrative === NO_REPLY ? '' : narrative);
+}
+
+/** The start of a plan that a turn wrote down. */
+export function planIn(db: Db, { turnId, edited }: Work): string | undefined {
+  return db.value<string>(
+    `SELECT substr(body ->> 'content', 1, 300) FROM jobs CROSS JOIN pending_messages call ON job_id = jobs.id
+     CROSS JOIN payloads ON message_id = call.id
+     WHERE jobs.turn_id = ? AND action = 'edit' AND label LIKE '%plans_%.md' AND body ->> 'content' NOT NULL`,
+    edited ? null : (turnId ?? null),
+  );
+}
+
+/** The trunk has many tasks, where another branch is one. */
+export function isShared(db: Db, projectId: number, branch: string | null): boolean {
+  return branch === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), branch);
 }

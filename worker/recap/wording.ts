@@ -1,9 +1,8 @@
 // Which of a turn's own sentences can stand alone in a recap. The patterns only choose among quotations, and conclude nothing.
 import type { Memory } from '../contract/memory.ts';
-import { capitalized, isQuestion, leadsIn, sentencesOf, titleOf } from '../observer/local/prose.ts';
+import { capitalized, isQuestion, leadsIn, sentencesOf, titleOf, type Statement } from '../observer/local/prose.ts';
+import { readReply } from '../observer/local/reply.ts';
 import { isVague, requestOf, TASK, typedSentences } from '../observer/local/request.ts';
-
-import { NO_REPLY } from '../observer/local/summary.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { HEADING } from '../text/markdown.ts';
 import { head } from '../text/text.ts';
@@ -12,121 +11,142 @@ import type { Work } from './turns.ts';
 
 export interface Wording {
   text: string;
-  /** The words are the user's. */
-  asked: boolean;
-  /** The higher, the better it is understood without its conversation. */
-  clarity: number;
+  /** By its form alone, how well it is understood without its conversation. A plain, whole statement has about 1. */
+  form: number;
 }
 
-/** How central a term is to the work around a turn, from 0 to 1. */
-export type Theme = (term: string) => number;
+/** The form of what was written to stand alone: a title, or a commit's subject. */
+export const WRITTEN = 4;
+const LENGTH = { account: 160, request: 160 };
+const STATEMENTS_READ = 14;
 
-export const CLARITY = { none: -5, least: -0.5, plain: 3, written: 5 };
-const LENGTH = { account: 130, request: 110 };
-const STATEMENTS_READ = 8;
-
-const SPEAKER = /^(?:- |\d+\. )?(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
+const SPEAKER = /^(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
 const LABEL =
-  /^(?:(?:the |root cause )?(?:fix|changes?|solution|summary|result|changed behaviou?r|problem|after|now)|(?:item|option|p\d) #?\d+(?: \w+)?|file: \S+|`?[\w./-]+\.\w+`?)(?::| -) /i;
-const DEED = /^(?!detailed)(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!(?:on|to|by|as)\b)/i;
-const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been|^the fix (?!is|was)\w+s)\b/i;
+  /^(?:(?:the |root cause |critical |key )?(?:fix|changes?|solution|summary|result|changed behaviou?r|after|now)|(?:item|option|p\d) #?\d+(?: \w+)?|file: \S+|`?[\w./-]+\.\w+`?)(?::| [-—]) /i;
+const DEED =
+  /^(?!addressed|proposed|detailed|orphaned|shared|related|unused)(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b:? (?!(?:on|to|by|as|in)\b)/i;
+const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been|is complete|^the fix (?!is|was)\w+s)\b/i;
+/** A heading that only says what kind of text follows. */
+const SIGNPOST =
+  /\b(?:summary|changes|results?|final|proposed|files?|issues|scenario|comments|how|what|why)\b|^\S+(?: \S+)?$/i;
+const CAUSE = /^(?:the (?:bug|issue|problem|root cause) was that|bug:) /i;
 /** The end of a sentence that led to a list or a block of code. */
 const LEADS_ON =
   /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
 const UNFINISHED =
-  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes|says|reads|explains|if|when|both)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b/i;
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes?|uses|says|reads|explains|if|when|both)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b|^to answer|\bhere['’]s\b|^(?:the )?(?:output|message|test)s? (?:will )?now|→/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
   / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
 /** A folder says less than the file's name, and takes the room. */
-const FOLDERS = /(?<=^|[\s`(])@?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
+const FOLDERS = /(?<=^|[\s`(])@?[~.]?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)/g;
 const POINTS_ELSEWHERE =
-  /^(?:it|its|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|the (?:test|change|issue|code|output|branch|pr|check)s?)\b|\b(?:this|that|these|the same|too|again)\W*$/i;
+  /^(?:now )?(?:it|its|this|that|these|they|both|also|here|there|and|but|so|yes|no|you|your|if|when|before|each|all|only|give|the (?:test|change|issue|code|output|branch|pr|check|command|function|script|message|document|naming|search|warning|fix is)s?)\b|\b(?:this|that|these|the same|too|again|there|instead)\W*$|^\w+ (?:me )?(?:this|that|it)\b|\b(?:both|all \d+|\d+ (?:more )?(?:places|locations|points|issues))\b|\b(?:option|item|scenario|critical|bug|address|fix|p\d) #?\d\b/i;
 const CHORE =
-  /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage|variable|unused|\w+ field|helper)\b/i;
+  /\b(?:pass(?:es|ed|ing)?|lint(?:er|ing)?|compiles?|imports?|comments?|coverage|variable|unused|fields?|helper|constants?|struct|param(?:eter)?|checks pass|the documentation)\b/i;
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
 const SUGGESTS =
-  /^(?:or better: |(?:can|could|should) we (?:also |maybe |just |now )*|(?:do|completely|first) (?=[A-Za-z]+ ))/i;
-const CHATS = /\?|\b(?:i|me|my|we|you|hmm|maybe|option|question)\b|^\W/i;
-const PASTED_LINE = /^\s*[>❯⏺⎿$].*/gm;
+  /^(?:or better: |question: |(?:can|could|should) we (?:also |maybe |just |now )*|(?:do|completely|first) (?=[A-Za-z]+ ))/i;
+const ALSO_A_TASK = /^(?:address|generate|include|look at|take a look|run|simplify|group|word|read|help|do some)\b/i;
+const ONLY_LOOKS =
+  /^(?:\/|(?:address|analy[sz]e|check|compare|explain|look|read|review|run|take a look|tell|understand|when|i think|i got|i just)\b)/i;
+/** The heading of its branch says what such a request is about. */
+const ABOUT_THE_BRANCH = /\b(?:branch|PRs?|pull request|bugbot)\b/i;
+const PASTED_LINE = /(?:^\s*\$|(?:^|\s)[>❯⏺⎿•⨯])\s.*|\b(?:Low|Medium|High) Severity/gm;
 const PASTED_OUTPUT =
-  /REDACTED|\b(?:output|message|see|now)(?: \w+){0,3}: |^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b/;
+  /REDACTED|^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b|^operation stopped/i;
 const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
 
-/**
- * The clearest words for a change. The user's request names it as a whole, and so does a reply that opens with what
- * was done. What a reply says further down is detail. `leadUp` is the talk since the last change, which a "yes" agrees to.
- */
-export function wordingOfChange(turn: Work, leadUp: Work[], theme: Theme): Wording {
-  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
+/** What a turn says that it did. A reply names the whole at its start, or in a heading with no siblings; lists are detail. */
+export function accountsOf(turn: Work, reply: string): Wording[] {
+  if (!isQuoting(turn)) return [{ text: turn.title, form: WRITTEN }];
   const commit = commitsIn(turn).at(-1);
-  if (commit) return { text: commit.subject, asked: false, clarity: CLARITY.plain };
-  const requested = new Set(subjectOf([turn, ...leadUp.slice(-2)].map(({ prompt }) => head(prompt, 300)).join(' ')));
-  const ownTheme: Theme = (term) => Math.max(theme(term), requested.has(term) ? 0.5 : 0);
-  const said = (turn.narrative === NO_REPLY ? '' : turn.narrative)
-    .split('\n')
-    .flatMap(sentencesOf)
-    .slice(0, STATEMENTS_READ)
-    .flatMap((sentence, index): Wording | [] => {
-      const text = claimIn(sentence, index === 0);
-      if (text === undefined) return [];
-      const isDetail = index > 1 || sentence.startsWith('- ');
-      const isHeading = index === 0 && leadsIn(sentence);
-      const form =
-        (DEED.test(text) ? 1.2 : OUTCOME.test(text) ? 0.7 : isHeading ? 0 : -3.5) - (isDetail ? 1 : 0) - index * 0.15;
-      return { text, asked: false, clarity: clarityOf(text, ownTheme) + form };
-    });
-  const written = new Set(subjectOf(turn.narrative));
-  const isNamed = subjectOf(head(turn.prompt, 300)).length >= 3;
-  // An earlier request may have led elsewhere, so the account of this turn has to share its terms.
-  const earlier = (isNamed ? [] : leadUp.filter(isQuoting)).map((before) => {
-    const wording = wordingOfRequest(before, (term) => Math.max(theme(term) / 2, written.has(term) ? 0.7 : 0));
-    return { ...wording, clarity: wording.clarity - 0.8 };
+  if (commit) return [{ text: commit.subject, form: WRITTEN / 2 }];
+  const statements = readReply(reply).account.slice(0, STATEMENTS_READ);
+  const firstHeading = statements.findIndex(({ kind }) => kind === 'heading');
+  const firstItem = statements.findIndex(({ kind }) => kind === 'item');
+  return statements.flatMap(({ kind, text: whole }, index): Wording | [] => {
+    const text = claimIn(kind, sentencesOf(whole)[0] ?? '');
+    if (text === undefined) return [];
+    const isPart = kind === 'item' || isNumbered(whole, reply);
+    const isLate = firstItem !== -1 && index > firstItem;
+    const isTitle = kind === 'heading' && !isPart && index === firstHeading && index <= 1 && !SIGNPOST.test(text);
+    const isRemark = kind === 'sentence' && index <= 2;
+    const mood = isTitle
+      ? 1.6
+      : DEED.test(text)
+        ? 1.2
+        : OUTCOME.test(text) || CAUSE.test(text)
+          ? 0.8
+          : isRemark
+            ? -1.2
+            : -4;
+    return { text, form: mood + plainness(text) - (isPart ? 1.2 : isLate ? 0.5 : 0) - index * 0.05 };
   });
-  const request = wordingOfRequest(turn, (term) => Math.max(theme(term), written.has(term) ? 0.5 : 0));
-  return clearest([request, ...said, ...earlier]);
 }
 
-export function wordingOfRequest(turn: Work, theme: Theme): Wording {
-  if (!isQuoting(turn)) return { text: turn.title, asked: false, clarity: CLARITY.written };
+/** What a prompt asks for. */
+export function requestsOf(turn: Work): Wording[] {
+  if (!isQuoting(turn)) return [];
   const prompt = turn.prompt.replace(PASTED_LINE, '');
-  const { headline } = requestOf([prompt]);
-  const title = HEADING.exec(prompt.split('\n', 4).find((line) => HEADING.test(line)) ?? '')?.[2];
-  // A plan has a title.
-  if (title && !isVague(title))
-    return { text: tidy(title.replace(/^plan: /i, ''), LENGTH.request), asked: true, clarity: CLARITY.written };
-  const sentences = [headline, ...typedSentences(prompt).slice(0, 3)].map((sentence, index): Wording => {
-    const task = capitalized(sentence.replace(SUGGESTS, ''));
-    const isTask = TASK.test(task);
-    const text = tidy(isTask ? task.replace(/ ?\?$/, '') : sentence, LENGTH.request);
-    // "It now does this" is a complaint, which would read as what was done.
-    const form =
-      isTask && subjectOf(text).length > 2 ? 0.5 : OUTCOME.test(text) ? -2.5 : CHATS.test(text) ? -1.8 : -0.9;
-    return { text, asked: true, clarity: clarityOf(text, theme) + form - (index > 0 ? 0.4 + 0.2 * index : 0) };
+  const titled = titleOfPlan(prompt);
+  if (titled.length > 0) return titled;
+  if (/^\/\S+(?: \S+)?$/.test(prompt)) return [{ text: prompt, form: 1.5 }];
+  const sentences = typedSentences(prompt).slice(0, 4);
+  const [first = ''] = sentences;
+  const runs = sentences.map((_, count) => runOf(sentences.slice(0, count + 1)));
+  const passages = [
+    first,
+    ...runs.filter((run, index) => run.length <= LENGTH.request || index === 1),
+    requestOf([prompt]).headline,
+  ];
+  return passages.flatMap((passage): Wording | [] => {
+    const task = capitalized(passage.replace(SUGGESTS, ''));
+    const asks = isTask(task);
+    const text = tidy(asks ? task.replace(/ ?\?$/, '') : passage, LENGTH.request);
+    const form = asks && ABOUT_THE_BRANCH.test(text) ? Math.max(0, plainness(text)) : plainness(text);
+    const faults = Number(!passage.startsWith(first)) * 0.7 + Number(leadsIn(passage)) * 0.7;
+    return text ? { text, form: form + (asks ? 0.8 : 0) - faults } : [];
   });
-  return headline ? clearest(sentences) : { text: turn.title, asked: false, clarity: CLARITY.none };
 }
 
-function clearest(wordings: Wording[]): Wording {
-  return wordings.reduce((best, other) => (other.clarity > best.clarity ? other : best));
+export function titleOfPlan(plan: string): Wording[] {
+  const title = HEADING.exec(plan.split('\n', 4).find((line) => HEADING.test(line)) ?? '')?.[2] ?? '';
+  return isVague(title) ? [] : [{ text: tidy(title.replace(/^(?:\w+ )?plan: /i, ''), LENGTH.request), form: WRITTEN }];
+}
+
+/** Sentences on one line. One that ended at a line break gets a mark. */
+function runOf(sentences: string[]): string {
+  return sentences.reduce((run, sentence) => `${run}${/[.:?!,]$/.test(run) ? '' : ';'} ${sentence}`);
+}
+
+/** Whether a request says what was to be changed, where another only asks for a look. */
+export function namesChange(request: string): boolean {
+  return !ONLY_LOOKS.test(request) && !isQuestion(request);
+}
+
+export function isTask(request: string): boolean {
+  return TASK.test(request) || ALSO_A_TASK.test(request);
 }
 
 /** A model or the user has written a title to stand alone. The local observer has only quoted. */
-function isQuoting({ author, edited }: Memory): boolean {
+export function isQuoting({ author, edited }: Memory): boolean {
   return author === 'local' && !edited;
 }
 
+function isNumbered(statement: string, reply: string): boolean {
+  const word = /^\p{L}+ \p{L}+/u.exec(statement)?.[0];
+  return word !== undefined && new RegExp(String.raw`\d\.[ *]+${word}`).test(reply);
+}
+
 /** A sentence of the agent's without its trimmings. Undefined if it is not whole without what came after it. */
-function claimIn(sentence: string, opens: boolean): string | undefined {
+function claimIn(kind: Statement['kind'], sentence: string): string | undefined {
   const bare = sentence.replace(SPEAKER, '').replace(LABEL, '').replace(PLACE, '');
   // Where a block of code was left out, the sentence after it hangs on the colon.
-  const [first = '', rest] = bare.split(/(?<=^.{25,}): (?=\p{Lu})/u);
+  const [first = '', rest] = bare.split(/(?<=^.{25,}): (?=[\p{Lu}`])/u);
   const claim = first.replace(LEADS_ON, '').replace(/[.!]$/, '');
-  const isCut = leadsIn(first) || rest !== undefined;
-  const isWhole =
-    !UNFINISHED.test(claim) &&
-    !isQuestion(claim) &&
-    (!isCut || (opens && subjectOf(claim).length >= 3) || DEED.test(claim) || OUTCOME.test(claim));
+  const isCut = kind !== 'heading' && (leadsIn(first) || rest !== undefined);
+  const isWhole = !UNFINISHED.test(claim) && !isQuestion(claim) && (!isCut || DEED.test(claim) || OUTCOME.test(claim));
   return isWhole ? tidy(claim, LENGTH.account) : undefined;
 }
 
@@ -136,22 +156,17 @@ function tidy(sentence: string, length: number): string {
   return line.length <= length ? line : `${head(line, length - 1).replace(/[,;:]? \S{0,25}$/, '')}…`;
 }
 
-function clarityOf(line: string, theme: Theme): number {
-  if (isVague(line)) return CLARITY.none;
+/** 0 for a line in plain words that needs nothing around it, and less for any other. */
+function plainness(line: string): number {
+  if (isVague(line)) return -6;
   const prose = line.replace(CODE, '');
-  const central = subjectOf(prose)
-    .map(theme)
-    .sort((a, b) => b - a)
-    .slice(0, 3)
-    .reduce((sum, share) => sum + share, 0);
   return (
-    central +
-    Math.min(subjectOf(prose).length, 5) * 0.4 -
-    3 * (1 - prose.length / line.length) -
+    (Math.min(subjectOf(prose).length, 4) - 4) * 0.3 -
+    2.5 * (1 - prose.length / line.length) -
     Number(PASTED_OUTPUT.test(line)) * 3 -
-    Number(POINTS_ELSEWHERE.test(line)) * 1.5 -
-    Number(CHORE.test(line)) -
-    Number(ABOUT_TESTS.test(line)) * 0.7 -
-    Number(line.endsWith('…')) * 0.7
+    Number(POINTS_ELSEWHERE.test(line)) * 1.3 -
+    Number(CHORE.test(line)) * 0.7 -
+    Number(ABOUT_TESTS.test(line)) * 0.4 -
+    Number(line.endsWith('…')) * 0.5
   );
 }
