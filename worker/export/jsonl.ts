@@ -14,6 +14,9 @@ const TURN_IN_SCOPE = inScope('coalesce(filed_project, project_id)');
 /** A title may speak of any turn of its conversation. */
 const WHOLLY_IN_SCOPE = `(@project IS NULL OR NOT EXISTS (
   SELECT 1 FROM turns WHERE session_id = conversations.session_id AND coalesce(filed_project, project_id) <> @project))`;
+/** A hash of a memory's text before any edit. */
+const ORIGIN = 'coalesce(memories.first_fingerprint, memories.fingerprint)';
+const UIDS = `json_insert((SELECT json_group_array(uid) FROM memory_aliases WHERE memory_id = memories.id), '$[#]', memories.uid)`;
 
 const MESSAGE = `json_object('id', message.id, 'kind', message.kind, 'key', tool_use_id, 'line', message.line_id,
   'byHook', ${flag('by_hook')}, 'tool', tool, 'action', action, 'label', label, 'neverRan', ${flag('never_ran')},
@@ -67,6 +70,21 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
     `conversations WHERE agent_title IS NOT NULL AND ${inScope('project_id')} AND ${WHOLLY_IN_SCOPE} ORDER BY session_id`,
   ],
   deleted: ["'uid', uid, 'edit', edit, 'at', at", 'memory_deletions'],
+  // Another store must not take two for the same that this one keeps apart, or the two stores would differ.
+  distinct: [
+    `'uids', ${UIDS}`,
+    `memories WHERE ${inScope('project_id')} AND (EXISTS (
+       SELECT 1 FROM memories other INDEXED BY memories_by_fingerprint
+       WHERE other.project_id = memories.project_id AND other.fingerprint = ${ORIGIN} AND other.id <> memories.id
+     ) OR EXISTS (
+       SELECT 1 FROM memories other INDEXED BY memories_by_first_fingerprint
+       WHERE other.project_id = memories.project_id AND other.first_fingerprint = ${ORIGIN} AND other.id <> memories.id))`,
+  ],
+  // Another store may have made the same memory by itself, and knows it by no uid of ours.
+  deletedOrigin: [
+    `'uids', ${UIDS}, 'project', project_id, 'kind', kind, 'at', at, 'fingerprint', ${ORIGIN}`,
+    `memories WHERE deleted_at IS NOT NULL AND author NOT IN ('user', 'teammate') AND ${inScope('project_id')}`,
+  ],
   memory: [
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,
      'branch', branch, 'at', at, 'pinned', ${flag('pinned')}, 'edited', ${flag('edited')}, 'retiredAt', retired_at,

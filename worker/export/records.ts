@@ -140,6 +140,15 @@ export const recordSchema = z.discriminatedUnion('record', [
   z.object({ record: z.literal('halfCall'), turn: id, message }),
   z.object({ record: z.literal('agentTitle'), sessionId: key, text, chosen: z.boolean(), at }),
   z.object({ record: z.literal('deleted'), uid: key, edit: edit.or(z.literal('')), at }),
+  z.object({ record: z.literal('distinct'), uids: z.array(key) }),
+  z.object({
+    record: z.literal('deletedOrigin'),
+    uids: z.array(key),
+    project: id,
+    kind: z.enum(MEMORY_KINDS),
+    at,
+    fingerprint: key,
+  }),
   memory,
   z.object({ record: z.literal('superseded'), memory: id, by: id }),
   z.object({

@@ -10,7 +10,7 @@ import { addPastPause } from '../../privacy/pauses.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 import { restoreConversation, restoreProject, restoreTurn } from './conversations.ts';
 import { restoreHalfCall, restoreJob } from './jobs.ts';
-import { restoreDeletion, restoreMemory } from './memories.ts';
+import { keepDistinct, restoreDeletedOrigin, restoreDeletion, restoreMemory } from './memories.ts';
 import { restoreOpened, restoreReceipt } from './receipts.ts';
 import { Restoring } from './restoring.ts';
 import { restoreModelCall } from './usage.ts';
@@ -144,6 +144,10 @@ function store(restoring: Restoring, record: Exclude<ExportRecord, { record: 'en
       return ingestTitle(restoring.core, record.sessionId, record);
     case 'deleted':
       return restoreDeletion(restoring, record);
+    case 'distinct':
+      return keepDistinct(restoring, record);
+    case 'deletedOrigin':
+      return restoreDeletedOrigin(restoring, record);
     case 'memory':
       return restoreMemory(restoring, record);
     case 'superseded':

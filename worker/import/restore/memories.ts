@@ -13,6 +13,13 @@ import { Restoring } from './restoring.ts';
 
 type MemoryRecord = RecordOf<'memory'>;
 
+const OF_ORIGIN = `SELECT id FROM memories WHERE id IN (
+       SELECT id FROM memories INDEXED BY memories_by_fingerprint
+       WHERE project_id = @projectId AND fingerprint = @fingerprint AND first_fingerprint IS NULL
+       UNION ALL SELECT id FROM memories INDEXED BY memories_by_first_fingerprint
+       WHERE project_id = @projectId AND first_fingerprint = @fingerprint
+     ) AND kind = @kind AND author <> 'teammate'`;
+
 export function restoreMemory(restoring: Restoring, record: MemoryRecord): void {
   const { core, ids } = restoring;
   const { db } = core;
@@ -63,6 +70,28 @@ export function restoreDeletion({ core }: Restoring, record: RecordOf<'deleted'>
   if (id !== undefined) followDeletion(core, id);
 }
 
+export function keepDistinct({ core, ids }: Restoring, { uids }: RecordOf<'distinct'>): void {
+  for (const uid of uids) ids.memories.take([memoryOfUid(core.db, uid) ?? Infinity]);
+}
+
+/** What the other store deleted is deleted here too, if this store made the same of the same turn. */
+export function restoreDeletedOrigin({ core, ids, projects }: Restoring, record: RecordOf<'deletedOrigin'>): void {
+  const { db } = core;
+  const { uids, kind, at, fingerprint } = record;
+  const projectId = projects.of(record.project)?.id;
+  const known = uids.flatMap((uid) => memoryOfUid(db, uid) ?? []);
+  if (projectId === undefined || uids.some((uid) => uid.startsWith(CONFLICT_UID))) return;
+  const id =
+    known[0] ??
+    ids.memories.take(
+      db.values<number>(`${OF_ORIGIN} AND author <> 'user' AND at = @at`, { projectId, kind, at, fingerprint }),
+    );
+  if (id === undefined) return;
+  for (const twin of new Set(known)) if (twin !== id) absorbTwin(core, id, twin);
+  for (const uid of uids) if (memoryOfUid(db, uid) === undefined) addAlias(db, id, uid);
+  followDeletion(core, id);
+}
+
 /** A file keeps the state that was recorded with the memory, so freshness is still judged against that. */
 function cleaned(restoring: Restoring, record: MemoryRecord, projectId: number): Version {
   const clean = (text: string): string => restoring.clean(text);
@@ -95,12 +124,7 @@ function sameOrigin(db: Db, memory: Version): number[] {
   const { uid, projectId, kind, at, retiredAt, versions } = memory;
   if (uid.startsWith(CONFLICT_UID) || memory.author === 'teammate') return [];
   return db.values<number>(
-    `SELECT id FROM memories WHERE id IN (
-       SELECT id FROM memories INDEXED BY memories_by_fingerprint
-       WHERE project_id = @projectId AND fingerprint = @fingerprint AND first_fingerprint IS NULL
-       UNION ALL SELECT id FROM memories INDEXED BY memories_by_first_fingerprint
-       WHERE project_id = @projectId AND first_fingerprint = @fingerprint
-     ) AND kind = @kind AND author <> 'teammate' AND iif(author = 'user', current AND NOT edited AND NOT @changed,
+    `${OF_ORIGIN} AND iif(author = 'user', current AND NOT edited AND NOT @changed,
                                 at = @at OR (kind <> 'summary' AND current AND @retiredAt IS NULL))
      ORDER BY at = @at DESC, id`,
     {

@@ -143,6 +143,29 @@ test('a memory that each machine made by itself is one, also after an edit', asy
   expect(a.titles()).toEqual(['npm']);
 });
 
+test('two that one machine keeps apart stay apart on the other', async () => {
+  const { a, b, pass } = await pair();
+  const here = a.add('tabs');
+  pass();
+  b.add('tabs');
+  setRetired(a.core, here, true);
+  await b.take(a.exported());
+  setRetired(a.core, here, false);
+  await b.take(a.exported());
+  await a.take(b.exported());
+  expect(a.state()).toEqual(b.state());
+});
+
+test('a deletion reaches a memory that the other machine made by itself', async () => {
+  const { a, b, pass } = await pair();
+  const here = a.add('tabs');
+  b.add('tabs');
+  pass();
+  deleteMemory(a.core, here, true);
+  await b.take(a.exported());
+  expect(b.titles()).toEqual(['npm']);
+});
+
 test('two stores that change memories and exchange exports in any order end alike, and lose no edit', async () => {
   const { a, b } = await pair();
   const step = fc.record({
@@ -197,13 +220,10 @@ test('two stores that change memories and exchange exports in any order end alik
       }
     }
 
-    // Two that one store takes for the same memory become one in the other only with the exchange after that.
-    for (const [from, to] of [
-      [a, b],
-      [b, a],
-      [a, b],
-    ] as const)
-      await to.take(from.exported());
+    // One exchange each way is enough, whichever goes first.
+    const [first, second] = steps.length % 2 ? [a, b] : [b, a];
+    await second.take(first.exported());
+    await first.take(second.exported());
     const state = a.state();
     expect(b.state()).toEqual(state);
     expect(state.map(({ title }) => title)).toEqual(expect.arrayContaining([...owed]));
