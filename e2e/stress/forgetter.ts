@@ -31,11 +31,12 @@ export class Forgetter {
     this.words.push(agent.word);
   }
 
-  /** Undefined if the worker is dead, or dies. */
+  /** False if there is no such conversation. Undefined if the worker is dead, or ends meanwhile. */
   async #accepts(name: string, args: object): Promise<boolean | undefined> {
     try {
       const response = await api(this.#sandbox, `/api/request/${name}`, args);
-      return response.ok && ((await response.json()) as Reply<unknown>).ok;
+      const reply = (await response.json()) as Reply<unknown>;
+      return reply.ok || (JSON.stringify(reply).includes('There is no conversation') ? false : undefined);
     } catch {
       return undefined;
     }
