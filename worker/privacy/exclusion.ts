@@ -6,6 +6,7 @@ import { realPath, statIfAny } from '../core/files.ts';
 import { expandHome, type Paths } from '../core/paths.ts';
 import { findCheckout, repositoryOf } from '../projects/git.ts';
 import { locate, type ProjectIdentity } from '../projects/projects.ts';
+import { remoteOf } from '../projects/remotes.ts';
 
 /** What an entry of `excludedProjects` is compared with. */
 export interface Whereabouts {
@@ -19,6 +20,8 @@ interface Alias {
   path: string;
   /** The part of it in which a folder may be a project: below the home folder, and down to the top of a repository. */
   projectFolders: string;
+  /** Of the repository that it is in. */
+  remote?: string | null;
 }
 
 interface Entry {
@@ -84,10 +87,11 @@ function compile(text: string, paths: Paths): Entry {
       forms.some((form) => (anywhere ? `/${path}/`.includes(`/${form}/`) : `${path}/`.startsWith(`${form}/`))));
   // Another clone of an excluded repository is the same project.
   const place = kind === 'path' && statIfAny(join(expanded, '.git')) ? locate(expanded) : undefined;
+  const isClone = (remote?: string | null): boolean =>
+    Boolean(remote && place && [place.remote, place.path].includes(remote));
   return {
-    covers: (alias) => covers(kind === 'name' ? alias.projectFolders : alias.path),
-    coversProject: ({ name = '', remote }) =>
-      (kind !== 'path' && covers(comparable(name))) || Boolean(remote && remote === place?.remote),
+    covers: (alias) => covers(kind === 'name' ? alias.projectFolders : alias.path) || isClone(alias.remote),
+    coversProject: ({ name = '', remote }) => (kind !== 'path' && covers(comparable(name))) || isClone(remote),
   };
 }
 
@@ -100,7 +104,11 @@ function aliasesOf(path: string, { userHome }: Paths): Alias[] {
     // A home folder that is under git holds many projects.
     const top = checkout && checkout.root !== userHome ? checkout.root : one;
     const repositories = checkout ? [repositoryOf(checkout)] : namesakesOfGone(one);
-    return [aliasOf(one, top, userHome), ...repositories.map((folder) => aliasOf(folder, folder, userHome))];
+    const remote = checkout && top === checkout.root ? remoteOf(checkout) : null;
+    return [
+      { ...aliasOf(one, top, userHome), remote },
+      ...repositories.map((folder) => aliasOf(folder, folder, userHome)),
+    ];
   });
   if (recentAliases.size === 0) queueMicrotask(() => recentAliases.clear());
   recentAliases.set(path, aliases);

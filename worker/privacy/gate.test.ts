@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -62,6 +63,7 @@ describe('in a conversation that started elsewhere', () => {
 
   test('commands that name an excluded project are absent, and the others stay', async () => {
     const { core, sandbox, secret, cwd } = await setUp();
+    symlinkSync(secret, join(sandbox.home, 'alias'), 'junction');
     const touching = [
       `cd "${secret}" && make`,
       'cd .. && cd my\\ secret; make',
@@ -70,11 +72,28 @@ describe('in a conversation that started elsewhere', () => {
       'cat "$HOME/my secret"/*.md | wc',
       `bash -c "cat '../my secret/plan.md'"`,
       'tool --config="../my secret/a.json"',
+      'cat ~/my*/plan.md',
+      'head ../*/*.md',
+      'cat ~/{demo,alias}/plan.md',
+      'cd; cat "my secret/plan.md"',
+      'cd -- .. && cat alias/plan.md',
+      '(cd /usr && ls); cat ../alias/plan.md',
+      'D=$HOME; cat "$D"/alias/plan.md',
+      'cat $(pwd)/../alias/plan.md',
+      'docker run -v ~/alias:/src image',
+      'gcc -I../alias a.c',
+      'tool -d @../alias/plan.md',
+      `python -c "print(open('../alias/plan.md').read())"`,
+      `open ${pathToFileURL(secret).href}/plan.md`,
     ];
     expect(touching.filter((command) => bash(core, command, { cwd }))).toEqual([]);
     expect(bash(core, 'ls "my secret"', { cwd: sandbox.home })).toBe(false);
     expect(bash(core, 'make', { cwd: secret })).toBe(false);
-    expect(['echo my secret', 'ls ..', 'make all'].every((command) => bash(core, command, { cwd }))).toBe(true);
+    expect(
+      ['echo my secret', 'ls ..', 'make all', 'ls ../d*', 'cd /usr && ls bin/'].every((command) =>
+        bash(core, command, { cwd }),
+      ),
+    ).toBe(true);
 
     expect(bash(core, 'grep -r x ..', { cwd }, '../demo/a:x\n../my secret/plan.md:CANARY')).toBe(true);
     expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
@@ -102,6 +121,18 @@ describe('in a conversation that started elsewhere', () => {
     await importTranscript(core, path);
     expect(storedMessages(core.db)).toEqual(['prompt: go', 'tool_use: ls', 'turn_end: Done.']);
     expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
+  });
+
+  test('so is a read in a clone of it, with a remote or without', async () => {
+    const { core, sandbox } = await testCore({ excludedProjects: ['~/one', '~/two'] });
+    const remote = ['remote', 'add', 'origin', 'git@host.example:team/two.git'];
+    repository(sandbox, 'one', ['clone', '.', '../copy']);
+    for (const name of ['two', 'again']) repository(sandbox, name, remote);
+    repository(sandbox, 'other');
+    const stored = ['copy', 'again', 'other'].filter((name) =>
+      bash(core, `cat ../${name}/a`, { cwd: sandbox.project }),
+    );
+    expect(stored).toEqual(['other']);
   });
 
   test('a huge command is judged in linear time', async () => {
