@@ -12,14 +12,19 @@ const ON_A_HOST = /^(?!file:|[a-z]:[\\/])[^\\/]+:/i;
 /** `host/owner/repository`: the same for a repository's https and ssh addresses, and without credentials. */
 export function remoteNamed(url: string): string | null {
   if (!ON_A_HOST.test(url)) return null;
-  return url
-    .toLowerCase()
-    .replace(/^([a-z+]+:\/\/)?(.*@)?/, '')
-    .replace(/\?.*/, '')
-    .replace(/:(\d+\/|\/)?/, '/')
-    .replace(/(\.git)?\/?$/, '')
-    .replace(/^(?:(?:ssh|altssh|www)\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:-[\w-]+)?\//, '$1/')
-    .replace(/^ssh\.(dev\.azure\.com)\/v3\/(.+)\//, '$1/$2/_git/');
+  return (
+    url
+      .toLowerCase()
+      .replace(/^([a-z+]+:\/\/)?(.*@)?/, '')
+      .replace(/\?.*/, '')
+      // Only a URL has a port. In `host:123/shop` the number is the owner.
+      .replace(url.includes('://') ? /:\d*\/?/ : /:\/?/, '/')
+      .replace(/^([^/]+)\/scm\/(?=[^/]+\/[^/]+$)/, '$1/')
+      .replace(/^(\w[\w-]*)\.visualstudio\.com\/(?:defaultcollection\/)?(?!v3\/)/, 'dev.azure.com/$1/')
+      .replace(/(\.git)?\/?$/, '')
+      .replace(/^(?:(?:ssh|altssh|www)\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:-[\w-]+)?\//, '$1/')
+      .replace(/^ssh\.(dev\.azure\.com)\/v3\/(.+)\//, '$1/$2/_git/')
+  );
 }
 
 /** A clone of a folder gets that folder's remote, else its path. */
