@@ -134,7 +134,7 @@ export class Follower {
     this.#timers.set(path, cancel);
   }
 
-  /** No event says that a full disk has room again, and the file may never change again. */
+  /** No event says that a full disk has room again or that a lock is gone, and the file may never change again. */
   #retrySoon(): void {
     this.#cancelRetry ??= this.#core.clock.after(this.#backoff.next(), () => {
       this.#cancelRetry = undefined;
@@ -154,7 +154,7 @@ export class Follower {
         const storageFault = this.#core.db.storageFault(error);
         if (hasCode(error, 'ENOENT')) this.#faults.delete(path);
         else this.#faults.set(path, `Cannot read ${path}: ${storageFault ?? reasonOf(error)}`);
-        if (storageFault) this.#retrySoon();
+        if (storageFault || (error instanceof Error && hasCode(error.cause, 'SQLITE_BUSY'))) this.#retrySoon();
       }
       await pace();
     }

@@ -1,4 +1,5 @@
 import Database from 'better-sqlite3';
+import { Refusal } from '../../contract/rpc.ts';
 
 export interface Session {
   id: string;
@@ -22,17 +23,42 @@ export interface Part {
   storedAt: number;
 }
 
+const OTHER_LAYOUT = 'Its tables are not those of an OpenCode that Cairn knows.';
+const CAUSES: [code: string, cause: string][] = [
+  ['SQLITE_BUSY', "Another program has locked OpenCode's database."],
+  ['SQLITE_CORRUPT', "OpenCode's database is damaged or cut short."],
+  ['SQLITE_NOTADB', 'It is not a database.'],
+  ['SQLITE_ERROR', OTHER_LAYOUT],
+];
+
+/** SQLite's own error would be taken for a fault of Cairn's store. */
+function orRefusal<Value>(work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Database.SqliteError)) throw error;
+    const cause = CAUSES.find(([code]) => error.code.startsWith(code))?.[1] ?? "OpenCode's database cannot be read.";
+    throw new Refusal(`${cause} SQLite says: ${error.message}.`, { cause: error });
+  }
+}
+
 /** What Cairn asks of OpenCode's database. It reads three tables in place: others hold the user's credentials. */
 export class OpenCodeDatabase {
   readonly #connection: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
 
   constructor(path: string) {
-    this.#connection = new Database(path, { readonly: true, fileMustExist: true, timeout: 100 });
+    this.#connection = orRefusal(() => new Database(path, { readonly: true, fileMustExist: true, timeout: 100 }));
   }
 
-  /** False while OpenCode is still making it. */
+  /** False while OpenCode is still making it. Refuses one that has conversations in other tables. */
   hasTables(): boolean {
-    return this.#all("SELECT 1 FROM sqlite_schema WHERE name IN ('session', 'message', 'part')").length === 3;
+    const names = this.#all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'").map(
+      ({ name }) => name,
+    );
+    if (['session', 'message', 'part'].every((table) => names.includes(table))) return true;
+    if (names.includes('project') && this.#all('SELECT 1 FROM project').length > 0) throw new Refusal(OTHER_LAYOUT);
+    return false;
   }
 
   /** Oldest first, so that a parent comes before its subagents and an original before its forks. */
@@ -83,6 +109,10 @@ export class OpenCodeDatabase {
   }
 
   #all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.#connection.prepare<unknown[], Row>(sql).all(...parameters);
+    return orRefusal(() => {
+      const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+      this.#statements.set(sql, statement);
+      return statement.all(...parameters) as Row[];
+    });
   }
 }
