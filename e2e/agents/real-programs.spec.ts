@@ -4,10 +4,11 @@ import { expect } from '@playwright/test';
 import { cairn, serve, status } from '../support/cairn.ts';
 import { filesHolding } from '../support/files-holding.ts';
 import { postHook } from '../support/hook.ts';
-import { runClaude } from '../support/run.ts';
+import { run, runClaude } from '../support/run.ts';
 import { CLAUDE, type Sandbox } from '../support/sandbox.ts';
 import { test as sandboxed } from '../support/sandboxed-test.ts';
 import { approveCodexHooks } from './approve.ts';
+import { fetched } from './fetch.ts';
 import { machineIn, type Machine } from './machine.ts';
 import type { Step } from './model.ts';
 import { PROGRAMS, type Program } from './programs.ts';
@@ -261,4 +262,22 @@ test('an agent is not captured until its history is imported, and from then on i
   await expect
     .poll(() => machine.stored())
     .toEqual(under(copilot, 'prompt: Before.', 'turn_end: Done.', 'prompt: After.', 'turn_end: Done.'));
+});
+
+test('Gemini CLI: a project in which its extension is disabled stays out', async ({ machine, sandbox }) => {
+  const { gemini } = PROGRAMS;
+  const [node = '', script = ''] = gemini.command(await fetched(gemini.package), '');
+  const turn = async (how: string) =>
+    expect(await run(sandbox, node, [script, 'extensions', how, 'cairn', '--scope', 'workspace'])).toMatchObject({
+      code: 0,
+    });
+  await serve(sandbox);
+  await machine.connect(gemini);
+  await turn('disable');
+  await machine.turn(gemini, 'hush');
+  await machine.cairn('import');
+  await turn('enable');
+  await machine.turn(gemini, 'In the open.');
+  await machine.cairn('import');
+  await expect.poll(() => machine.stored()).toEqual(under(gemini, 'prompt: In the open.', 'turn_end: Done.'));
 });

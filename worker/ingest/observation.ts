@@ -13,6 +13,7 @@ import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { joinBatches, type Joining } from '../jobs/batches.ts';
+import { excludesAnything } from '../privacy/exclusion.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keepAgentOut } from '../privacy/marks.ts';
 import { cleanText } from '../text/clean.ts';
@@ -177,7 +178,8 @@ function resultRow(
   other?: Half,
 ): NewMessage {
   const { output, isError, neverRan } = result;
-  const listsExcluded = (use ?? other)?.action !== 'read' && isKeptOut(core, { output: { output, cwd } });
+  const of = excludesAnything(core) ? (use ?? (other && useOf(other))) : undefined;
+  const listsExcluded = of?.action !== 'read' && isKeptOut(core, { output: { output, cwd, of } });
   const body = listsExcluded
     ? LEFT_OUT
     : (cleaned?.output ?? cleanResult(core.settings, result, use ?? (other && useOf(other))));

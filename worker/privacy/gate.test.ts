@@ -96,6 +96,8 @@ describe('in a conversation that started elsewhere', () => {
     ).toBe(true);
 
     expect(bash(core, 'grep -r x ..', { cwd }, '../demo/a:x\n../my secret/plan.md:CANARY')).toBe(true);
+    bash(core, 'cd .. && grep -r x .', { cwd }, './my secret/plan.md:CANARY');
+    bash(core, 'find .. -name plan.md | xargs head', { cwd }, '==> ../my secret/plan.md <==\nCANARY');
     expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
   });
 
@@ -177,14 +179,17 @@ test('a pause outlasts a clock that is set back, and ends when it is resumed', a
 describe('a private turn', () => {
   const origin = { sessionId: 's', cwd: '/work/demo' };
 
-  test.each([`[Image #1] ${PRIVATE}`, `${PRIVATE} [Pasted text #1 +9 lines]?`, `/review ${PRIVATE}`])(
-    'is opened by %s',
-    async (text) => {
-      const { core } = await testCore();
-      takePrompt(core, { ...origin, text });
-      expect(bash(core, 'ls', origin)).toBe(false);
-    },
-  );
+  test.each([
+    `[Image #1] ${PRIVATE}`,
+    `${PRIVATE} [Pasted text #1 +9 lines]?`,
+    `/review ${PRIVATE}`,
+    `@plan.md ${PRIVATE}`,
+    `<ide_selection>a</ide_selection>${PRIVATE}`,
+  ])('is opened by %s', async (text) => {
+    const { core } = await testCore();
+    takePrompt(core, { ...origin, text });
+    expect(bash(core, 'ls', origin)).toBe(false);
+  });
 
   test('goes on after a prompt in mid-turn from hooks without ids', async () => {
     const { core } = await testCore();

@@ -28,7 +28,7 @@ interface Subject {
   /** A tool call, which is judged by the paths that it names. `cwd` is where it ran. */
   call?: { use: ToolUse; cwd: string };
   /** A call's output, which is judged by the paths that it lists. */
-  output?: { output: unknown; cwd: string };
+  output?: { output: unknown; cwd: string; of?: Pick<ToolUse, 'action' | 'input'> };
   /** When it happened. A conversation, and the `project`, are forgotten up to a time. */
   at?: number;
   /** Ids of its line, turn or subagent, or a memory's uid: see marks.ts. */
@@ -83,7 +83,7 @@ function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
       conversation?.folder ?? '',
       ...folders,
       ...(call ? pathsTouchedBy(call.use, call.cwd, paths) : []),
-      ...(output ? pathsListedIn(output.output, output.cwd, paths) : []),
+      ...(output ? pathsListedIn(output.output, output.of, output.cwd, paths) : []),
     ],
   };
 }
@@ -102,7 +102,7 @@ export function isWithheld(
 export function isCallWithheld(core: Core, use: ToolCall, cwd: string): boolean {
   return isKeptOut(core, {
     call: { use, cwd },
-    output: use.action === 'read' ? undefined : { output: use.output, cwd },
+    output: use.action === 'read' ? undefined : { output: use.output, cwd, of: use },
   });
 }
 

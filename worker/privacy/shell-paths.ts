@@ -46,6 +46,10 @@ export class ShellPaths {
     this.#paths = paths;
   }
 
+  enter(folder: string): void {
+    this.entered.push(resolved(folder, this.#folder, this.#paths));
+  }
+
   read(text: string): void {
     // A tool's argument is a path as a whole, spaces and all.
     if ((win32.isAbsolute(text) || text.startsWith('file://')) && !text.includes('\n')) this.#take(text);
@@ -54,7 +58,7 @@ export class ShellPaths {
     for (const { 0: quoted, index } of script.matchAll(WORD)) {
       const word = this.#expanded(quoted.replace(/["']|\\(?= )/g, ''));
       if (ENTERS_FOLDER.test(previous) && word.startsWith('-') && word !== '-') continue;
-      if (ENTERS_FOLDER.test(previous)) this.entered.push(resolved(word, this.#folder, this.#paths));
+      if (ENTERS_FOLDER.test(previous)) this.enter(word);
       if (script[index - 1] === '=') this.#variables.set(previous, word.slice(0, LONGEST_PATH));
       for (const part of partsOf(word)) this.#take(part);
       // A script in quotes has paths of its own.
@@ -75,7 +79,7 @@ export class ShellPaths {
   }
 
   #take(word: string): void {
-    for (const folder of [this.#cwd, ...this.entered.slice(-LATEST_FOLDERS)]) {
+    for (const folder of new Set([this.#cwd, ...this.entered.slice(-LATEST_FOLDERS)])) {
       const path = resolved(word, folder, this.#paths);
       if (/[\\/]/.test(word) || this.#exists(path)) this.named.add(path);
       if (/[*?{[]/.test(word)) this.#takeMatches(path.replaceAll('\\', '/'));

@@ -5,20 +5,22 @@ import type { Agent } from '../kit/agent.ts';
 import { beganAt, jsonLinesHistory } from '../kit/json-lines.ts';
 import { ownJson } from '../kit/parts.ts';
 import { pluginOf } from '../kit/plugin.ts';
-import { folderIn, type Profile } from '../kit/profiles.ts';
 import { HOOK_SECONDS, hookLine, mcpServer } from '../kit/scripts.ts';
 import { chatFormat } from './chat.ts';
 import { EVENTS, hooks } from './hooks.ts';
-import { isSubagent, mayHoldHistory, parentOf } from './layout.ts';
+import { geminiFolder as folder, isSubagent, mayHoldHistory, parentOf } from './layout.ts';
+import { isOldChat, oldChatsIn } from './old-chat.ts';
 
-const folder = (profile: Profile): string => join(folderIn(profile, 'GEMINI_CLI_HOME', ''), '.gemini');
+const lines = jsonLinesHistory(chatFormat);
 
 export const gemini: Agent = {
   name: 'gemini',
   program: 'gemini',
   folder,
   history: {
-    ...jsonLinesHistory(chatFormat),
+    ...lines,
+    recognisesAt: (start, path, before) => (isOldChat(start, path) ? 0 : lines.recognisesAt(start, path, before)),
+    archives: (profile) => oldChatsIn(folder(profile)),
     folders: (profile) => [join(folder(profile), 'tmp')],
     mayHoldHistory,
     parentOf,

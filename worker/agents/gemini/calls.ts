@@ -18,8 +18,9 @@ export const { useOf } = toolsOf({
 
 const [OPEN, CLOSE] = ['<hook_context>', '</hook_context>'];
 const UNTRUSTED = /^<untrusted_context>\n|\n<\/untrusted_context>$/g;
-/** What the shell tool adds below a command's output. It names an exit code only if that is not 0. */
-const ENDING = /(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .{0,200}){1,4}$/;
+/** What the shell tool puts above and below a command's output. Older versions give every field, and newer ones only those with news. */
+const OPENING = /^(?:Command: [^]*?\nDirectory: .*\n)?Output: /;
+const ENDING = /(?:\nError: \(none\))?(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .{0,200}){1,4}$/;
 
 /** Gemini keeps what hooks added in its history, before a prompt or after a result. */
 export function withoutHookContext(text: string): string {
@@ -35,8 +36,12 @@ export function resultOf(response: unknown, isError: boolean): ToolResult {
   const shown = outputOf(response);
   if (typeof shown !== 'string') return { output: shown, isError };
   const text = withoutHookContext(shown).replace(UNTRUSTED, '');
-  if (!text.startsWith('Output: ')) return { output: text, isError };
+  const opening = OPENING.exec(text)?.[0];
+  if (!opening) return { output: text, isError };
   const ending = ENDING.exec(text.slice(-1000))?.[0] ?? '';
-  const output = text.slice('Output: '.length, text.length - ending.length);
-  return { output: output === '(empty)' ? '' : output, isError: isError || /Exit Code: -?[1-9]|Signal:/.test(ending) };
+  const output = text.slice(opening.length, text.length - ending.length);
+  return {
+    output: output === '(empty)' ? '' : output,
+    isError: isError || /Exit Code: -?[1-9]|Signal: (?!0|\(none)/.test(ending),
+  };
 }

@@ -8,9 +8,11 @@ import { textsOf } from '../kit/output.ts';
 import type { LineFormat, Recorder } from '../kit/recorder.ts';
 import { resultOf, useOf, withoutHookContext } from './calls.ts';
 import { isSubagent, projectOf } from './layout.ts';
+import { linesOfOldChat } from './old-chat.ts';
+import { switchedOffSince } from './switched-off.ts';
 
 const id = z.string().min(1).max(512);
-const headerSchema = z.object({ sessionId: id, kind: z.string().nullish() });
+const headerSchema = z.object({ sessionId: id, kind: z.string().nullish(), cwd: z.string().optional() });
 const callSchema = z.object({
   id,
   name: id,
@@ -44,6 +46,8 @@ export const chatFormat: LineFormat = {
   bulk: /^\{"\$patch":/,
   // Nothing marks a turn's last message, but a message's calls are written right after its text.
   replyStandsAfter: SECOND,
+  switchedOffSince,
+  asLines: linesOfOldChat,
   begin(path) {
     const cwd = projectOf(path);
     return { cwd, startFolder: cwd, ...(isSubagent(path) && { sessionId: basename(dirname(path)), subagent: true }) };
@@ -64,8 +68,9 @@ export const chatFormat: LineFormat = {
   },
 };
 
-function readHeader({ sessionId, kind }: z.output<typeof headerSchema>, recorder: Recorder): void {
+function readHeader({ sessionId, kind, cwd }: z.output<typeof headerSchema>, recorder: Recorder): void {
   const { context } = recorder;
+  recorder.locate({ cwd });
   if (!context.subagent) context.sessionId = sessionId;
   if (!context.subagent && kind !== 'subagent') return;
   Object.assign(context, { subagent: true, agentId: sessionId });

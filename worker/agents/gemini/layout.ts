@@ -4,6 +4,9 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readTextIfAny } from '../../core/files.ts';
+import { folderIn, type Profile } from '../kit/profiles.ts';
+
+export const geminiFolder = (profile: Profile): string => join(folderIn(profile, 'GEMINI_CLI_HOME', ''), '.gemini');
 
 export function mayHoldHistory([, folder = 'chats', ...deeper]: string[]): boolean {
   return folder === 'chats' && deeper.length < 2;

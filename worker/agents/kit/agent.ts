@@ -42,7 +42,7 @@ export interface Agent {
 export interface History {
   /** The folders that the agent writes to, which are watched. They need not exist. */
   folders(profile: Profile): string[];
-  /** Folders that only an import reads. */
+  /** Folders and files that only an import reads. */
   archives?(profile: Profile): string[];
   /** Whether a folder is looked into, given the names that lead to it from one of `folders`. By default all are. */
   mayHoldHistory?(names: string[]): boolean;

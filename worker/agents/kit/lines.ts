@@ -11,6 +11,8 @@ const NEWLINE = 10;
 interface File {
   path: string;
   size: number;
+  /** Read in place of the file's own bytes. */
+  text?: string;
 }
 
 export interface Line {
@@ -72,6 +74,7 @@ export async function plainSize(file: File): Promise<number> {
 }
 
 function chunksOf(file: File, start: number): AsyncIterable<Buffer> | Iterable<Buffer> {
+  if (file.text !== undefined) return [Buffer.from(file.text).subarray(start)];
   if (!isCompressed(file.path) || file.size === 0) return plainChunks(file, start);
   // The pipeline hands an error of either stream to whoever iterates over the last.
   return pipeline(createReadStream(file.path), createZstdDecompress({ chunkSize: CHUNK_BYTES }), () => {});

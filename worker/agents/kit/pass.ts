@@ -46,6 +46,7 @@ export interface Reached {
 /** So many short lines take about as long to read as a chunk of long ones. */
 const LINES_AT_A_TIME = 500;
 const BULK = { minimum: 1024, start: 320 };
+export const MAY_BE_PRIVATE = '. It may be a private prompt, so any answer to it is kept out';
 const NOT_JSON = 'not valid JSON';
 const CLOSING_BRACE = 125;
 const utf8 = new TextDecoder();
@@ -53,7 +54,8 @@ const utf8 = new TextDecoder();
 /** Reads a file into steps, a few milliseconds' worth at a time. Storing the steps of the same lines again adds nothing. */
 export async function* passOver(file: Transcript, reading: PassOptions): AsyncGenerator<(Step | Reached)[]> {
   const pass = new Pass(file, reading);
-  for await (const { lines, last } of linesOf(file, reading.from?.offset ?? 0)) {
+  const text = file.format.asLines?.(file.path, reading.cleaning.forGate);
+  for await (const { lines, last } of linesOf({ ...file, text }, reading.from?.offset ?? 0)) {
     for (const [index, line] of lines.entries()) {
       pass.read(line);
       if ((index + 1) % LINES_AT_A_TIME === 0) yield pass.takeSteps(false);
@@ -168,7 +170,7 @@ class Pass {
   #damaged(line: Line, remains: string, reason: string): string {
     const whole = remains !== '' && reason !== NOT_JSON;
     const lost = this.#recorder.damaged(this.#keyOf(line), mayBePrivatePrompt(remains, { whole }));
-    return lost ? `${reason}. It may be a private prompt, so any answer to it is kept out` : reason;
+    return lost ? reason + MAY_BE_PRIVATE : reason;
   }
 
   #keyOf(line: Line): string {

@@ -67,6 +67,8 @@ export interface LineFormat {
   switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
   /** Whether they did so during the current turn, although they no longer do. */
   wasSwitchedOff?(core: Core, context: Context, transcript?: string): boolean;
+  /** For a file that is one JSON document: the lines that stand for it. With `needsFolder`, it refuses one whose folder is unknown. */
+  asLines?(path: string, needsFolder: boolean): string | undefined;
   /** What a file's place says of it, before any line is read. */
   begin?(path: string): Partial<Context>;
   /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Refusal } from '../../contract/rpc.ts';
 import { MINUTE } from '../../core/clock.ts';
 import type { Core } from '../../core/core.ts';
 import { statIfAny } from '../../core/files.ts';
 import { inSlices } from '../../core/slices.ts';
 import type { History, Reading } from '../kit/agent.ts';
-import { faultOf, FINISHED_AFTER } from '../kit/pass.ts';
+import { faultOf, FINISHED_AFTER, MAY_BE_PRIVATE } from '../kit/pass.ts';
 import { folderIn } from '../kit/profiles.ts';
 import { Recorder, type Context } from '../kit/recorder.ts';
 import { cleaningOf, StepWriter } from '../kit/steps.ts';
@@ -32,6 +33,7 @@ interface Place {
 const COMMIT_LAG = MINUTE;
 /** What a conversation is called until it has a title. */
 const PLACEHOLDER = /^New session - \d{4}-/;
+const BY_THE_AGENT = '"role":"assistant"';
 const DATABASE = /(?<=(?:^|[\\/])opencode(?:-[\w.-]+)?\.db)(?:-wal)?$/;
 
 /** OpenCode keeps all conversations in one database, and updates rows in place. A message is read once it is complete. */
@@ -47,11 +49,16 @@ export const history: History = {
   nameOf: (source) => basename(source),
   orderOf: () => '0',
   hasChanged: (source, cursor) => (JSON.parse(cursor) as Cursor).stamp !== stampOf(source),
-  cursorAtEnd: (source) =>
-    withDatabase(source, async (database) => {
-      const floor = database.hasTables() ? database.latestTime() : 0;
-      return JSON.stringify({ floor, since: floor, recent: {}, stamp: null } satisfies Cursor);
-    }),
+  async cursorAtEnd(source) {
+    const floor = await withDatabase(source, async (database) =>
+      database.hasTables() ? database.latestTime() : 0,
+    ).catch((error: unknown) => {
+      // Without a cursor, all of its history would be taken for new work once it can be read.
+      if (error instanceof Refusal) return Date.now();
+      throw error;
+    });
+    return JSON.stringify({ floor, since: floor, recent: {}, stamp: null } satisfies Cursor);
+  },
   read: (core, source, reading) => withDatabase(source, (database) => readFrom(core, source, database, reading)),
 };
 
@@ -79,7 +86,10 @@ async function readFrom(
   reading: Reading,
 ): Promise<number | undefined> {
   const stamp = stampOf(source);
-  if (!database.hasTables()) return undefined;
+  if (!database.hasTables()) {
+    if (reading.mayGrow) return undefined;
+    throw new Refusal('It holds no conversations. If it is a copy, copy its -wal file too.');
+  }
   const cursor: Cursor = {
     floor: 0,
     since: 0,
@@ -157,17 +167,18 @@ function readMessage(
 ): boolean {
   const json = key && database.message(key.id);
   if (!key || json === undefined) return false;
+  // The database is asked out here, since a lock on it is no fault of the message.
+  const parts = database.parts(key.id);
+  const mayChange = !finished && !later.some(({ id }) => database.message(id)?.includes(BY_THE_AGENT));
   try {
     const message = messageOf(json);
-    const overtaken = (): boolean => later.some(({ id }) => database.message(id)?.includes('"role":"assistant"'));
-    const parts = database.parts(key.id);
-    if (!finished && !isComplete(message, parts) && !overtaken()) return false;
+    if (mayChange && !isComplete(message, parts)) return false;
     recordMessage(message, parts, session, recorder);
   } catch (error) {
     const fault = faultOf(error);
-    // It may have been a private prompt.
-    recorder.damaged(key.id, !json.includes('"role":"assistant"'));
-    if (!recorder.skipping) recorder.unreadable(key.id, `${source}, message ${key.id}: ${fault}`);
+    const lost = recorder.damaged(key.id, !json.includes(BY_THE_AGENT));
+    if (!recorder.skipping)
+      recorder.unreadable(key.id, `${source}, message ${key.id}: ${fault}${lost ? MAY_BE_PRIVATE : ''}`);
   }
   return true;
 }

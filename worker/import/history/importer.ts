@@ -113,5 +113,5 @@ function usualPathsOf(core: Core, agent: Agent): string[] {
   const { history } = agent;
   const archives = profilesOf(core, agent.name).flatMap((profile) => history?.archives?.(profile) ?? []);
   if (!history?.mayHoldHistory) return [...historyFolders(core, agent), ...archives];
-  return historyFolders(core, agent).flatMap((root) => sourcesUnder(root, history));
+  return [...historyFolders(core, agent).flatMap((root) => sourcesUnder(root, history)), ...archives];
 }
