@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { HostInfo, hostRequests } from '../worker/contract/host.ts';
 import { Refusal, valueOf, type HandlersOf } from '../worker/contract/rpc.ts';
 import { dayOf } from '../worker/contract/wording.ts';
+import { gitUserName } from '../worker/core/git-user.ts';
 import { VERSION } from '../worker/core/install.ts';
 import type { Paths } from '../worker/core/paths.ts';
 import { commandState, installCommand } from './command.ts';
@@ -59,16 +60,19 @@ export function hostHandlers({ paths, host, window, savedKeys }: Parts): Handler
       });
       return canceled ? [] : filePaths;
     },
-    async 'host.export'({ format, projectId }) {
-      const { name, extension } = EXPORT_FILES[format];
+    async 'host.export'(wanted) {
+      const { name, extension } = EXPORT_FILES[wanted.format];
       const { canceled, filePath: path } = await dialog.showSaveDialog(parent(), {
         defaultPath: join(app.getPath('documents'), `cairn-${dayOf(Date.now())}.${extension}`),
         filters: [{ name, extensions: [extension] }],
         properties: ['createDirectory', 'showOverwriteConfirmation'],
       });
       if (canceled) return null;
-      const { memories } = valueOf(await host.request('export', { path, format, projectId }));
-      return { path, memories };
+      return { path, ...valueOf(await host.request('export', { ...wanted, path })) };
+    },
+    'host.userName': async () => (await gitUserName()) ?? '',
+    'host.holdsText'({ holds }) {
+      window.holdsText = holds;
     },
     'host.openLink': ({ url }) => shell.openExternal(url),
     'host.copy': ({ text }) => clipboard.writeText(text),

@@ -1,4 +1,4 @@
-import { app, BrowserWindow, nativeTheme } from 'electron';
+import { app, BrowserWindow, dialog, nativeTheme } from 'electron';
 import { join } from 'node:path';
 import type { Command, WindowEvents } from '../worker/contract/host.ts';
 import type { Log } from '../worker/core/log.ts';
@@ -12,12 +12,17 @@ import { readPlace, writePlace } from './window-place.ts';
 /** The app's one window. Closing it destroys it, which frees its renderer; opening makes a new one. */
 export class AppWindow {
   current: BrowserWindow | undefined;
+  /** The page has typed text that is not saved. */
+  holdsText = false;
   readonly #log: Log;
+  #quitting = false;
   #listening = false;
   #heldCommand: Command | undefined;
 
   constructor(log: Log) {
     this.#log = log;
+    // A quit may come from the system or from a command, where nobody is there to answer.
+    app.on('before-quit', () => (this.#quitting = true));
   }
 
   /** Brings it to the front. A command waits until the page listens. */
@@ -53,9 +58,15 @@ export class AppWindow {
       },
     });
     if (place.maximized) window.maximize();
-    window.on('close', () => writePlace(placeFile, window, this.#log));
+    window.on('close', (event) => {
+      writePlace(placeFile, window, this.#log);
+      if (!this.holdsText || this.#quitting) return;
+      event.preventDefault();
+      void this.#closeIfConfirmed(window);
+    });
     window.on('closed', () => {
       this.current = undefined;
+      this.holdsText = false;
       this.#listening = false;
     });
 
@@ -76,6 +87,19 @@ export class AppWindow {
     // Closing the window while it loads also rejects.
     window.loadURL(PAGE_URL).catch((error: unknown) => contents.isDestroyed() || this.#log.bug(error));
     return window;
+  }
+
+  async #closeIfConfirmed(window: BrowserWindow): Promise<void> {
+    const { response } = await dialog.showMessageBox(window, {
+      type: 'warning',
+      message: 'What you typed is not saved.',
+      buttons: ['Keep editing', 'Discard and close'],
+      defaultId: 0,
+      cancelId: 0,
+    });
+    if (response === 0 || window.isDestroyed()) return;
+    this.holdsText = false;
+    window.close();
   }
 
   #deliverCommand(): void {

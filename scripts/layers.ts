@@ -64,6 +64,7 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/history', writes: ['watched_roots', 'history_cursors'] },
   { folder: 'worker/export' },
   { folder: 'worker/import/kit' },
+  { folder: 'worker/import/restore', writes: ['import_conflicts'] },
   { folder: 'worker/import/*' },
   { folder: 'worker/import', writes: ['imports', 'import_files', 'import_refusals'] },
   { folder: 'worker/views' },

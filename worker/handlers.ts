@@ -8,7 +8,7 @@ import { startFollowing } from './history/choosing.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
 import { addMemory, editMemory } from './memory/edit.ts';
-import { deleteMemory, pinMemory, setRetired } from './memory/standing.ts';
+import { deleteMemory, keepMemory, pinMemory, setRetired } from './memory/standing.ts';
 import { estimateDistilling, startDistilling } from './pipeline/distil.ts';
 import { setCapturePaused } from './privacy/pauses.ts';
 import { projectCalled, projectsCalled } from './projects/projects.ts';
@@ -88,6 +88,7 @@ export function handlersFor({
     }),
     'memories.edit': ({ id, ...draft }) => editMemory(core, id, draft),
     'memories.retire': ({ id, retired }) => setRetired(core, id, retired),
+    'memories.keep': ({ id }) => keepMemory(core, id),
     'memories.pin': ({ id, pinned }) => pinMemory(core, id, pinned),
     'memories.delete': ({ id, deleted }) => deleteMemory(core, id, deleted),
     'graph.around': (query) => graphAround(db, query),

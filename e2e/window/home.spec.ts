@@ -43,6 +43,7 @@ test('the window opens on recent work, rules and what was saved, and tells why a
   await button('Undo').click();
   await expect(region('Saved lately')).toContainText('Redis');
 
+  expect((await ask(window, 'memories.overview', {})).saved).toHaveLength(2);
   await ui.go('Usage');
   await window.reload();
   await expect(region('Saved lately')).toContainText('drops duplicates');

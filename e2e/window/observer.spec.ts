@@ -124,3 +124,36 @@ test('at a small cap, the window says what holds the room, and Raise cap takes a
   await button('Raise cap to 20K').click();
   await expect(window.getByRole('alert')).toBeHidden();
 });
+
+test('closing the window asks about a memory or a key that was typed', async ({ ui }) => {
+  const { app, window, radio } = ui;
+  /** Closes the window, and gives the question that it answered with this button. */
+  const close = (response: number): Promise<string> =>
+    app.evaluate(
+      ({ BrowserWindow, dialog }, button) =>
+        new Promise<string>((resolve) => {
+          dialog.showMessageBox = async (...args: unknown[]) => {
+            resolve((args[1] as { message: string }).message);
+            return { response: button, checkboxChecked: false };
+          };
+          BrowserWindow.getAllWindows()[0]?.close();
+        }),
+      response,
+    );
+  await ui.sample();
+  await ui.menu('New memory…');
+  await window.getByLabel('Title').fill('Half a thought');
+  await ask(window, 'host.info', {});
+  expect(await close(0)).toBe('What you typed is not saved.');
+  await expect(window.getByLabel('Title')).toHaveValue('Half a thought');
+  await ui.button('Cancel').click();
+
+  await ui.menu('Settings…');
+  await radio('Observer').click();
+  await radio(/^OpenAI-compatible/).click();
+  await window.getByLabel('API key').fill('half-a-key');
+  await ui.go('Usage');
+  expect(await close(1)).toBe('What you typed is not saved.');
+  await expect.poll(() => window.isClosed()).toBe(true);
+  await Promise.all([app.waitForEvent('window'), ui.menu('Settings…')]);
+});

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { create } from 'zustand';
-import { persist } from 'zustand/middleware';
 import type { MemoryBrief } from '../../worker/contract/memory.ts';
+import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { curate } from '../memory-links/curate.ts';
 import { openMemory } from '../state/memory.ts';
@@ -11,18 +10,8 @@ import { briefTime } from '../ui/format.ts';
 import { Await } from '../ui/states.tsx';
 import { Panel, PanelItem } from './panel.tsx';
 
-const MOST_KEPT = 2000;
-
-/** Keeping a memory changes nothing about it, so only the window notes which ones need not be offered again. */
-const useKept = create<{ ids: number[] }>()(persist((): { ids: number[] } => ({ ids: [] }), { name: 'kept' }));
-
-function keep({ id }: MemoryBrief): void {
-  useKept.setState(({ ids }) => ({ ids: [...ids, id].slice(-MOST_KEPT) }));
-}
-
 /** The rules in force, and what the agents saved lately. */
 export function Overview(): ReactNode {
-  const kept = new Set(useKept().ids);
   const row = (memory: MemoryBrief, keepable: boolean): ReactNode => (
     <PanelItem
       key={memory.id}
@@ -31,7 +20,12 @@ export function Overview(): ReactNode {
       open={() => openMemory(memory.id)}
     >
       {keepable && (
-        <Button look="quiet" once aria-label={`Keep: ${memory.title}`} onClick={() => keep(memory)}>
+        <Button
+          look="quiet"
+          once
+          aria-label={`Keep: ${memory.title}`}
+          onClick={() => act('memories.keep', { id: memory.id })}
+        >
           Keep
         </Button>
       )}
@@ -47,7 +41,7 @@ export function Overview(): ReactNode {
           <Panel
             title="Saved lately"
             none="Nothing to review. What your agents and the observer’s model save appears here."
-            rows={saved.filter(({ id }) => !kept.has(id)).map((memory) => row(memory, true))}
+            rows={saved.map((memory) => row(memory, true))}
           />
           <Panel
             title="Rules in force"

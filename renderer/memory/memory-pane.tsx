@@ -10,6 +10,7 @@ import {
   MessagesSquare,
   Pencil,
   Pin,
+  Share2,
   Tag,
   Trash2,
   Waypoints,
@@ -25,6 +26,7 @@ import { act, copy } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { openConversation, titleOf } from '../state/conversations.ts';
 import { openGraph } from '../state/graph.ts';
+import { openShare } from '../transfer/export-dialog.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -104,6 +106,7 @@ function Toolbar({ memory, change }: { memory: MemoryDetail; change: Change }): 
         label="Memory actions"
         items={[
           { label: 'Copy as text', icon: Copy, run: () => copy([title, narrative, ...facts].join('\n')) },
+          { label: 'Share…', icon: Share2, run: () => openShare([memory]) },
           {
             label: 'Forget…',
             icon: Eraser,

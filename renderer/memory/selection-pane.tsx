@@ -1,10 +1,11 @@
-import { Archive, ArchiveRestore, Eraser, Pin, PinOff, Trash2, type LucideIcon } from 'lucide-react';
+import { Archive, ArchiveRestore, Eraser, Pin, PinOff, Share2, Trash2, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../../worker/contract/wording.ts';
 import { openForget } from '../forget/forget-dialog.tsx';
 import type { Curation } from '../memory-links/curate.ts';
 import { KindIcon } from '../memory-links/kinds.tsx';
 import { useMemory } from '../state/memory.ts';
+import { openShare } from '../transfer/export-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/states.tsx';
 import { Line, Title } from '../ui/text.tsx';
@@ -46,6 +47,11 @@ export function SelectionPane({
               {label}
             </Button>
           ))}
+          {kind !== 'retired' && kind !== 'deleted' && (
+            <Button icon={Share2} disabled={memories.length === 0} onClick={() => openShare(memories)}>
+              Share…
+            </Button>
+          )}
           <Button icon={Eraser} disabled={memories.length === 0} onClick={forget}>
             Forget…
           </Button>

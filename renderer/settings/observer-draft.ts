@@ -3,6 +3,7 @@ import { persist } from 'zustand/middleware';
 import type { KeyProvider } from '../../worker/contract/host.ts';
 import type { ObserverKind, Settings } from '../../worker/contract/settings.ts';
 import { ask } from '../bridge/request.ts';
+import { setUnsaved } from '../bridge/unsaved.ts';
 import { keepSettings, useWorker } from '../bridge/worker.ts';
 import { withoutKey } from './fields.tsx';
 
@@ -27,6 +28,13 @@ interface Drafts {
 /** Nothing here takes effect until it is confirmed. The fields outlive the window; a key is never written unencrypted. */
 const useDrafts = create<Drafts>()(
   persist((): Drafts => ({ fields: {}, keys: {} }), { name: 'observer', partialize: ({ fields }) => ({ fields }) }),
+);
+
+useDrafts.subscribe(({ keys }) =>
+  setUnsaved(
+    'key',
+    Object.values(keys).some((key) => key?.trim()),
+  ),
 );
 
 /** The observer's form as it stands. */

@@ -1,10 +1,12 @@
+import { openMemory } from '../state/memory.ts';
+import { closeDialog } from '../ui/dialog.tsx';
 import './transfer.css';
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Import, Refused } from '../../worker/contract/imports.ts';
-import { count, plural, size } from '../../worker/contract/wording.ts';
+import { conflictsNote, count, plural, size } from '../../worker/contract/wording.ts';
 import { act } from '../bridge/request.ts';
 import { useRequest } from '../bridge/use-request.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -46,6 +48,27 @@ export function ImportProgress({ of, hide }: { of: Import; hide?: () => void }):
       </div>
       <progress aria-label="Import" value={read * (1 - (messages.pending + messages.cancelled) / (2 * all || 1))} />
       <Refusals refused={refused} />
+      <Conflicts conflicts={of.conflicts} />
+    </div>
+  );
+}
+
+function Conflicts({ conflicts = [] }: Pick<Import, 'conflicts'>): ReactNode {
+  if (conflicts.length === 0) return null;
+  const open = (id: number): void => {
+    closeDialog();
+    openMemory(id);
+  };
+  return (
+    <div className="refusals small">
+      <p className="warn">{conflictsNote(conflicts.length)}</p>
+      {conflicts.slice(0, MOST_REFUSALS).map(({ id, title }) => (
+        <p key={id}>
+          <button type="button" className="link wrap" onClick={() => open(id)}>
+            {title}
+          </button>
+        </p>
+      ))}
     </div>
   );
 }
@@ -66,13 +89,14 @@ export function Refusals({ refused }: { refused: Refused[] }): ReactNode {
 
 const useSeen = create<{ upTo: number }>()(persist(() => ({ upTo: 0 }), { name: 'imports-seen' }));
 
-/** Every import under way; and until it is hidden, the latest one if it was stopped or left files out. */
+/** Every import under way; and until it is hidden, the latest one if it was stopped, left files out or met a conflict. */
 export function UnfinishedImports(): ReactNode {
   const { value: imports = [], error } = useRequest('imports.list', {});
   const { upTo } = useSeen();
   if (error) return <Notice tone="bad" text={error} />;
   const latest = imports.toSorted((a, b) => a.id - b.id).at(-1);
-  const incomplete = (one: Import): boolean => one.state === 'stopped' || one.refused.length > 0;
+  const incomplete = (one: Import): boolean =>
+    one.state === 'stopped' || one.refused.length > 0 || Boolean(one.conflicts?.length);
   return imports
     .filter((one) => underWay(one) || (one === latest && one.startedAt > upTo && incomplete(one)))
     .map((one) => <ImportProgress key={one.id} of={one} hide={() => useSeen.setState({ upTo: one.startedAt })} />);

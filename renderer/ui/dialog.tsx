@@ -1,6 +1,7 @@
 import { Dialog as Radix } from 'radix-ui';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { create } from 'zustand';
+import { setUnsaved } from '../bridge/unsaved.ts';
 import { Button } from './button.tsx';
 import { Notice } from './states.tsx';
 
@@ -29,6 +30,10 @@ export function Dialog({ title, text, bare, children }: Props): ReactNode {
   const [opener] = useState(document.activeElement);
   const [typed, setTyped] = useState(false);
   const [asking, setAsking] = useState(false);
+  useEffect(() => {
+    setUnsaved('dialog', sticky && typed);
+    return () => setUnsaved('dialog', false);
+  }, [sticky, typed]);
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>

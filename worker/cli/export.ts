@@ -1,13 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { createReadStream, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Args, Result } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
-import { plural, size } from '../contract/wording.ts';
+import { leftOutLines, plural, size } from '../contract/wording.ts';
 import { hasCode } from '../core/files.ts';
-import { listOf } from '../text/text.ts';
+import { gitUserName } from '../core/git-user.ts';
 import { memoryIdOf } from './ids.ts';
 import { withLink, type Context } from './link.ts';
 import { type InProject, namedProject, noProjectHere, projectHere } from './place.ts';
@@ -37,16 +36,10 @@ export async function exportTo(context: Context, file: string, ids: string[], op
     stopSignal().addEventListener('abort', () => process.exit(EXIT.interrupted));
     const projectId = await (shared ? projectHere : namedProject)(link, options);
     if (shared && !memoryIds && projectId === undefined) throw noProjectHere();
-    const by = shared ? (options.by ?? gitUserName()) : undefined;
+    const by = shared ? (options.by ?? (await gitUserName())) : undefined;
     const write: Write = async (to) => {
       const result = await link.ask('export', { path: to, format, projectId, memoryIds, by });
-      for (const [reason, left] of Map.groupBy(result.leftOut ?? [], (one) => one.reason))
-        say(
-          `Left out (${reason}): ${listOf(
-            left.map(({ id }) => `#${id}`),
-            10,
-          )}`,
-        );
+      leftOutLines(result.leftOut).forEach(say);
       return result;
     };
     if (file === '-') return toStandardOutput(write);
@@ -54,12 +47,6 @@ export async function exportTo(context: Context, file: string, ids: string[], op
     if (context.json) printJson({ path, format, ...written });
     else print(`Exported ${plural(written.memories, 'memory', 'memories')} to ${path} (${size(written.bytes)}).`);
   });
-}
-
-/** Undefined without git, or if it has no name. */
-function gitUserName(): string | undefined {
-  const { status, stdout } = spawnSync('git', ['config', 'user.name'], { encoding: 'utf8', windowsHide: true });
-  return (status === 0 && stdout.trim()) || undefined;
 }
 
 /** The worker may be another process, so the export passes through a file. */

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import type { Import } from '../contract/imports.ts';
 import { reasonOf, Refusal } from '../contract/rpc.ts';
-import { plural, count, size } from '../contract/wording.ts';
+import { flat } from '../contract/text-lines.ts';
+import { conflictsNote, count, plural, size } from '../contract/wording.ts';
 import { expandHome } from '../core/paths.ts';
 import { keepsNotesLocal, startDistilling, type Jobs } from './import-model.ts';
 import { untilDistilled, untilRead } from './import-progress.ts';
@@ -66,7 +67,7 @@ async function readAll(
   return { read, forModel: [...own, ...(distil ? await startDistilling(link, read, yes) : [])], stop };
 }
 
-function outcome({ state, files, bytes, messages, memories, refused }: Import): string {
+function outcome({ state, files, bytes, messages, memories, refused, conflicts = [] }: Import): string {
   const { summarized, ...others } = messages;
   const added = [
     ...(memories > 0 ? [`${plural(memories, 'memory', 'memories')} brought over`] : []),
@@ -75,5 +76,7 @@ function outcome({ state, files, bytes, messages, memories, refused }: Import): 
   ];
   const nothing = refused.length > 0 ? 'nothing added' : 'nothing new';
   const read = state === 'stopped' ? 'So far' : `Read ${plural(files.done, 'file')} (${size(bytes.done)})`;
-  return `${read}: ${added.join(', ') || nothing}.`;
+  const conflicting = conflicts.map(({ id, title }) => flat(`  #${id} ${title}`));
+  const note = conflicts.length > 0 ? [conflictsNote(conflicts.length), ...conflicting] : [];
+  return [`${read}: ${added.join(', ') || nothing}.`, ...note].join('\n');
 }

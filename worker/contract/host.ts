@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { WorkerEvents } from './events.ts';
-import type { requests } from './requests.ts';
+import { exportSchema, type requests, type Result } from './requests.ts';
 import { request, type Requester } from './rpc.ts';
 
 export type WorkerState =
@@ -42,9 +42,11 @@ export const hostRequests = {
   /** A native open dialog. Empty if it was cancelled. */
   'host.pickPaths': request<string[]>()(z.object({ pick: z.enum(['files', 'folder']) })),
   /** A native save dialog, then the export. Null if it was cancelled. */
-  'host.export': request<{ path: string; memories: number } | null>()(
-    z.object({ format: z.enum(['jsonl', 'markdown', 'shared']), projectId: z.int().optional() }),
-  ),
+  'host.export': request<({ path: string } & Result<'export'>) | null>()(exportSchema),
+  /** The name that signs shared memories unless another is typed. */
+  'host.userName': request<string>()(none),
+  /** While the window holds typed text that is not saved, closing it asks first. */
+  'host.holdsText': request<void>()(z.object({ holds: z.boolean() })),
   'host.openLink': request<void>()(z.object({ url: z.url({ protocol: /^https?$/ }) })),
   'host.copy': request<void>()(z.object({ text: z.string().max(1_000_000) })),
   'host.showLogs': request<void>()(none),

@@ -28,5 +28,7 @@ export interface Import {
   messages: MessageCounts;
   /** Memories brought over ready-made, from claude-mem, an export or a teammate. */
   memories: number;
+  /** Where two machines had edited one memory: the earlier edit, which is now a memory of its own. */
+  conflicts?: { id: number; title: string }[];
   refused: Refused[];
 }

@@ -54,6 +54,12 @@ const jobs = inProject.extend({
   reason: z.string().optional(),
 });
 
+export const exportSchema = inProject.extend({
+  format: z.enum(['jsonl', 'markdown', 'shared']),
+  memoryIds: z.array(z.int()).min(1).max(10_000).optional(),
+  by: z.string().trim().min(1).max(200).optional(),
+});
+
 /** Everything that the window, the tray and the command line can ask of the worker. */
 export const requests = {
   status: request<Status>()(none),
@@ -117,6 +123,8 @@ export const requests = {
   'memories.edit': request<void>()(memoryEditSchema.extend(id.shape)),
   /** A retired memory is history: kept, and not recalled. */
   'memories.retire': request<void>()(id.extend({ retired: z.boolean() })),
+  /** Takes it off the list of what was saved lately. */
+  'memories.keep': request<void>()(id),
   'memories.pin': request<void>()(id.extend({ pinned: z.boolean() })),
   /** Hides a memory at once; `deleted: false` undoes it. A day later it is erased. */
   'memories.delete': request<void>()(id.extend({ deleted: z.boolean() })),
@@ -189,12 +197,7 @@ export const requests = {
   'imports.resume': request<void>()(id),
   /** `shared` is for a teammate: the memories named, or else the project's, without what is personal. `by` signs it. */
   export: request<{ memories: number; bytes: number; leftOut?: { id: number; reason: string }[] }>()(
-    inProject.extend({
-      path,
-      format: z.enum(['jsonl', 'markdown', 'shared']),
-      memoryIds: z.array(z.int()).min(1).max(10_000).optional(),
-      by: z.string().trim().min(1).max(200).optional(),
-    }),
+    exportSchema.extend({ path }),
   ),
 };
 

@@ -28,3 +28,15 @@ export function remarkOn({ current, replacesMatch }: { current: boolean; replace
   if (!current) return 'outdated';
   return replacesMatch ? 'replaces an earlier match' : undefined;
 }
+
+export function conflictsNote(total: number): string {
+  return `${plural(total, 'memory was', 'memories were')} edited on both machines. The later edit holds, and the earlier is kept beside it:`;
+}
+
+/** What a shared file lacks, a line for each reason. */
+export function leftOutLines(leftOut: { id: number; reason: string }[] = []): string[] {
+  return [...Map.groupBy(leftOut, ({ reason }) => reason)].map(([reason, left]) => {
+    const ids = left.slice(0, 10).map(({ id }) => `#${id}`);
+    return `Left out (${reason}): ${ids.join(', ')}${left.length > ids.length ? ` and ${count(left.length - ids.length)} more` : ''}`;
+  });
+}

@@ -88,7 +88,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   memory: [
     `'id', id, 'uid', uid, 'project', project_id, 'sessionId', session_id, 'kind', kind, 'type', type, 'author', author,
      'branch', branch, 'at', at, 'pinned', ${flag('pinned')}, 'edited', ${flag('edited')}, 'retiredAt', retired_at,
-     'quote', quote, 'everywhere', ${flag('everywhere')}, 'shared', json(shared), 'withdrawn', withdrawn,
+     'kept', ${flag('kept')}, 'quote', quote, 'everywhere', ${flag('everywhere')}, 'shared', json(shared), 'withdrawn', withdrawn,
      'aliases', json((SELECT json_group_array(uid) FROM memory_aliases WHERE memory_id = memories.id)),
      'versions', json_object('edits', json(edits), 'firstFingerprint', first_fingerprint, 'pinChangedAt', pin_changed_at,
                              'retirementChangedAt', retirement_changed_at, 'undeletedAt', undeleted_at),

@@ -60,6 +60,7 @@ const memory = z
     quote: text.nullish(),
     everywhere: z.boolean().optional(),
     retiredAt: at.nullable(),
+    kept: z.boolean().optional(),
     shared: sharedSchema.nullish(),
     withdrawn: key.nullish(),
     /** Absent in format 1. See memory/versions.ts. */

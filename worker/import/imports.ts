@@ -10,6 +10,7 @@ import { notesWork, retireMissingNotes } from './notes/importer.ts';
 import { resumeJobs, stopJobs } from '../jobs/control.ts';
 import { estimateOf } from '../usage/report.ts';
 import { readSources, type Run } from './read-sources.ts';
+import { conflictsOf } from './restore/conflicts.ts';
 import { retireMissingShared } from './shared/importer.ts';
 import { findSources, foldersAmong } from './sources.ts';
 import {
@@ -50,7 +51,7 @@ export function createImports(core: Core, { searchable, resume }: Options): Impo
   function get(id: number): Import {
     const found = loadImport(db, id, running.get(id)?.progress);
     if (!found) throw new Refusal(`There is no import ${id}.`);
-    return found;
+    return { ...found, conflicts: conflictsOf(db, id) };
   }
 
   function launch(id: number): void {

@@ -52,6 +52,12 @@ export function pinMemory(core: Core, id: number, pinned: boolean): void {
   change(core, id, pinned ? `pinned = 1, pin_changed_at = ${NOW}, ${REVIVE}` : UNPIN);
 }
 
+/** The user has reviewed a memory, and it need not be offered for that again. */
+export function keepMemory(core: Core, id: number): void {
+  core.db.sql('UPDATE memories SET kept = 1 WHERE id = ?').run(id);
+  core.changed('memories');
+}
+
 export function deleteMemory(core: Core, id: number, deleted: boolean): void {
   const { db, clock } = core;
   db.transaction(() => {

@@ -17,7 +17,7 @@ export function overview({ db, clock }: Core, projectId: number | undefined): Re
       `id IN (
          SELECT id FROM memories INDEXED BY memories_lasting
          WHERE project_id IN (SELECT value FROM json_each(?)) AND at >= ? AND ${LASTING}
-           AND author IN ('agent', 'claude', 'openai') AND quote IS NULL AND current AND NOT edited AND NOT pinned
+           AND author IN ('agent', 'claude', 'openai') AND quote IS NULL AND current AND NOT edited AND NOT pinned AND NOT kept
        ) ORDER BY at DESC, id DESC LIMIT ${MOST_SAVED}`,
       JSON.stringify(projects),
       clock.now() - LATELY_MS,

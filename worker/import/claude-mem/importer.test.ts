@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { filesHolding } from '../../../e2e/support/files-holding.ts';
 import { CORPUS, FIXTURES } from '../../../e2e/support/sandbox.ts';
 import { testWorker, type TestWorker } from '../../../e2e/support/test-worker.ts';
+import { findSources } from '../sources.ts';
 
 const AT = Date.UTC(2026, 2, 14, 9);
 
@@ -217,9 +218,10 @@ test('another database, or a damaged one, is refused with the reason', async () 
   const { path, connection } = claudeMem(machine, 'CREATE TABLE recipes (name)');
   connection.close();
   const damaged = machine.sandbox.write('damaged/claude-mem.db', readFileSync(path).fill(7, 100));
-  expect((await importInto(machine, path)).refused).toMatchObject([
-    { reason: "It is a database, but not claude-mem's." },
-  ]);
+  expect(await findSources(machine.core, [path])).toMatchObject({
+    sources: [],
+    refused: [{ reason: 'It is not a transcript, a note, a Cairn export or a claude-mem database.' }],
+  });
   expect((await importInto(machine, damaged)).refused[0]?.reason).toMatch('The database is damaged');
   expect(readdirSync(machine.sandbox.data).filter((name) => name.startsWith('importing'))).toEqual([]);
 });

@@ -13,10 +13,11 @@ export function isClaudeMem(start: Buffer, path: string): boolean {
   if (start.toString('latin1', 0, 16) !== 'SQLite format 3\0') return false;
   const log = `${realPath(path)}-wal`;
   const logBytes = Math.min(statIfAny(log)?.size ?? 0, LOG_BYTES);
+  const pages = schemaPages(start, path);
   return (
     // So that one which is damaged is refused as that.
-    basename(path) === 'claude-mem.db' ||
-    schemaPages(start, path).some((page) => page.includes(OWN_TABLE)) ||
+    (basename(path) === 'claude-mem.db' && !pages.some((page) => page.includes('CREATE TABLE'))) ||
+    pages.some((page) => page.includes(OWN_TABLE)) ||
     (logBytes > 0 && readBytes(log, 0, logBytes).includes(OWN_TABLE))
   );
 }

@@ -8,6 +8,7 @@ import { linkReplacement } from '../../memory/standing.ts';
 import { addMark, markForgottenUntil } from '../../privacy/marks.ts';
 import { addPastPause } from '../../privacy/pauses.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
+import { noteConflicts } from './conflicts.ts';
 import { restoreConversation, restoreProject, restoreTurn } from './conversations.ts';
 import { restoreHalfCall, restoreJob } from './jobs.ts';
 import { keepDistinct, restoreDeletedOrigin, restoreDeletion, restoreMemory } from './memories.ts';
@@ -59,6 +60,7 @@ async function restore(path: string, run: ImportRun): Promise<void> {
       return !fault;
     };
     await inSlices(core.db, step, signal);
+    core.db.transaction(() => noteConflicts(restoring));
     run.progress({ memories: restoring.added });
     restoring.added = 0;
     if (fault) throw refusal(fault.message);

@@ -1,5 +1,5 @@
 import { setShared, setWithdrawn } from '../../memory/from-files.ts';
-import { followDeletion } from '../../memory/standing.ts';
+import { followDeletion, keepMemory } from '../../memory/standing.ts';
 import { shareFate } from '../../memory/turn-fate.ts';
 import { addAlias, addDeletion, deletionOf, memoryOfUid, UNCHANGED } from '../../memory/versions.ts';
 import { keyOf } from '../../text/text.ts';
@@ -61,6 +61,7 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
     if (unknown.size > 0) followDeletion(core, id);
     restoring.added += mergeMemory(core, id, there);
   }
+  if (record.kept) keepMemory(core, id);
   restoring.memories.set(record.id, id);
 }
 

@@ -5,6 +5,7 @@ ALTER TABLE memories ADD COLUMN first_fingerprint TEXT;            -- of its tex
 ALTER TABLE memories ADD COLUMN pin_changed_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN retirement_changed_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN undeleted_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN kept INTEGER NOT NULL DEFAULT 0;   -- the user has reviewed it, and left it as it is
 UPDATE memories SET edits = json_array('0-' || key_of(uid || fingerprint)) WHERE edited;
 CREATE INDEX memories_by_first_fingerprint ON memories (project_id, first_fingerprint) WHERE first_fingerprint IS NOT NULL;
 
@@ -18,6 +19,13 @@ CREATE TABLE memory_aliases (
   memory_id INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX memory_aliases_by_memory ON memory_aliases (memory_id);
+
+-- The earlier edits that an import kept as memories of their own.
+CREATE TABLE import_conflicts (
+  import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+  memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE
+) STRICT;
+CREATE INDEX import_conflicts_by_import ON import_conflicts (import_id);
 
 -- The versions of a memory that the user has deleted. These rows outlive it.
 CREATE TABLE memory_deletions (
