@@ -17,7 +17,7 @@ const callSchema = z.object({
   id,
   name: id,
   args: z.unknown().optional(),
-  status: z.string(),
+  status: z.string().trim().toLowerCase(),
   timestamp: z.unknown().optional(),
   result: z.unknown().optional(),
   agentId: id.nullish(),
