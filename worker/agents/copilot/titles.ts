@@ -7,8 +7,9 @@ import type { Naming } from '../kit/titles.ts';
 export async function titleInWorkspace(events: string): Promise<Naming | undefined> {
   const path = join(dirname(events), 'workspace.yaml');
   if (!statIfAny(path)?.isFile()) return undefined;
-  const { parseDocument } = await import('yaml');
-  const workspace = parseDocument(await readFile(path, 'utf8'));
+  // In the bundle, a CommonJS library that is imported late has only a default export.
+  const { default: yaml } = await import('yaml');
+  const workspace = yaml.parseDocument(await readFile(path, 'utf8'));
   const text = workspace.get('name') ?? workspace.get('summary');
   if (workspace.errors.length > 0 || typeof text !== 'string') return undefined;
   return { text, chosen: workspace.get('user_named') === true };
