@@ -13,24 +13,23 @@ import { commonKeys, tokens } from './secrets/tokens.ts';
 
 export const REDACTED = '[redacted]';
 
-const findSecrets = scannerFor(
-  [
-    assignments,
-    commonKeys,
-    keyBlocks,
-    namedFiles,
-    manifests,
-    sessions,
-    tables,
-    logins,
-    nearby,
-    complexPasswords,
-    cookies,
-    ...callsAndCommands,
-    ...syntaxes,
-  ],
-  tokens,
-);
+const FINDERS = [
+  assignments,
+  commonKeys,
+  keyBlocks,
+  namedFiles,
+  manifests,
+  sessions,
+  tables,
+  logins,
+  nearby,
+  complexPasswords,
+  cookies,
+  ...callsAndCommands,
+  ...syntaxes,
+];
+/** Made at its first use: that takes 15 ms, and most commands redact nothing. */
+let findSecrets: ReturnType<typeof scannerFor> | undefined;
 
 /** How far from a secret the words that give it away may be. */
 const CONTEXT = 4000;
@@ -44,6 +43,7 @@ export function redactPart(text: string, [start, end]: Span, source?: Source): s
   const offset = Math.max(0, start - CONTEXT);
   const around = text.slice(offset, end + CONTEXT);
   const found: Span[] = [];
+  findSecrets ??= scannerFor(FINDERS, tokens);
   findSecrets(around, found);
   if (source) findInSource(around, source, found);
 
