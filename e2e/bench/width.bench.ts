@@ -4,6 +4,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Args, RequestName, Result } from '../../worker/contract/requests.ts';
 import { valueOf, type Reply } from '../../worker/contract/rpc.ts';
+import { DAY } from '../../worker/core/clock.ts';
 import { api, serve } from '../support/cairn.ts';
 import { hookScript } from '../../worker/agents/claude/plugin-folder.ts';
 import { pathsFor } from '../../worker/core/paths.ts';
@@ -82,7 +83,7 @@ async function timeFeatures(sandbox: Sandbox, pid: number): Promise<Figure[]> {
 }
 
 async function subjectIn(ask: Ask, projectId: number): Promise<Subject> {
-  const { items } = await ask('memories.list', { projectId, limit: 100 });
+  const { items } = await ask('memories.list', { projectId, until: Date.now() - DAY, limit: 100 });
   const details = await Promise.all(items.map(({ id }) => ask('memories.get', { id })));
   const memories = details.flatMap((memory) => (memory?.files.length ? memory : []));
   const [files = []] = [
