@@ -43,12 +43,13 @@ function callerInFolder(core: Core, { name, sessionId, project }: StdioClient): 
   if (privateRoots(core.db, since).some((root) => realPath(root) === realPath(own.root)))
     return { ...own, offRecord: true };
   if (own.projectId === undefined) return own;
-  const busy = core.db
+  const recent = core.db
     .sql<{ sessionId: string; agent: string; root: string }>(
       'SELECT session_id AS sessionId, agent, root FROM conversations WHERE project_id = ? AND last_at > ?',
     )
-    .all(own.projectId, since)
-    .filter(({ root }) => realPath(root) === realPath(own.root))
+    .all(own.projectId, since);
+  const busy = [...Map.groupBy(recent, ({ root }) => root)]
+    .flatMap(([root, conversations]) => (realPath(root) === realPath(own.root) ? conversations : []))
     .map((conversation) => ({ ...conversation, turn: latestTurn(core.db, conversation.sessionId) }))
     .filter(({ turn }) => turn && !turn.ended);
   const [only, another] = busy.filter((conversation) => conversation.agent === agent);

@@ -14,6 +14,8 @@ const STEPS = 8;
 const MAJOR_GAIN = 1.25;
 /** The most that a hint weighs, beside the other terms together. */
 const HINT_SHARE = 0.25;
+/** For a scope with less than this share of the documents, FTS5 finds its part of a list faster than all of it. */
+const SMALL_SCOPE = 0.1;
 
 /**
  * The two keyword lanes: first the documents that have all the terms, then those that have any, by the weight
@@ -25,15 +27,18 @@ export class Lanes {
   readonly #tally: Int32Array;
   readonly #parts: number;
   readonly #ceiling: number;
+  readonly #scoped: Int32Array | undefined;
   readonly #major: Int32Array;
 
   constructor(postings: Postings, terms: Term[], scopes: number[] | undefined) {
     const scoped = scopes && postings.having(scopes.map(scopeToken));
     const total = scoped?.ids.length ?? postings.documents();
     const inScope = scoped?.bits;
+    const within = scopes?.length && total < postings.last * SMALL_SCOPE ? scopes.map(scopeToken) : undefined;
+    this.#scoped = scoped?.ids;
     const tally = (this.#tally = postings.blankTally());
     const counted = terms.map((term) => {
-      const ids = idsWith(postings, term);
+      const { ids } = postings.having([...term.forms, ...(term.foreign ?? [])], { prefix: term.prefix, within });
       return { term, ids, weight: rarity(Math.min(inScope ? countWithin(ids, inScope) : ids.length, total), total) };
     });
     const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);
@@ -55,7 +60,9 @@ export class Lanes {
     const parts = this.#parts || -1;
     // Most ids fall at the first test: they lack a term, and weigh too little even with the gain.
     let least = 0;
-    for (let id = tally.length - 1; id > 0; id--) {
+    const scoped = this.#scoped;
+    for (let at = (scoped ?? tally).length - 1; at >= 0; at--) {
+      const id = scoped ? (scoped[at] ?? 0) : at;
       const sum = tally[id] ?? 0;
       if (sum <= least && (sum & 127) !== parts) continue;
       const weight = hasBit(this.#major, id) ? Math.ceil((sum >> 7) * MAJOR_GAIN) : sum >> 7;
@@ -68,11 +75,6 @@ export class Lanes {
     for (const id of ids) tally[id] = 0;
     return ids;
   }
-}
-
-/** The documents that have a term in any of its forms. */
-export function idsWith(postings: Postings, { forms, foreign = [], prefix }: Term): Int32Array {
-  return postings.having([...forms, ...foreign], prefix).ids;
 }
 
 /** BM25's inverse document frequency, which is always above 0. */

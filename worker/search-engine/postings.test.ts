@@ -17,10 +17,12 @@ test('a cached list equals a fresh one, through small and large writes, removals
   ];
   const compare = (): void => {
     const tokens = [random.pick(WORDS), random.pick([...WORDS, scopeToken(1)])];
+    const within = random.pick([undefined, [scopeToken(2)]]);
+    const match = `("${tokens.join('" OR "')}")${within ? ` AND "${within.join()}"` : ''}`;
     const stored = new Set(db.values<number>('SELECT id FROM search_documents'));
     postings.refresh();
-    expect([...postings.having(tokens).ids].filter((id) => stored.has(id))).toEqual(
-      db.values('SELECT rowid FROM search_terms WHERE search_terms MATCH ?', `"${tokens.join('" OR "')}"`),
+    expect([...postings.having(tokens, { within }).ids].filter((id) => stored.has(id))).toEqual(
+      db.values('SELECT rowid FROM search_terms WHERE search_terms MATCH ?', match),
     );
   };
 

@@ -127,13 +127,17 @@ export class Postings {
     this.#size = 0;
   }
 
-  /** The documents that have any of these tokens, or one that starts with the prefix. Tokens hold no quotes. */
-  having(tokens: string[], prefix?: string): IdList {
-    const match = `"${tokens.join('" OR "')}"${prefix === undefined ? '' : ` OR "${prefix}"*`}`;
+  /**
+   * The documents that have any of these tokens, or one that starts with the prefix. Tokens hold no quotes. With `within`
+   * they must also have one of those, which spares reading a long list where few documents do.
+   */
+  having(tokens: string[], { prefix, within }: { prefix?: string; within?: string[] } = {}): IdList {
+    const any = `"${tokens.join('" OR "')}"${prefix === undefined ? '' : ` OR "${prefix}"*`}`;
+    const match = within ? `(${any}) AND ("${within.join('" OR "')}")` : any;
     return this.#list(
       match,
       (after) =>
-        (prefix === undefined ? this.#recent.having(tokens, after) : undefined) ??
+        (prefix === undefined ? this.#recent.having(tokens, after, within) : undefined) ??
         this.#ids(
           `SELECT json_group_array(rowid) FROM search_terms
            WHERE search_terms MATCH ? AND rowid > CAST(? AS INTEGER) AND rowid <= CAST(? AS INTEGER)`,

@@ -38,13 +38,19 @@ export class Recent {
     this.#range = { after, upTo: after };
   }
 
-  /** The ids above `after` that have any of these tokens, in rising order. Undefined if it does not reach back so far. */
-  having(tokens: string[], after: number): number[] | undefined {
+  /** As `Postings.having`, for the ids above `after`. Undefined if it does not reach back so far. */
+  having(tokens: string[], after: number, within?: string[]): number[] | undefined {
     if (!this.#isComplete || after < this.#range.after) return undefined;
+    const ids = [...this.#withAny(tokens, after)];
+    const allowed = within && ids.length > 0 ? this.#withAny(within, after) : undefined;
+    return ids.filter((id) => allowed?.has(id) ?? true).sort((a, b) => a - b);
+  }
+
+  #withAny(tokens: string[], after: number): Set<number> {
     const ids = new Set<number>();
     for (const part of [this.#settled, this.#unsettled])
       for (const token of tokens) for (const id of part.get(token) ?? []) if (id > after) ids.add(id);
-    return [...ids].sort((a, b) => a - b);
+    return ids;
   }
 
   #read(into: IdsByToken, after: number, upTo: number): void {

@@ -113,15 +113,12 @@ export function mentions(
   indexNewest(db, { evidence: true });
   postings.refresh();
   const inProject = postings.having([scopeToken(projectId)]).bits;
-  const { ids: allPrompts, bits: isPrompt } = postings.having([facetToken(kindFacet('prompt'))]);
-  const prompts = countWithin(allPrompts, inProject);
+  const within = [facetToken(kindFacet('prompt'))];
+  const prompts = countWithin(postings.having(within).ids, inProject);
   const byTerm = terms.map((term) => {
     const ids: number[] = [];
-    const having = prompts > 0 ? postings.having([term]).ids : [];
-    for (let at = 0; at < having.length; at++) {
-      const id = having[at] ?? 0;
-      if (hasBit(isPrompt, id) && hasBit(inProject, id) && ids.push(id) > most) return null;
-    }
+    for (const id of prompts > 0 ? postings.having([term], { within }).ids : [])
+      if (hasBit(inProject, id) && ids.push(id) > most) return null;
     if (ids.length === 0) return ids;
     return db.values<number>(
       'SELECT -search_documents.key FROM json_each(?) wanted CROSS JOIN search_documents ON search_documents.id = wanted.value',

@@ -13,7 +13,7 @@ const SNIPPET_LENGTH = 220;
 
 /** The best hits as results. Each is read from its own table, so nothing is shown that has gone since it was indexed. */
 export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, group }: SearchQuery): SearchResult[] {
-  const results: SearchResult[] = [];
+  const results: Omit<SearchResult, 'agent'>[] = [];
   const names = new Map<number, string>();
   const shown = new Set<string | null>();
   const repeats = ({ row }: Hit): boolean =>
@@ -38,10 +38,13 @@ export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, 
     const project = names.get(scope) ?? getProject(core.db, scope)?.name ?? '';
     names.set(scope, project);
     shown.add(conversation);
-    const agent = core.db.value<string>('SELECT agent FROM conversations WHERE session_id = ?', conversation) ?? null;
-    results.push({ ...resultOf(hit, entry, query, project), agent });
+    results.push(resultOf(hit, entry, query, project));
   }
-  return results;
+  const agents = core.db.values<string | null>(
+    'SELECT agent FROM json_each(?) LEFT JOIN conversations ON session_id = value',
+    JSON.stringify(results.map(({ sessionId }) => sessionId)),
+  );
+  return results.map((result, index) => ({ ...result, agent: agents[index] ?? null }));
 }
 
 function resultOf(

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SearchAnswer, SearchQuery, SemanticState } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { idsWith } from '../search-engine/lanes.ts';
 import { Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
 import { compaction, mergeSome } from '../search-engine/segments.ts';
@@ -104,16 +103,6 @@ export function createSearch(core: Core, { background }: { background: boolean }
     return { ...found, semantic: semanticState() };
   }
 
-  async function meaningOf(text: string): Promise<Meaning | undefined> {
-    const meaning = currentSemantic()?.meaningOf(text, { stayLoaded: true });
-    // While the model works in its own process, this one reads the lists that the match will need.
-    const readAhead = async (): Promise<void> => {
-      postings.refresh();
-      for (const term of parseQuery(text).terms) idsWith(postings, term);
-    };
-    return meaning && (await Promise.all([meaning, readAhead()]))[0];
-  }
-
   function semanticState(): SemanticState {
     return currentSemantic()?.state ?? { state: 'off' };
   }
@@ -128,7 +117,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
     query: answer,
     match: (text, options) => match(core, postings, text, options),
     mentions: (terms, options) => mentions(core, postings, terms, options),
-    meaningOf,
+    meaningOf: async (text) => currentSemantic()?.meaningOf(text, { stayLoaded: true }),
     semanticState,
     unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,
