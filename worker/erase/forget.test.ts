@@ -129,10 +129,13 @@ test('what a forgotten memory replaced gets its successor, or the user is told t
 });
 
 test.each(['memory', 'file'])(
-  'a forgotten %s of a note stays out when the file is touched or renamed',
+  'a forgotten %s of a note stays out when the file is touched, renamed or laid out anew',
   async (what) => {
     const { ask, clock, sandbox } = await testWorker();
-    const path = sandbox.write('demo/notes.md', '# Pets\n\nThe quokka is ours.\n\n# Food\n\nThe okapi eats leaves.\n');
+    const path = sandbox.write(
+      'demo/notes.md',
+      '# Pets\n\nThe quokka is ours, and sleeps in the shed.\n\n# Food\n\nThe okapi eats leaves.\n',
+    );
     await importing(ask, path);
     const { id, sessionId } = (await ask('memories.list', {})).items.find(({ preview }) => preview.includes('quokka'))!;
     await ask('forget', what === 'file' ? { sessionId: sessionId! } : { memoryIds: [id] });
@@ -141,6 +144,13 @@ test.each(['memory', 'file'])(
     await importing(ask, path);
     renameSync(path, join(sandbox.project, 'other.md'));
     await importing(ask, sandbox.project);
+    await importing(
+      ask,
+      sandbox.write(
+        'demo/other.md',
+        '# Animals\n\nThe *quokka* is ours,\nand sleeps in the shed.\n\n# Food\n\nThe okapi eats leaves.\n',
+      ),
+    );
     expect(filesHolding(sandbox.data, 'quokka')).toEqual([]);
     expect(filesHolding(sandbox.data, 'okapi').length > 0).toBe(what === 'memory');
   },

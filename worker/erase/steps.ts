@@ -19,7 +19,7 @@ import {
   keepJobOut,
   keepStoredTurnOut,
   keepTitlesOut,
-  keyOfNote,
+  keepNoteOut,
   markForgottenUntil,
   markProjectForgotten,
 } from '../privacy/marks.ts';
@@ -82,11 +82,9 @@ export function* stepsOf(core: Core, erasure: Erasure): Generator<void> {
 /** Gives its turn, unless it is a section of a note: those stand alone. */
 function eraseMessage(db: Db, id: number): number | undefined {
   const message = db
-    .sql<{ kind: string; key: string; turnId: number }>(
-      'SELECT kind, tool_use_id AS key, turn_id AS turnId FROM pending_messages WHERE id = ?',
-    )
+    .sql<{ kind: string; turnId: number }>('SELECT kind, turn_id AS turnId FROM pending_messages WHERE id = ?')
     .get(id);
-  if (message?.kind === 'note') addMark(db, keyOfNote(message.key));
+  if (message?.kind === 'note') keepNoteOut(db, id);
   eraseText(db, id);
   return message?.turnId;
 }

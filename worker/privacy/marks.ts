@@ -2,6 +2,7 @@ import { mayRepeat } from '../conversations/call-keys.ts';
 import type { Db } from '../db/db.ts';
 import type { Origin } from '../conversations/origin.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
+import { splitFrontMatter } from '../text/markdown.ts';
 import { keyOf } from '../text/text.ts';
 
 // A mark is a key without text. It keeps something out from now on, by every route, and erases nothing.
@@ -56,19 +57,34 @@ export function keepAgentOut(db: Db, agentId: string | undefined): void {
   if (agentId) addMark(db, `agent ${agentId}`);
 }
 
-/** A section of a note is known by its text, whichever file it is in. */
-export function keyOfNote(chunkKey: string): string {
-  return `note ${chunkKey}`;
+/** With fewer letters, another section may well say the same by chance. */
+const SHORTEST_WORDING = 30;
+
+/** A section of a note is known by its text, whichever file it is in, and by its words under any heading and in any layout. */
+export function keysOfNote(chunkKey: string, chunk: string): string[] {
+  const { body } = splitFrontMatter(chunk);
+  const words = body.replace(/^#{1,6} .*|[^\p{L}\p{N}]/gmu, '').toLowerCase();
+  return [`note ${chunkKey}`, ...(words.length >= SHORTEST_WORDING ? [`note words ${keyOf(words)}`] : [])];
+}
+
+/** Marks what must stay out of a message that is a section of a note. Call it while the text is still there. */
+export function keepNoteOut(db: Db, messageId: number): void {
+  const note = db
+    .sql<{ key: string; body: string | null }>(
+      "SELECT tool_use_id AS key, body FROM pending_messages LEFT JOIN payloads ON message_id = id WHERE id = ? AND kind = 'note'",
+    )
+    .get(messageId);
+  if (note) for (const key of keysOfNote(note.key, note.body ?? '')) addMark(db, key);
 }
 
 /** Marks what must stay out once a job's rows are gone. */
 export function keepJobOut(db: Db, jobId: number): void {
-  const messages = db.sql<{ kind: string; key: string; line: string | null }>(
-    'SELECT kind, tool_use_id AS key, line_id AS line FROM pending_messages WHERE job_id = ?',
+  const messages = db.sql<{ id: number; kind: string; line: string | null }>(
+    'SELECT id, kind, line_id AS line FROM pending_messages WHERE job_id = ?',
   );
-  for (const { kind, key, line } of messages.all(jobId)) {
+  for (const { id, kind, line } of messages.all(jobId)) {
     if (line) addMark(db, line);
-    if (kind === 'note') addMark(db, keyOfNote(key));
+    if (kind === 'note') keepNoteOut(db, id);
   }
 }
 

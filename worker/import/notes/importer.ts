@@ -6,7 +6,7 @@ import { forEachInSlices } from '../../core/slices.ts';
 import type { Db } from '../../db/db.ts';
 import { ingestChunk, openRevision, removeChunk } from '../../ingest/note.ts';
 import type { KeptOutReason } from '../../privacy/gate.ts';
-import { isMarked, keyOfNote } from '../../privacy/marks.ts';
+import { isMarked, keysOfNote } from '../../privacy/marks.ts';
 import { estimateTokens } from '../../text/text.ts';
 import type { Importer, ImportRun } from '../kit/importer.ts';
 import { keptOut, readNotes, type NotesFile } from './file.ts';
@@ -77,7 +77,7 @@ function differenceOf(
   db: Db,
   { sessionId, chunks }: Pick<NotesFile, 'sessionId' | 'chunks'>,
 ): { added: [key: string, text: string][]; removed: number[] } {
-  const added = new Map([...chunks].filter(([key]) => !isMarked(db, keyOfNote(key))));
+  const added = new Map([...chunks].filter((chunk) => !keysOfNote(...chunk).some((key) => isMarked(db, key))));
   const removed: number[] = [];
   const stored = db.sql<{ key: string; jobId: number; phase: string }>(
     `SELECT tool_use_id AS key, job_id AS jobId, phase FROM pending_messages JOIN jobs ON jobs.id = job_id

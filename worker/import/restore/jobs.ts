@@ -7,7 +7,7 @@ import type { MessageRecord, RecordOf } from '../../export/records.ts';
 import { joinBatch } from '../../jobs/batches.ts';
 import { insertJob } from '../../jobs/insert.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
-import { keepTitlesOut, keyOfNote } from '../../privacy/marks.ts';
+import { keepTitlesOut, keysOfNote } from '../../privacy/marks.ts';
 import { cleanJson } from '../../text/clean.ts';
 import { isRecord } from '../../text/json.ts';
 import { KEEP_RESTORED, type Restoring } from './restoring.ts';
@@ -71,7 +71,7 @@ function isMessageKeptOut({ core, conversations }: Restoring, turn: StoredTurn, 
   const cwd = conversations.get(turn.sessionId)?.folder ?? '';
   const keptOut = isKeptOut(core, {
     // A section that was forgotten before the export was made has no text, and its key keeps it so.
-    keys: [line, kind === 'note' && body ? keyOfNote(key) : undefined],
+    keys: [line, ...(kind === 'note' && typeof body === 'string' ? keysOfNote(key, body) : [])],
     call: isRecord(body) ? { use: { tool: '', action: action ?? 'other', input: body }, cwd } : undefined,
     output: kind === 'tool_result' ? { output: body, cwd } : undefined,
   });
