@@ -18,9 +18,19 @@ export function recapLines(recap: Recap): TextLine[] {
     ...projects.flatMap(({ name, branches }): TextLine[] => [
       BLANK,
       { text: `## ${name}`, tone: 'heading' },
-      ...branches.flatMap((branch) => [BLANK, ...branchLines(branch, full)]),
+      ...projectLines(branches, full),
     ]),
     ...remarks.flatMap((text) => (text ? [BLANK, { text }] : [])),
+  ];
+}
+
+/** A branch without a line of its own had only upkeep, or its work went on elsewhere. */
+function projectLines(branches: RecapBranch[], full: boolean): TextLine[] {
+  const sections = branches.map((branch) => ({ branch, lines: branchLines(branch, full) }));
+  const others = sections.flatMap(({ branch, lines }) => (lines.length > 1 ? [] : (branch.name ?? 'no branch')));
+  return [
+    ...sections.flatMap(({ lines }) => (lines.length > 1 ? [BLANK, ...lines] : [])),
+    ...(others.length > 0 ? [BLANK, { text: `Smaller work on: ${others.join(', ')}` }] : []),
   ];
 }
 
@@ -61,12 +71,15 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-export function turnText({ text, kind, outcome, objection }: TurnLine): string {
-  const asked = outcome
-    ? `“${text}” → ${outcome.later ? 'Later: ' : ''}${outcome.text}`
-    : `${kind === 'discussed' ? 'Discussed' : 'Worked on'}: “${text}”`;
-  const said = kind === 'done' ? text : asked;
-  return objection ? `${said} [The user said next: “${objection}”]` : said;
+function turnText({ text, kind, titled, outcome, objection, undoing }: TurnLine): string {
+  const topic = titled ? text : `“${text}”`;
+  return [
+    kind === 'done' ? text : kind === 'discussed' ? `Discussed: ${topic}` : `${topic} → ${outcome}`,
+    objection && `[The user said next: “${objection}”]`,
+    undoing && `[Later: “${undoing}”]`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */

@@ -8,10 +8,12 @@ export interface RecapLine {
 export interface TurnLine extends RecapLine {
   /** `done` is an account of the turn. The others quote its request: `worked-on` if it changed files. */
   kind: 'done' | 'worked-on' | 'discussed';
-  /** The text is not a request, but the title that the conversation has in its agent. */
+  /** The text is not a request, but a title: the conversation's, a plan's or a reply's. */
   titled?: boolean;
-  /** Beside a request that is not enough by itself: what the agent said that it did, in that turn or a `later` one. */
-  outcome?: { text: string; later: boolean };
+  /** Beside a request or a title: what the agent said that it did, or else what was changed. */
+  outcome?: string;
+  /** The agent's later words, if they seem to take this back. */
+  undoing?: string;
   /** The user's next words, if they seem to object. */
   objection?: string;
 }

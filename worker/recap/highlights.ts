@@ -1,23 +1,16 @@
+// A thread's line says what it was about, and what came of it.
 import { posix } from 'node:path';
 import type { TurnLine } from '../contract/recap.ts';
-import { promptsAfter } from '../conversations/prompts.ts';
+import { plural } from '../contract/wording.ts';
 import type { Db } from '../db/db.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
-import { listOf, oneLine } from '../text/text.ts';
+import { checksIn, commitsIn, failingCommandIn } from '../tool-calls/facts.ts';
 import type { Coverage } from './keywords.ts';
+import type { Sequel } from './sequel.ts';
 import { onlyTests, type Thread } from './threads.ts';
 import { planIn, replyOf, type Work } from './turns.ts';
-import {
-  accountsOf,
-  isQuoting,
-  isTask,
-  namesChange,
-  requestsOf,
-  titleOfPlan,
-  type Wording,
-  WRITTEN,
-} from './wording.ts';
+import { accountsOf, isQuoting, isTask, requestsOf, titleOfPlan, type Wording, WRITTEN } from './wording.ts';
 
 export interface Highlight {
   line: TurnLine;
@@ -25,71 +18,140 @@ export interface Highlight {
   clarity: number;
 }
 
-interface Candidate {
+/** What is known around a thread. */
+export interface Setting {
+  covers: Coverage;
+  /** The agent's title for the conversation, if this is the thread that it names. */
+  title: string | undefined;
+  sequelOf: (turn: Work) => Sequel;
+}
+
+interface Candidate extends Wording {
   turn: Work;
-  text: string;
   clarity: number;
 }
 
 type Rate = (turn: Work, wordings: Wording[], bonus: number) => Candidate[];
 
-/** Only ever a reason to prefer another turn, or to quote these words. */
-const OBJECTS =
-  /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken))/i;
 /** From `alone`, words need no others beside them, and from `whole` none would be better. Below `least` they are left unsaid. */
-export const CLARITY = { whole: 3.3, alone: 2.3, least: 0.8 };
+export const CLARITY = { whole: 3.2, alone: 2.3, least: 0.8 };
 /** Of a thread, so many turns at its start are read, and so many of its changes. */
 const READ = 8;
-/** An account that shares so much of a request's terms needs no request beside it. */
+/** Words that share so much of their terms say the same. */
 const ECHOES = 0.3;
 
-/** The one line that tells a thread: what the agent said that it did, what was asked, or both if neither is enough. */
-export function highlightOf(db: Db, thread: Thread, covers: Coverage, title?: string): Highlight {
-  const { changes, turns } = thread;
+export function highlightOf(db: Db, thread: Thread, { covers, title, sequelOf }: Setting): Highlight {
+  const { changes, turns, opens } = thread;
   const [first] = turns as [Work];
   const main = mainChangeOf(thread) ?? first;
   const rate: Rate = (turn, wordings, bonus) =>
-    wordings.map(({ text, form }) => ({ turn, text, clarity: form + 3 * covers(text) + bonus }));
-  const planned = rate(main, titleOfPlan(planIn(db, main) ?? ''), 0);
-  const request = clearest([...planned, ...requestsIn(thread, main, rate)]) ?? {
-    turn: first,
-    text: first.title,
-    clarity: -Infinity,
-  };
-  const account = clearest(accountsIn(db, thread, main, rate));
+    wordings.map((wording) => ({ ...wording, turn, clarity: wording.form + 3 * covers(wording.text) + bonus }));
+  const read =
+    changes.length > 0
+      ? changes.filter((turn, index) => index < READ || turn === main)
+      : turns.filter((turn) => !isQuoting(turn));
+  const sequels = new Map(read.map((turn) => [turn, sequelOf(turn)]));
+  const said = accountsIn(db, sequels, main, rate);
+  const accounts = said.filter(({ role }) => role !== 'title');
+  const isOwn = ({ turn }: Candidate): boolean => turn === main || turn === changes[0];
+  const named: Wording[] = title && changes.length > 0 ? [{ text: title, form: WRITTEN, role: 'title' }] : [];
+  const [topic] = [
+    ...rate(main, [...named, ...titleOfPlan(planIn(db, main) ?? '')], 0),
+    ...said.filter((one) => one.role === 'title' && isOwn(one)),
+    ...requestsIn(thread, main, rate),
+  ].sort(byClarity);
   const told = (
     turn: Work,
     clarity: number,
-    words: Pick<TurnLine, 'kind' | 'text' | 'outcome' | 'titled'>,
+    words: Pick<TurnLine, 'kind' | 'text' | 'titled' | 'outcome'>,
   ): Highlight => {
-    const objection = changes.length > 0 ? objectionTo(db, turn) : undefined;
-    return { clarity, line: { memoryId: turn.id, at: first.at, ...words, objection } };
+    const sequel = changes.length > 0 ? sequels.get(turn) : undefined;
+    const line = {
+      memoryId: turn.id,
+      at: first.at,
+      ...words,
+      objection: sequel?.objection,
+      undoing: sequel?.undoing(words.text, words.outcome),
+    };
+    return { clarity, line };
   };
-  const kind = changes.length > 0 ? 'worked-on' : 'discussed';
-  const done = account && told(account.turn, account.clarity, { kind: 'done', text: account.text });
 
-  if (done && done.clarity >= CLARITY.whole && request.clarity < WRITTEN + 1.5) return done;
-  if (title && changes.length > 0) return told(main, WRITTEN, { kind, text: title, titled: true });
-  const isClearRequest = request.clarity >= CLARITY.whole && namesChange(request.text);
-  if (done && done.clarity >= (isClearRequest ? request.clarity - 0.6 : Math.max(CLARITY.alone, request.clarity - 1)))
-    return done;
-  if (request.clarity < CLARITY.least && changes.length > 0) {
-    const names = listOf([...new Set(changes.flatMap(({ files }) => files.map((file) => posix.basename(file))))], 3);
-    return done && done.clarity >= 0 ? done : told(main, 0, { kind: 'done', text: `Changed ${names}` });
+  const [account] = accounts;
+  const isOpening = opens && topic?.turn === first;
+  const isTopicClear =
+    topic !== undefined &&
+    topic.clarity >= CLARITY.least &&
+    (isOpening || topic.role === 'title' || isTask(topic.text) || topic.clarity >= CLARITY.whole);
+  if (
+    account &&
+    standsAlone(account, isTopicClear && (opens || account.clarity < topic.clarity + 0.5) ? topic : undefined)
+  ) {
+    const more = secondOf(accounts, thread);
+    return told(account.turn, account.clarity, {
+      kind: 'done',
+      text: more ? `${account.text}. ${more.text}` : account.text,
+    });
   }
-  const asked = { kind, text: request.text } as const;
-  const later = account?.turn !== request.turn;
-  if (!done || isClearRequest || done.clarity < CLARITY.least + (later ? 0.4 : 0))
-    return told(changes.length > 0 ? main : request.turn, request.clarity, asked);
-  const clarity = Math.max(request.clarity, done.clarity);
-  if (overlap(subjectOf(request.text), subjectOf(account.text)) >= ECHOES) return { ...done, clarity };
-  // A remark in mid-conversation explains nothing.
-  if (!thread.opens && !isTask(request.text)) return done;
-  return told(account.turn, clarity, {
-    kind,
-    text: request.text,
-    outcome: { text: account.text, later },
+  if (changes.length === 0)
+    return told(topic?.turn ?? first, topic?.clarity ?? 0, { kind: 'discussed', text: topic?.text ?? first.title });
+  const verdict = accounts.find((one) => one.role === 'verdict' && isOwn(one) && covers(one.text) > 0.2);
+  if (!isTopicClear && verdict) return told(verdict.turn, CLARITY.least, { kind: 'done', text: verdict.text });
+  if (!isTopicClear) return told(main, 0, { kind: 'done', text: `Changed ${filesOf(thread)}` });
+  const result = resultOf(
+    topic,
+    accounts.filter((one) => isOwn(one) || one.turn === topic.turn || (onlyTests(one.turn) && echoes(one, topic))),
+  );
+  if (result && result.role !== 'verdict' && echoes(result, topic) && topic.form < WRITTEN)
+    return told(result.turn, topic.clarity, { kind: 'done', text: result.text });
+  const outcome = result?.text ?? `Changed ${filesOf(thread)}${passed(thread) ? '; checks passed' : ''}`;
+  return told(result?.turn ?? main, topic.clarity, {
+    kind: 'worked-on',
+    text: topic.text,
+    titled: topic.role === 'title',
+    outcome,
   });
+}
+
+/** Beside a topic, a detail would pass for the whole result. A plain "it is fixed" is better, and so is a count. */
+function resultOf(topic: Candidate, accounts: Candidate[]): Candidate | undefined {
+  const least = topic.role === 'title' ? CLARITY.alone - 0.3 : CLARITY.least;
+  return (
+    accounts.find(({ clarity, isDetail }) => clarity >= least + (isDetail ? 0.5 : 0)) ??
+    accounts.find(({ role }) => role === 'verdict')
+  );
+}
+
+function standsAlone(account: Candidate, topic: Candidate | undefined): boolean {
+  if (!topic) return account.clarity >= CLARITY.least;
+  if (account.form >= WRITTEN) return true;
+  if (account.clarity < CLARITY.alone) return false;
+  return (
+    echoes(account, topic) ||
+    (topic.role !== 'title' && account.clarity >= Math.min(CLARITY.whole - 0.2, topic.clarity - 0.5))
+  );
+}
+
+/** A thread of several changes has room for a second result, from another turn. */
+function secondOf([best, ...others]: Candidate[], { changes }: Thread): Candidate | undefined {
+  if (!best || changes.length < 2 || changes.some((turn) => commitsIn(turn).length > 0)) return undefined;
+  return others.find((other) => other.clarity >= CLARITY.alone && other.turn.at > best.turn.at && !echoes(other, best));
+}
+
+function echoes(one: Candidate, other: Candidate): boolean {
+  return overlap(subjectOf(one.text), subjectOf(other.text)) >= ECHOES;
+}
+
+function filesOf({ changes }: Thread): string {
+  const names = new Set(changes.flatMap(({ files }) => files));
+  return names.size > 2 ? plural(names.size, 'file') : [...names].map((file) => posix.basename(file)).join(' and ');
+}
+
+function passed({ changes }: Thread): boolean {
+  const last = changes.at(-1);
+  return Boolean(
+    last?.facts.some((fact) => checksIn(fact).length > 0) &&
+    !last.sections?.nextSteps.split('\n').some(failingCommandIn),
+  );
 }
 
 /** The first change, unless a later one is much larger. */
@@ -102,38 +164,31 @@ function mainChangeOf({ changes: [first, ...later] }: Thread): Work | undefined 
 /** What opens a conversation had nothing before it to lean on. Other prompts often do. */
 function requestsIn({ turns, changes, opens }: Thread, main: Work, rate: Rate): Candidate[] {
   const leadUp = turns.slice(0, changes.length > 0 ? turns.indexOf(main) + 1 : READ);
-  return [...new Set([...leadUp.slice(0, 1), ...leadUp.slice(-READ)])].flatMap((turn, index) =>
-    rate(turn, requestsOf(turn), opens && index === 0 ? 0.7 : changes.includes(turn) ? -0.4 : -0.7),
+  return [
+    ...new Set([...leadUp.slice(0, 1), ...leadUp.slice(changes.length > 0 ? -3 : 0), ...changes.slice(0, READ)]),
+  ].flatMap((turn, index) =>
+    rate(
+      turn,
+      requestsOf(turn),
+      opens && index === 0 ? 0.7 : turn === main ? -0.4 : leadUp.includes(turn) ? -0.7 : -1.2,
+    ),
   );
 }
 
-function accountsIn(db: Db, { turns, changes }: Thread, main: Work, rate: Rate): Candidate[] {
-  // An answer is told by its question, unless somebody has written a title for it.
-  return (changes.length > 0 ? changes : turns.filter((turn) => !isQuoting(turn)))
-    .filter((turn, index) => index < READ || turn === main)
-    .flatMap((turn, index) => {
-      const isFollowUp = turn !== main && index > 0;
-      const isDoubted = objectionTo(db, turn) !== undefined || (changes.length > 0 && isRedone(turn, changes));
-      return rate(
-        turn,
-        accountsOf(turn, replyOf(db, turn)),
-        (isFollowUp ? (turn.size < main.size / 2 && !onlyTests(turn) ? -1.5 : -0.6) : 0) - (isDoubted ? 0.8 : 0),
-      );
+/** The clearest first. What a later turn took back is last. */
+function accountsIn(db: Db, sequels: Map<Work, Sequel>, main: Work, rate: Rate): Candidate[] {
+  const rated = [...sequels].flatMap(([turn, { objection, isReworked, undoing }], index) => {
+    const isTweak = turn.size < main.size / 2 && !onlyTests(turn);
+    const aside = turn === main || index === 0 ? 0 : isTweak ? 1.2 : 0.5;
+    return rate(turn, accountsOf(turn, replyOf(db, turn)), -aside).map((account) => {
+      const doubt = objection ? 0.8 : isReworked && account.role !== 'title' ? (account.isDetail ? 1.3 : 0) : 0;
+      const isUndone = account.role !== 'title' && undoing(account.text) !== undefined;
+      return { ...account, clarity: account.clarity - doubt - (isUndone ? 3 : 0) };
     });
+  });
+  return rated.sort(byClarity);
 }
 
-function clearest(candidates: Candidate[]): Candidate | undefined {
-  return candidates.toSorted((a, b) => b.clarity - a.clarity)[0];
-}
-
-/** The next change was as large and to the same files, so what this one says may no longer hold. */
-function isRedone(turn: Work, changes: Work[]): boolean {
-  const next = changes[changes.indexOf(turn) + 1];
-  return next !== undefined && next.size >= turn.size && turn.files.every((file) => next.files.includes(file));
-}
-
-function objectionTo(db: Db, { turnId, edited, pinned }: Work): string | undefined {
-  const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(db, turnId, 1);
-  const words = oneLine(next?.text ?? '', 100);
-  return OBJECTS.test(words) ? words : undefined;
+function byClarity(a: Candidate, b: Candidate): number {
+  return b.clarity - a.clarity;
 }

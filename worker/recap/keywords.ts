@@ -24,6 +24,11 @@ export class Keywords {
       this.#turnsWith.set(term, (this.#turnsWith.get(term) ?? 0) + 1);
   }
 
+  /** Few turns have it, so two that do are about one thing. */
+  isRare(term: string): boolean {
+    return (this.#turnsWith.get(term) ?? 0) <= Math.max(3, this.#terms.size / 8);
+  }
+
   of({ turns, changes, opens }: Thread): Coverage {
     const [asked, said] = [new Map<string, number>(), new Map<string, number>()];
     const count = (counts: Map<string, number>, terms: string[] = [], weight: number): void => {

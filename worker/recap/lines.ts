@@ -6,9 +6,10 @@ import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { CLARITY, highlightOf, type Highlight } from './highlights.ts';
 import { Keywords } from './keywords.ts';
+import { type Sequel, sequelOf } from './sequel.ts';
 import { branchOf, isChange, threadsOf, type Thread } from './threads.ts';
 import { isShared, type Reading, type Work } from './turns.ts';
-import { isTask, WRITTEN } from './wording.ts';
+import { isUpkeep, WRITTEN } from './wording.ts';
 
 /** A thread's line, which waits for room. */
 export interface Offer extends Highlight {
@@ -16,6 +17,8 @@ export interface Offer extends Highlight {
   projectId: number;
   branch: string | null;
   opens: boolean;
+  /** Upkeep, or too small to be told unless the period is quiet. */
+  isMinor: boolean;
   /** Where not all fit, the highest are shown. */
   worth: number;
 }
@@ -24,6 +27,8 @@ export interface Offer extends Highlight {
 const ROOM = 84;
 /** With no more changes than this, each is told. */
 const QUIET = 12;
+/** A conversation's last thread says how things were left. */
+const LAST_WORD = 0.5;
 /** Lines that share so much of their terms say the same. */
 const ALIKE = 0.4;
 /** What a line must be worth that is neither the best of its branch nor a topic of its own. */
@@ -44,7 +49,11 @@ export async function linesFor(db: Db, recap: Recap, turns: Work[], pace: Readin
   if (quiet) return allThatStand(offers);
   const shared = branches.filter(({ projectId, name }) => isShared(db, projectId, name));
   const places = new Set(shared.map(({ projectId, name }) => placeOf({ projectId, branch: name })));
-  return choose(offers, ROOM - recapLines(recap).length, places);
+  return choose(
+    offers.filter(({ isMinor: minor }) => !minor),
+    ROOM - recapLines(recap).length - 2 * branches.length,
+    places,
+  );
 }
 
 function placeOf({ projectId, branch }: Pick<Offer, 'projectId' | 'branch'>): string {
@@ -58,6 +67,8 @@ async function offersOf(db: Db, turns: Work[], apart: boolean, pace: Reading['pa
     await pace();
     keywords.add(turn);
   }
+  const after = laterChanges(turns);
+  const sequel = (turn: Work): Sequel => sequelOf(db, turn, after(turn), (term) => keywords.isRare(term));
   const offers: Offer[] = [];
   for (const conversation of Map.groupBy(turns, ({ projectId, sessionId }) => `${projectId} ${sessionId}`).values()) {
     const [{ projectId, sessionId }] = conversation as [Work];
@@ -68,14 +79,19 @@ async function offersOf(db: Db, turns: Work[], apart: boolean, pace: Reading['pa
     const titled = threads.toSorted((a, b) => fit(b) - fit(a))[0]?.thread;
     for (const { thread, covers } of threads) {
       await pace();
-      const highlight = highlightOf(db, thread, covers, thread === titled ? title : undefined);
-      const worth = worthOf(thread, highlight);
+      const highlight = highlightOf(db, thread, {
+        covers,
+        title: thread === titled ? title : undefined,
+        sequelOf: sequel,
+      });
+      const worth = worthOf(thread, highlight) + (thread === threads.at(-1)?.thread ? LAST_WORD : 0);
       offers.push({
         ...highlight,
         sessionId: sessionId ?? '',
         projectId,
         branch: branchOf(thread),
         opens: thread.opens,
+        isMinor: isMinor(thread, highlight),
         worth,
       });
     }
@@ -83,12 +99,17 @@ async function offersOf(db: Db, turns: Work[], apart: boolean, pace: Reading['pa
   return (apart ? offers : withoutOvertaken(offers)).sort((a, b) => b.worth - a.worth);
 }
 
-/** Where the next line of a conversation is about the same, that one has the last word: "hide it", then "remove it". */
+/** Where the next line of a conversation takes away what it is about, that one has the last word: "hide it", then "remove it". */
 function withoutOvertaken(offers: Offer[]): Offer[] {
   return offers.filter((offer, index) => {
     const next = offers[index + 1];
-    if (next?.sessionId !== offer.sessionId || next.line.kind !== 'done' || next.clarity < CLARITY.alone) return true;
-    if (overlap(subjectOf(wordsOf(offer.line)), subjectOf(next.line.text)) < ALIKE) return true;
+    if (
+      next?.sessionId !== offer.sessionId ||
+      !/\b(?:removed|reverted|dropped)\b/i.test(next.line.text) ||
+      next.clarity < CLARITY.alone
+    )
+      return true;
+    if (overlap(subjectOf(offer.line.text), subjectOf(next.line.text)) < ALIKE) return true;
     next.opens ||= offer.opens;
     return false;
   });
@@ -124,12 +145,33 @@ function choose(offers: Offer[], room: number, shared: Set<string>): Offer[] {
 }
 
 function wordsOf({ text, outcome }: TurnLine): string {
-  return `${text} ${outcome?.text ?? ''}`;
+  return `${text} ${outcome ?? ''}`;
 }
 
-/** A question or a remark in mid-conversation does not. */
-function namesWork({ kind, text, outcome, titled }: TurnLine): boolean {
-  return kind === 'done' || outcome !== undefined || titled === true || isTask(text);
+/** A question in mid-conversation does not. */
+function namesWork({ kind }: TurnLine): boolean {
+  return kind !== 'discussed';
+}
+
+function isMinor({ turns, changes, opens }: Thread, { line, clarity }: Highlight): boolean {
+  const written = changes.reduce((sum, { size }) => sum + size, 0);
+  const isChore = isUpkeep((opens ? turns[0] : changes[0])?.prompt ?? '') && written < 24 && turns.length < 6;
+  return !line.titled && (isChore ? clarity < WRITTEN || line.kind !== 'done' : clarity < CLARITY.least);
+}
+
+/** A turn's sequel is in its conversation, or in the next ones on its branch. */
+function laterChanges(turns: Work[]): (turn: Work) => Work[] {
+  const changes = turns.filter(isChange);
+  const places = new Map(changes.map((turn, index) => [turn, index]));
+  return (turn) => {
+    const next = (places.get(turn) ?? changes.length) + 1;
+    return changes
+      .slice(next, next + 40)
+      .filter(
+        ({ projectId, sessionId, branch }) =>
+          sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
+      );
+  };
 }
 
 function worthOf(thread: Thread, { line, clarity }: Highlight): number {

@@ -8,9 +8,11 @@ import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
 import { type Reading, replyOf, type Work } from './turns.ts';
 
-const LENGTH = 280;
+const LENGTH = 330;
 const QUOTED = 170;
-const COURTESY = /\b(?:anything|any (?:other|specific|questions)|make sense|else|help|me to commit)\b/i;
+/** Courtesy, or a question about the past, leaves nothing to do. */
+const COURTESY =
+  /^(?:was|were|did) |\b(?:anything|any (?:other|specific|questions)|make sense|else|help|me to commit)\b/i;
 /** How many of the turns that came later on a branch are read. */
 const LATER = 200;
 
@@ -54,16 +56,22 @@ export async function looseEndsOf(
 function unansweredIn(db: Db, turn: Work, isShared: boolean): string[] {
   const { sessionId, edited, narrative, prompt, files } = turn;
   if (edited) return [];
-  if (narrative === NO_REPLY) return files.length > 0 ? [] : [`No reply to “${oneLine(prompt, QUOTED)}”`];
+  if (narrative === NO_REPLY)
+    return files.length > 0 || madeCalls(db, turn) ? [] : [`No reply to “${oneLine(prompt, QUOTED)}”`];
   const end = replyOf(db, turn).slice(-600);
   const [before = '', question = ''] = ['', ...sentencesOf(plain(end.trim().split('\n').at(-1) ?? ''))].slice(-2);
   if (!isQuestion(question) || COURTESY.test(question)) return [];
   const both = `${before} ${question}`.trim();
   const asked = oneLine(both.length <= QUOTED ? both : question.replace(/^(?:\d+\.|-) /, ''), QUOTED);
-  // The trunk's name does not say what the question is about.
+  // The trunk's name does not say what the question is about, and a choice between options says it nowhere.
   const title =
     isShared && db.value<string>(`SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = ?`, sessionId);
-  return [`The agent asked: “${asked}”${title ? `, in “${oneLine(title, 70)}”` : ''}`];
+  const about = title || (/\boption \w\b|\b(?:this|that)\b/i.test(asked) && prompt);
+  return [`The agent asked: “${asked}”${about ? `, about “${oneLine(about, 120)}”` : ''}`];
+}
+
+function madeCalls(db: Db, { turnId }: Work): boolean {
+  return Boolean(db.value('SELECT 1 FROM jobs WHERE turn_id = ? AND calls > 0', turnId ?? null));
 }
 
 function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): Later[] {

@@ -136,7 +136,7 @@ test('a busy week fits two screens and names every branch, and in full it has ev
     memory(word(turn), { ...place, kind: 'summary', type: null, files: [`${turn}.ts`] });
   }
   const brief = await read();
-  expect(brief.split('\n')).toHaveLength(84);
+  expect(brief.split('\n')).toHaveLength(82);
   expect(brief.match(/^### branch-\d+ .*\n- topic/gm)).toHaveLength(15);
   expect((await read({ full: true })).match(/^- topic/gm)).toHaveLength(300);
 });
@@ -160,6 +160,8 @@ test('in a busy week, follow-ups are one line with their work, which stands on t
     expect.stringMatching(/^### rounding /),
     '- Added rounding to invoice totals',
     '- “Why do the mails to Postal bounce?” → Raised the limit in send()',
+    '',
+    'Smaller work on: main',
   ]);
 });
 
@@ -168,10 +170,25 @@ test("the agent's title tells its conversation, until a turn that it describes i
   for (let round = 0; round < 14; round++)
     await work({ prompt: `Try ${round}`, calls: [{ edit: 'lock.ts' }], reply: `It now waits ${round} seconds.` });
   ingestTitle(core, 's1', { text: 'Mutex for the invoice counter', chosen: false, at: clock.now() });
-  expect(await read()).toContain('- Worked on: “Mutex for the invoice counter”');
+  expect(await read()).toContain('- Mutex for the invoice counter → Changed lock.ts');
   const [latest] = (await ask('memories.list', {})).items;
   await ask('memories.retire', { id: latest!.id, retired: true });
   expect(await read()).not.toContain('Mutex');
+});
+
+test('work that was taken back says so, and a branch with only upkeep is named in passing', async () => {
+  const { work, change, git, read } = await setUp();
+  await change('a footer with the bank details');
+  await work({ prompt: 'Nobody reads it', calls: [{ edit: 'mail.ts' }], reply: 'Removed the bank details footer.' });
+  expect(await read()).toMatch(/bank details.* \[Later: “Removed the bank details footer”\]/);
+
+  git('checkout', '-b', 'tidy');
+  for (let round = 0; round < 12; round++)
+    await work(
+      { prompt: 'Address the comment', calls: [{ edit: 'a.ts' }], reply: 'Done.' },
+      { session_id: `r${round}` },
+    );
+  expect(await read()).toMatch(/\n\nSmaller work on: tidy$/);
 });
 
 test('the period and the project narrow it, and an excluded project is absent', async () => {

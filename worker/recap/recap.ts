@@ -52,14 +52,6 @@ function fill({ projects }: Recap, offers: Offer[]): void {
         conversation.lines = (byConversation.get(`${id} ${name} ${conversation.sessionId}`) ?? [])
           .map(({ line }) => line)
           .sort((a, b) => a.at - b.at);
-  // A branch whose work went on elsewhere is told there.
-  for (const project of projects) project.branches = project.branches.filter(saysAnything);
-}
-
-function saysAnything({ conversations, commits, decisions, deadEnds, failing, open }: RecapBranch): boolean {
-  return [...conversations.map(({ lines }) => lines), commits, decisions, deadEnds, failing, open].some(
-    (list) => list.length > 0,
-  );
 }
 
 /** A memory that the user corrected stands in for its turn, whose summary it has retired. */

@@ -13,11 +13,15 @@ export interface Wording {
   text: string;
   /** By its form alone, how well it is understood without its conversation. A plain, whole statement has about 1. */
   form: number;
+  /** A `title` names the work. A `verdict` says how it ended, if not what it was. */
+  role?: 'title' | 'verdict';
+  /** It is an item of a list, or names code. */
+  isDetail?: boolean;
 }
 
 /** The form of what was written to stand alone: a title, or a commit's subject. */
 export const WRITTEN = 4;
-const LENGTH = { account: 160, request: 160 };
+const LENGTH = { account: 170, request: 150 };
 const STATEMENTS_READ = 14;
 
 const SPEAKER = /^(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?)?(?:(?:successfully|just|also) )*/i;
@@ -29,12 +33,13 @@ const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been|is complete|^the fix (?!is|w
 /** A heading that only says what kind of text follows. */
 const SIGNPOST =
   /\b(?:summary|changes|results?|final|proposed|files?|issues|scenario|comments|how|what|why)\b|^\S+(?: \S+)?$/i;
-const CAUSE = /^(?:the (?:bug|issue|problem|root cause) was that|bug:) /i;
+const VERDICT = /\b(?:fixed|implemented|addressed|resolved|created|complete|was a bug|made the fix)\b/i;
+const CAUSE = /^(?:the (?:bug|issue|problem) was that|bug:) |\broot cause(?::| was) /i;
 /** The end of a sentence that led to a list or a block of code. */
 const LEADS_ON =
   /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
 const UNFINISHED =
-  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes?|uses|says|reads|explains|if|when|both)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b|^to answer|\bhere['’]s\b|^(?:the )?(?:output|message|test)s? (?:will )?now|→/i;
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes?|uses|says|reads|explains|describes|if|when|both(?: \w+)?)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b|^to answer|\bhere['’]s\b|^(?:the )?(?:output|message|test)s? (?:will )?now|→/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
   / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
@@ -47,9 +52,10 @@ const CHORE =
 const ABOUT_TESTS = /\b(?:tests?\b|Test[A-Z])|_test\./;
 const SUGGESTS =
   /^(?:or better: |question: |(?:can|could|should) we (?:also |maybe |just |now )*|(?:do|completely|first) (?=[A-Za-z]+ ))/i;
-const ALSO_A_TASK = /^(?:address|generate|include|look at|take a look|run|simplify|group|word|read|help|do some)\b/i;
-const ONLY_LOOKS =
-  /^(?:\/|(?:address|analy[sz]e|check|compare|explain|look|read|review|run|take a look|tell|understand|when|i think|i got|i just)\b)/i;
+const ALSO_A_TASK =
+  /^(?:address|generate|include|look at|take a look|run|simplify|group|word|read|show|print|handle|help|do some)\b/i;
+const UPKEEP =
+  /^\/|\b(?:feedback|comments?|bugbot|lint\w*|conflicts?|merged in|failing|test:\w+|review (?:the|this) (?:\w+ ){0,3}(?:branch|changes?)|summary for|simplifier|take a look at:)/i;
 /** The heading of its branch says what such a request is about. */
 const ABOUT_THE_BRANCH = /\b(?:branch|PRs?|pull request|bugbot)\b/i;
 const PASTED_LINE = /(?:^\s*\$|(?:^|\s)[>❯⏺⎿•⨯])\s.*|\b(?:Low|Medium|High) Severity/gm;
@@ -71,18 +77,21 @@ export function accountsOf(turn: Work, reply: string): Wording[] {
     const isPart = kind === 'item' || isNumbered(whole, reply);
     const isLate = firstItem !== -1 && index > firstItem;
     const isTitle = kind === 'heading' && !isPart && index === firstHeading && index <= 1 && !SIGNPOST.test(text);
-    const isRemark = kind === 'sentence' && index <= 2;
-    const mood = isTitle
-      ? 1.6
-      : DEED.test(text)
-        ? 1.2
-        : OUTCOME.test(text) || CAUSE.test(text)
-          ? 0.8
-          : isRemark
-            ? -1.2
-            : -4;
-    return { text, form: mood + plainness(text) - (isPart ? 1.2 : isLate ? 0.5 : 0) - index * 0.05 };
+    const opens = kind === 'sentence' && index <= 2;
+    const mood = isTitle ? 2 : moodOf(text, opens);
+    return {
+      text,
+      form: mood + plainness(text) - (isPart ? 1.2 : isLate ? 0.5 : 0) - index * 0.05,
+      role: isTitle ? 'title' : opens && VERDICT.test(text) && !isPart ? 'verdict' : undefined,
+      isDetail: isPart || /[a-z][A-Z]|\(\)/.test(text),
+    };
   });
+}
+
+function moodOf(text: string, opens: boolean): number {
+  if (DEED.test(text)) return 1.2;
+  if (OUTCOME.test(text) || CAUSE.test(text)) return 0.8;
+  return opens ? -1.2 : -4;
 }
 
 /** What a prompt asks for. */
@@ -112,7 +121,9 @@ export function requestsOf(turn: Work): Wording[] {
 
 export function titleOfPlan(plan: string): Wording[] {
   const title = HEADING.exec(plan.split('\n', 4).find((line) => HEADING.test(line)) ?? '')?.[2] ?? '';
-  return isVague(title) ? [] : [{ text: tidy(title.replace(/^(?:\w+ )?plan: /i, ''), LENGTH.request), form: WRITTEN }];
+  return isVague(title)
+    ? []
+    : [{ text: tidy(title.replace(/^(?:\w+ )?plan: /i, ''), LENGTH.request), form: WRITTEN, role: 'title' }];
 }
 
 /** Sentences on one line. One that ended at a line break gets a mark. */
@@ -120,13 +131,13 @@ function runOf(sentences: string[]): string {
   return sentences.reduce((run, sentence) => `${run}${/[.:?!,]$/.test(run) ? '' : ';'} ${sentence}`);
 }
 
-/** Whether a request says what was to be changed, where another only asks for a look. */
-export function namesChange(request: string): boolean {
-  return !ONLY_LOOKS.test(request) && !isQuestion(request);
+/** Whether a prompt only sets off a review, hands over a reviewer's remark, or asks for the checks to be mended. */
+export function isUpkeep(prompt: string): boolean {
+  return UPKEEP.test(head(prompt, 200)) || /\b(?:Low|Medium|High) Severity/.test(prompt);
 }
 
 export function isTask(request: string): boolean {
-  return TASK.test(request) || ALSO_A_TASK.test(request);
+  return (TASK.test(request) && !/^explain/i.test(request)) || ALSO_A_TASK.test(request);
 }
 
 /** A model or the user has written a title to stand alone. The local observer has only quoted. */
