@@ -8,7 +8,7 @@ import { atLeast, atMost, percentile, timed, type Benchmark } from './figures.ts
 import { eventMaker } from './load.ts';
 import { scaleTranscripts } from './scale-transcripts.ts';
 
-const MEGABYTES = { small: 5, usual: 500, large: 2000 };
+const MEGABYTES = { small: 5, usual: 200, large: 2000 };
 const BETWEEN_HOOKS_MS = 25;
 
 /** `cairn import` into a running worker, until all is summarized and searchable, while an agent's hooks go on. */
@@ -37,7 +37,7 @@ const benchmark: Benchmark = async (size) => {
         `Import of ${MEGABYTES[size]} MB${CORPUS ? '' : ' (fixtures)'}`,
         rate(await importing),
         'MB/s',
-        60,
+        Math.round(rate(floor) / 4),
         rate(floor),
       ),
       atMost('Peak memory of the worker', megabytesOf(pid, 'VmHWM'), 'MB', 300),

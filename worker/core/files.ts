@@ -59,10 +59,10 @@ export function realPath(path: string): string {
   }
 }
 
-export function readBytes(path: string, offset: number, length: number): Buffer {
+/** A new buffer costs more than the reading does, so a loop over many files gives one to use again. */
+export function readBytes(path: string, offset: number, length: number, buffer = Buffer.allocUnsafe(length)): Buffer {
   const descriptor = openSync(path, 'r');
   try {
-    const buffer = Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
   } finally {
     closeSync(descriptor);

@@ -43,11 +43,12 @@ export async function findSources(core: Core, paths: string[]): Promise<{ source
   const entered = new Set([realpathSync(core.paths.data)]);
   const locked = lockedFiles(core.paths);
   const pace = pacer(core.db);
+  const buffer = Buffer.alloc(START_BYTES);
   let files = 0;
   let recognised = 0;
 
   const consider = (path: string, bytes: number): void => {
-    const start = readBytes(path, 0, Math.min(bytes, START_BYTES));
+    const start = readBytes(path, 0, Math.min(bytes, START_BYTES), buffer);
     const importer = importers.find((one) => one.recognises(start, path));
     if (!importer) return;
     recognised++;

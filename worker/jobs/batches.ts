@@ -33,45 +33,30 @@ export function joinBatches(core: Core, turn: StoredTurn, source: JobOrigin, mes
   const limit = source.importId === undefined ? FULL.model : FULL.local;
   const jobIds: number[] = [];
   for (let first; (first = messages[jobIds.length]);) {
-    const batch = openBatch(core, turn, source, first.at);
-    let { calls, size } = batch;
+    const batch = db
+      .sql<Batch>('SELECT id, calls, size, run_at AS runAt FROM jobs WHERE open AND session_id = ? AND turn_id = ?')
+      .get(turn.sessionId, turn.id);
+    let { calls, size } = batch ?? { calls: 0, size: 0 };
     let [at, open, joined] = [first.at, true, 0];
-    for (let next; open && (next = messages[jobIds.length]); joined++) {
+    for (let next; open && (next = messages[jobIds.length + joined]); joined++) {
       calls += Number(next.isCall);
       size += next.size;
       at = Math.max(at, next.at);
       open = calls < limit.calls && size < limit.size;
-      jobIds.push(batch.id);
     }
-    db.sql('UPDATE jobs SET messages = messages + ?, calls = ?, size = ?, at = max(at, ?) WHERE id = ?').run(
-      joined,
-      calls,
-      size,
-      at,
-      batch.id,
-    );
-
     const quiet =
       !source.subagent && isStraggler(core, turn, at) ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
     const runAt = core.clock.now() + (open ? quiet : 0);
+    const id = batch?.id ?? insertJob(core, turn, source, { kind: 'extract', at, open, messages: joined, calls, size, runAt });
+    for (let count = 0; count < joined; count++) jobIds.push(id);
+    if (!batch) continue;
+
+    db.sql('UPDATE jobs SET messages = messages + ?, calls = ?, size = ?, at = max(at, ?) WHERE id = ?').run(joined, calls, size, at, id);
     // These columns are indexed, so a burst of calls does not move them for each one.
     if (!open || Math.abs(runAt - batch.runAt) > quiet / 20)
-      db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, batch.id);
+      db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, id);
   }
   return jobIds;
-}
-
-function openBatch(core: Core, turn: StoredTurn, source: JobOrigin, at: number): Batch {
-  return (
-    core.db
-      .sql<Batch>('SELECT id, calls, size, run_at AS runAt FROM jobs WHERE open AND session_id = ? AND turn_id = ?')
-      .get(turn.sessionId, turn.id) ?? {
-      id: insertJob(core, turn, source, { kind: 'extract', at, open: true, messages: 0 }),
-      calls: 0,
-      size: 0,
-      runAt: 0,
-    }
-  );
 }
 
 /** A call's hook can be overtaken by the end of its turn. Much later, the turn has simply been taken up again. */

@@ -21,6 +21,9 @@ interface NewJob {
   /** One by default. */
   messages?: number;
   calls?: number;
+  size?: number;
+  /** Now by default. */
+  runAt?: number;
   phase?: Phase;
   failedReason?: string | null;
   /** The rest is given only for a job that is restored as it was. */
@@ -34,9 +37,9 @@ interface NewJob {
 export function insertJob(core: Core, turn: StoredTurn, { importId, copied }: JobOrigin, job: NewJob): number {
   const now = core.clock.now();
   return core.db.insert(
-    `INSERT INTO jobs (id, kind, project_id, session_id, turn_id, import_id, queue, phase, open, messages, calls, run_at, at,
+    `INSERT INTO jobs (id, kind, project_id, session_id, turn_id, import_id, queue, phase, open, messages, calls, size, run_at, at,
                        attempts, observer, failed_reason, raw_reply)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     job.id ?? null,
     job.kind,
     turn.projectId,
@@ -53,7 +56,8 @@ export function insertJob(core: Core, turn: StoredTurn, { importId, copied }: Jo
     Number(job.open ?? 0),
     job.messages ?? 1,
     job.calls ?? 0,
-    Math.min(job.endedAt ?? now, now),
+    job.size ?? 0,
+    job.runAt ?? Math.min(job.endedAt ?? now, now),
     job.at,
     job.attempts ?? 0,
     job.observer ?? null,

@@ -40,7 +40,8 @@ export function isUnchanged(db: Db, { id, phase }: StoredJob): boolean {
 }
 
 const NEXT: Record<Phase, Phase[]> = {
-  queued: ['extracting', 'queued', 'failed', 'cancelled'],
+  // The local observer does a job whole, in one transaction.
+  queued: ['extracting', 'done', 'queued', 'failed', 'cancelled'],
   extracting: ['waiting', 'merging', 'queued', 'failed', 'cancelled'],
   waiting: ['auditing', 'merging', 'waiting', 'failed', 'cancelled'],
   auditing: ['merging', 'waiting', 'failed', 'cancelled'],
@@ -60,7 +61,7 @@ interface JobChanges {
   needs_tokens?: number;
   claimed_by?: string;
   started_at?: number;
-  observer?: ObserverKind;
+  observer?: ObserverKind | null;
   failed_reason?: string | null;
   raw_reply?: string | null;
   candidates?: string | null;

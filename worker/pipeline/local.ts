@@ -6,9 +6,10 @@ import type { ParsedObservation } from '../observer/task/types.ts';
 import { noteMaterial } from './material.ts';
 import { mergeObservations, mergeSummary } from './merge.ts';
 
-/** Takes a claimed job all the way with no model, and so with no permit and no wait. A batch of calls gives nothing by itself. */
+/** Takes a queued job all the way, in the transaction that read it. It needs no model, and so no permit and no claim. A batch of calls gives nothing by itself. */
 export function runLocally(core: Core, job: StoredJob): void {
   const { db } = core;
+  job.observer = 'local';
   if (job.kind === 'summarize') mergeSummary(core, job, summarizeLocally);
   else mergeUnaudited(core, job, job.kind === 'notes' ? noteLocally(noteMaterial(db, job)) : []);
 }

@@ -102,13 +102,13 @@ export function exactRepeatOf(db: Db, job: StoredJob, candidate: ParsedObservati
 
 function finish(core: Core, job: StoredJob, storeResults: () => void): void {
   core.db.transaction(() => {
-    if (!transition(core, job, 'merging')) return;
+    if (job.phase !== 'queued' && !transition(core, job, 'merging')) return;
     // A job runs a second time when a model redoes the local observer's work.
     // A rule that its prompt stated is no part of that work.
     for (const id of memoriesOnlyFrom(core.db, job.id))
       if (!getMemory(core.db, id)?.quote) retireMemory(core, id, null);
     storeResults();
-    transition(core, job, 'done', { candidates: null, failed_reason: null, raw_reply: null });
+    transition(core, job, 'done', { observer: job.observer, candidates: null, failed_reason: null, raw_reply: null });
   });
 }
 

@@ -11,7 +11,7 @@ const GATHERING_TURNS = 10;
 /** Runs `work`. If that throws, `culprit` names the job that was at fault. */
 type Guard = (work: () => void, culprit?: () => StoredJob | undefined) => void;
 
-/** Runs the jobs that need no model, in slices. Each is claimed and ended in one transaction, so none holds a permit. */
+/** Runs the jobs that need no model, in slices. Each is begun and ended in one transaction, so none holds a permit. */
 export class LocalRunner {
   readonly #core: Core;
   readonly #guard: Guard;
@@ -48,7 +48,7 @@ export class LocalRunner {
     const step = (): boolean => {
       job = this.#next();
       if (job?.phase === 'waiting') mergeUnaudited(core, job, savedCandidates(job));
-      else if (job && transition(core, job, 'extracting', { observer: 'local' })) runLocally(core, job);
+      else if (job) runLocally(core, job);
       return job !== undefined;
     };
     this.#guard(

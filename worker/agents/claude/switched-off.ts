@@ -66,7 +66,8 @@ function projectSettings(folder: string): string[] {
 /** A folder from a transcript may be anything. */
 function textOf(file: string): string {
   try {
-    return readTextIfAny(file) ?? '';
+    // Most of these files are missing, and an error is ten times as slow to make as this look.
+    return (statIfAny(file) && readTextIfAny(file)) ?? '';
   } catch (error) {
     if (hasCode(error, 'EACCES', 'EPERM', 'EISDIR', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE')) return '';
     throw error;

@@ -53,6 +53,9 @@ const assistantSchema = lineSchema.extend({
 });
 const queuedSchema = lineSchema.extend({ attachment: z.object({ prompt: contentSchema }) });
 
+/** Nearly every line goes through one of these two, so they are compiled, once there is a line to read. */
+let compiled: { user: typeof userSchema; assistant: typeof assistantSchema } | undefined;
+
 type Block = z.output<typeof blockSchema>;
 
 const FINAL_STOPS = new Set(['end_turn', 'stop_sequence', 'refusal']);
@@ -78,11 +81,12 @@ export const transcriptFormat: LineFormat = {
       return (context.lastLine = line.uuid || lineKey());
     };
 
+    compiled ??= { user: z.compile(userSchema), assistant: z.compile(assistantSchema) };
     if (record.type === 'user') {
-      const line = parse(userSchema, record);
+      const line = parse(compiled.user, record);
       readUser(line, enter(line), recorder);
     } else if (record.type === 'assistant') {
-      const line = parse(assistantSchema, record);
+      const line = parse(compiled.assistant, record);
       readAssistant(line, enter(line), recorder);
     } else if (
       record.type === 'attachment' &&

@@ -25,6 +25,7 @@ interface Cursor {
 }
 
 const CHECKED_BYTES = 4096;
+let startBuffer: Buffer<ArrayBuffer> | undefined;
 
 /** The reading half of the history of an agent that appends JSON Lines to one file for each conversation. */
 export function jsonLinesHistory(format: LineFormat): Omit<History, 'folders' | 'orderOf'> {
@@ -54,7 +55,7 @@ export function jsonLinesHistory(format: LineFormat): Omit<History, 'folders' | 
 
 /** The time of a file's first line, as a key that puts an original before its forks. */
 export function beganAt(path: string): string {
-  const start = readBytes(path, 0, START_BYTES);
+  const start = readBytes(path, 0, START_BYTES, (startBuffer ??= Buffer.alloc(START_BYTES)));
   const at = start.indexOf('"timestamp"');
   const began = at === -1 ? undefined : /\d{4}-[^"]+/.exec(start.toString('latin1', at, at + 60))?.[0];
   const { mtime, birthtime } = statSync(path);

@@ -84,7 +84,7 @@ export class ClaudeMemWriter {
     const ingested = ingestPrompt(core, { ...origin, ...promptingOf(text), untyped: true });
     if (!ingested.ok) return;
     const [job] = jobsWhere(db, 'open AND id = (SELECT job_id FROM pending_messages WHERE id = ?)', ingested.id);
-    if (job) for (const phase of ['extracting', 'merging', 'done'] as const) transition(core, job, phase);
+    if (job) transition(core, job, 'done');
   }
 
   memory(source: Source, row: Row<'observations' | 'session_summaries'>, content: MemoryContent): void {
