@@ -1,7 +1,7 @@
 import type { Db } from './db.ts';
 
 /** How many rows one statement takes. A few sizes keep the prepared statements few. */
-const SIZES = [32, 8, 4, 2, 1];
+const SIZES = [32, 12, 6, 4, 3, 2, 1];
 
 const statements = new Map<string, string[]>();
 

@@ -88,13 +88,16 @@ export function recordDeletion(db: Db, id: number, at: number, versions = versio
 
 /** When this version was deleted, under any of these uids. Undefined if it never was, or was brought back since. */
 export function deletionOf(db: Db, uids: string[], versions: Versions = UNCHANGED): number | undefined {
-  return db.value<number>(
-    `SELECT at FROM memory_deletions WHERE uid IN (SELECT value FROM json_each(?)) AND edit = ? AND at > ?
-     ORDER BY at DESC LIMIT 1`,
-    JSON.stringify(uids),
-    lastEdit(versions),
-    versions.undeletedAt,
+  const times = uids.flatMap(
+    (uid) =>
+      db.value<number>(
+        'SELECT at FROM memory_deletions WHERE uid = ? AND edit = ? AND at > ?',
+        uid,
+        lastEdit(versions),
+        versions.undeletedAt,
+      ) ?? [],
   );
+  return times.length > 0 ? Math.max(...times) : undefined;
 }
 
 /** Undoes a retirement that Cairn made. Its date moves on by the least step, so no older export redoes it. */

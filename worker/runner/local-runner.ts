@@ -2,7 +2,7 @@ import type { Core } from '../core/core.ts';
 import { runSlice } from '../core/slices.ts';
 import { savedCandidates } from '../pipeline/extract.ts';
 import { mergeUnaudited, runLocally } from '../pipeline/local.ts';
-import { transition, type StoredJob } from '../jobs/jobs.ts';
+import { type StoredJob } from '../jobs/jobs.ts';
 import { MODEL_QUEUES, nextQueued, nextWaiting } from '../jobs/next.ts';
 
 /** Other background work goes first this often, so that an import's jobs share a commit. With none, it takes no time. */

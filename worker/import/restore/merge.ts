@@ -41,7 +41,8 @@ const CONFLICT_FACT = 'A memory was edited on two machines. This is the earlier 
 
 export function insertVersion(core: Core, version: Version): number {
   const id = insertMemory(core, version);
-  saveVersions(core.db, id, version.versions);
+  const { edits, ...rest } = version.versions;
+  if (edits.length > 0 || Object.values(rest).some(Boolean)) saveVersions(core.db, id, version.versions);
   return id;
 }
 
