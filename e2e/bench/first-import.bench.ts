@@ -4,7 +4,7 @@ import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, REPOSITORY } from '../support/sandbox.ts';
 import { atMost, percentile, timed, type Benchmark } from './figures.ts';
-import { realHistory } from './real-history.ts';
+import { historyFolder } from './real-history.ts';
 
 const RUNS = 5;
 
@@ -15,11 +15,16 @@ const RUNS = 5;
 const benchmark: Benchmark = async () => {
   const sandbox = await createSandbox();
   try {
-    const history = realHistory(sandbox.home);
+    const history = historyFolder(sandbox.home);
     const importWith = async (cairn: string, store: string): Promise<number> => {
       const env = { ELECTRON_RUN_AS_NODE: '1', CAIRN_HOME: join(sandbox.home, store) };
       return timed(async () => {
-        const { code, stderr } = await run(sandbox, electronRuntime(), [join(cairn, 'dist/cairn.js'), 'import', history], { env });
+        const { code, stderr } = await run(
+          sandbox,
+          electronRuntime(),
+          [join(cairn, 'dist/cairn.js'), 'import', history],
+          { env },
+        );
         if (code !== 0) throw new Error(`The import failed: ${stderr}`);
       });
     };

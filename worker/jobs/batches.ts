@@ -47,11 +47,18 @@ export function joinBatches(core: Core, turn: StoredTurn, source: JobOrigin, mes
     const quiet =
       !source.subagent && isStraggler(core, turn, at) ? QUIET.straggler : calls > 0 ? QUIET.working : QUIET.thinking;
     const runAt = core.clock.now() + (open ? quiet : 0);
-    const id = batch?.id ?? insertJob(core, turn, source, { kind: 'extract', at, open, messages: joined, calls, size, runAt });
+    const id =
+      batch?.id ?? insertJob(core, turn, source, { kind: 'extract', at, open, messages: joined, calls, size, runAt });
     for (let count = 0; count < joined; count++) jobIds.push(id);
     if (!batch) continue;
 
-    db.sql('UPDATE jobs SET messages = messages + ?, calls = ?, size = ?, at = max(at, ?) WHERE id = ?').run(joined, calls, size, at, id);
+    db.sql('UPDATE jobs SET messages = messages + ?, calls = ?, size = ?, at = max(at, ?) WHERE id = ?').run(
+      joined,
+      calls,
+      size,
+      at,
+      id,
+    );
     // These columns are indexed, so a burst of calls does not move them for each one.
     if (!open || Math.abs(runAt - batch.runAt) > quiet / 20)
       db.sql('UPDATE jobs SET open = ?, run_at = ? WHERE id = ?').run(Number(open), runAt, id);
