@@ -97,12 +97,6 @@ export function messageOfLine(db: Db, { line }: Origin): number | undefined {
   return line && db.value<number>('SELECT id FROM pending_messages WHERE line_id = ?', line.id);
 }
 
-export function isAnyLineStored(db: Db, lineIds: string[]): boolean {
-  return Boolean(
-    db.value('SELECT 1 FROM json_each(?) CROSS JOIN pending_messages ON line_id = value', JSON.stringify(lineIds)),
-  );
-}
-
 /** Notes that a stored row has now arrived by the other route too: by hook, or by transcript. */
 export function noteArrival(db: Db, id: number, { line }: Origin): void {
   if (line) db.sql('UPDATE pending_messages SET line_id = ? WHERE id = ? AND line_id IS NULL').run(line.id, id);

@@ -1,5 +1,5 @@
 import { findConversation, insertConversation, type StoredConversation } from '../conversations/conversations.ts';
-import { isAnyLineStored, messageOfLine } from '../conversations/messages.ts';
+import { messageOfLine } from '../conversations/messages.ts';
 import type { Origin } from '../conversations/origin.ts';
 import { type StoredTurn, turnOfLine, turnOfPrompt } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
@@ -123,7 +123,7 @@ export function admitTogether(core: Core, events: Origin[]): Filed | undefined {
   const [first] = events;
   const turn = first && (turnOfLine(db, first.line?.turn) ?? turnOfPrompt(db, first));
   const lines = [...new Set(events.flatMap(({ line }) => line?.id.toWellFormed() ?? []))];
-  if (!turn || lines.length < events.length || isAnyLineStored(db, lines)) return undefined;
+  if (!turn || lines.length < events.length || events.some((event) => messageOfLine(db, event))) return undefined;
   const times = events.map(({ at = core.clock.now() }) => at);
   const [at, until] = [Math.min(...times), Math.max(...times)];
   if (isKeptOut(core, { run: { ...first, at }, until, keys: lines, turn, capturedAt: at })) return undefined;

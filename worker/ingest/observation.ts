@@ -87,15 +87,14 @@ export function ingestObservations(core: Core, events: Observation[]): void {
 /** Writes the halves that are new, and gives the calls that they belong to. */
 function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[]): Call[] {
   const { db } = core;
-  const keys = admitted.map((one) => keyFor(core, turn, one));
-  const calls = storedCalls(db, turn.sessionId, keys);
+  const calls = new Map<string, Call>();
   const fresh: { half: Half; arrived: Arrived }[] = [];
   const paired: (Joining & { halves: Half[] })[] = [];
 
-  for (const [index, one] of admitted.entries()) {
+  for (const one of admitted) {
     const { event } = one;
-    const key = keys[index] ?? '';
-    const call = calls.get(key) ?? {};
+    const key = keyFor(core, turn, one);
+    const call = calls.get(key) ?? storedCall(db, turn.sessionId, key);
     calls.set(key, call);
     const wasWhole = call.tool_use && call.tool_result;
     const repeated = (event.use && call.tool_use) ?? (event.result && call.tool_result);
@@ -190,15 +189,13 @@ function useOf({ action, input }: Half): Pick<ToolUse, 'action' | 'input'> {
   return { action: action ?? 'other', input: JSON.parse(input ?? '{}') as ToolInput };
 }
 
-function storedCalls(db: Db, sessionId: string, keys: string[]): Map<string, Call> {
-  const halves = db.sql<Half & { key: string; kind: keyof Call }>(
-    `SELECT pending_messages.id, tool_use_id AS key, kind, action, coalesce(octet_length(body), 0) AS size,
-       iif(kind = 'tool_use', body, NULL) AS input
-     FROM json_each(?) CROSS JOIN pending_messages ON session_id = ? AND tool_use_id = value
-     LEFT JOIN payloads ON message_id = pending_messages.id WHERE kind BETWEEN 'tool_result' AND 'tool_use'`,
+function storedCall(db: Db, sessionId: string, key: string): Call {
+  const halves = db.sql<Half & { kind: keyof Call }>(
+    `SELECT id, kind, action, coalesce(octet_length(body), 0) AS size, iif(kind = 'tool_use', body, NULL) AS input
+     FROM pending_messages LEFT JOIN payloads ON message_id = id
+     WHERE session_id = ? AND tool_use_id = ? AND kind BETWEEN 'tool_result' AND 'tool_use'`,
   );
-  const calls = new Map<string, Call>();
-  for (const half of halves.all(JSON.stringify([...new Set(keys)]), sessionId))
-    calls.set(half.key, { ...calls.get(half.key), [half.kind]: half });
-  return calls;
+  const call: Call = {};
+  for (const half of halves.all(sessionId, key)) call[half.kind] = half;
+  return call;
 }

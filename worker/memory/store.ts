@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { MemoryAuthor, MemoryDraft, MemoryKind, MemoryType, SummarySections } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
-import { insertRows } from '../db/rows.ts';
 import { projectPath } from '../projects/projects.ts';
 import { keyOf } from '../text/text.ts';
 import { fileState } from './file-state.ts';
@@ -78,20 +77,18 @@ export function insertMemory(core: Core, memory: NewMemory): number {
 export function linkMemory(core: Core, id: number, links: Links): void {
   const { db } = core;
   const { projectId, root, at, fileStates } = links;
-  const paths = new Set(links.files.map((file) => projectPath(root, file.trim())).filter(Boolean));
-  const stateOf = (path: string): string | null =>
-    fileStates ? (fileStates.get(path) ?? null) : fileState(root, path, at);
-  insertRows(
-    db,
-    'INSERT OR REPLACE INTO memory_files (memory_id, project_id, path, state)',
-    Array.from(paths, (path) => [id, projectId, path, stateOf(path)]),
-  );
-  const concepts = links.concepts.map((name) => name.trim().toLowerCase()).filter(Boolean);
-  insertRows(
-    db,
-    'INSERT OR IGNORE INTO memory_concepts',
-    concepts.map((concept) => [id, projectId, concept]),
-  );
+  for (const path of new Set(links.files.map((file) => projectPath(root, file.trim())))) {
+    if (path)
+      db.sql('INSERT OR REPLACE INTO memory_files (memory_id, project_id, path, state) VALUES (?, ?, ?, ?)').run(
+        id,
+        projectId,
+        path,
+        fileStates ? (fileStates.get(path) ?? null) : fileState(root, path, at),
+      );
+  }
+  for (const concept of links.concepts.map((name) => name.trim().toLowerCase())) {
+    if (concept) db.sql('INSERT OR IGNORE INTO memory_concepts VALUES (?, ?, ?)').run(id, projectId, concept);
+  }
   core.changed('memories');
 }
 
