@@ -22,6 +22,15 @@ export class Neighbours {
     while (this.#loadSome()) await this.#store.nextSlice();
   }
 
+  /** Drops the signs of documents that have gone. The old pages serve until the new ones are loaded. */
+  async renew(): Promise<void> {
+    const old = this.#pages;
+    if (old.length === 0) return;
+    const fresh = new Neighbours(this.#store);
+    await fresh.load();
+    if (this.#pages === old) [this.#pages, this.#loaded] = [fresh.#pages, fresh.#loaded];
+  }
+
   /** Frees the memory, and with it the signs of documents that have gone. */
   forget(): void {
     this.#pages = [];

@@ -124,7 +124,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
     async purge(signal = closing.signal) {
       await inSlices(db, indexOldest, signal);
       // The cached lists stay: they hold only ids, and the next hook would have to read them all again.
-      semantic?.neighbours.forget();
+      if (!signal.aborted) await semantic?.neighbours.renew();
       await inSlices(db, compaction(db), signal);
     },
     async rebuild() {
