@@ -5,16 +5,27 @@ export const SLICE_MS = 12;
 /** Where no hook can come. Each slice ends in a commit, which writes again every index page that the slice touched. */
 const LONG_SLICE_MS = 250;
 
+/** For work that changes pages all over the file, so that the commit takes as long again as the slice. */
+const SHORT_SLICE_MS = 4;
+
 const withoutHooks = new WeakSet<Db>();
+const shortened = new WeakSet<Db>();
 
 /** For a command that has the store to itself. */
 export function allowLongSlices(db: Db): void {
   withoutHooks.add(db);
 }
 
+/** Shortens every slice, until the function that it returns is called. */
+export function shortenSlices(db: Db): () => void {
+  shortened.add(db);
+  return () => shortened.delete(db);
+}
+
 /** Calls `step` for up to one slice, in one transaction. False once `step` has said that nothing is left. */
 export function runSlice(db: Db, step: () => boolean): boolean {
-  const end = performance.now() + (withoutHooks.has(db) ? LONG_SLICE_MS : SLICE_MS);
+  const end =
+    performance.now() + (withoutHooks.has(db) ? LONG_SLICE_MS : shortened.has(db) ? SHORT_SLICE_MS : SLICE_MS);
   return db.unsynced(() => {
     while (step()) if (performance.now() >= end) return true;
     return false;

@@ -3,7 +3,7 @@ import type { Handlers, Parsed } from '../contract/requests.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
-import { inSlices } from '../core/slices.ts';
+import { inSlices, shortenSlices } from '../core/slices.ts';
 import { wipeTraces } from '../db/wipe.ts';
 import { owedErasures, settleErasuresUpTo } from '../privacy/erasures.ts';
 import type { Search } from '../search/search.ts';
@@ -66,6 +66,7 @@ export function startForgetting(core: Core, search: Search, options: Options): F
     cancelRetry = undefined;
     const usualLog = Number(db.connection.pragma('wal_autocheckpoint', { simple: true }));
     db.connection.pragma(`wal_autocheckpoint = ${LOG_PAGES}`);
+    const restoreSlices = shortenSlices(db);
     try {
       await eraseOwed();
       backoff.reset();
@@ -77,6 +78,7 @@ export function startForgetting(core: Core, search: Search, options: Options): F
       if (!signal.aborted) cancelRetry = core.clock.after(backoff.next(), () => void erase());
       return reason;
     } finally {
+      restoreSlices();
       db.connection.pragma(`wal_autocheckpoint = ${usualLog}`);
     }
   }

@@ -10,7 +10,7 @@ import { clearHookedTurns } from '../privacy/off-runs.ts';
 import { removeOldBackups } from './backups.ts';
 
 const ROWS_A_STEP = 200;
-const PAGES_A_STEP = 200;
+const PAGES_A_STEP = 64;
 
 /** Erases the raw output of tool calls that are summarized and old, and deleted memories, and gives the space back. */
 export async function sweep(core: Core, signal?: AbortSignal): Promise<void> {
