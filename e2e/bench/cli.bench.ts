@@ -30,17 +30,16 @@ const benchmark: Benchmark = async (size) => {
     for (const args of [['status'], ['search', 'cache', 'token']]) await measure(', on the store', args);
     for (const command of ['connect', 'disconnect']) await measure('', [command], 1);
     await succeed(sandbox, ['connect']);
-    let pid = 0;
     figures.push({
       name: 'cairn serve, until it listens',
-      value: await timed(async () => ({ pid } = await serve(sandbox))),
+      value: await timed(() => serve(sandbox)),
       unit: 'ms',
       floor,
     });
     for (const args of [['status'], ['search', 'cache', 'token']]) await measure(', through the port', args);
     figures.push(await installedSearch(sandbox));
     await measure('', ['doctor'], 1);
-    return [...figures, ...(await moving(sandbox, pid, elsewhere))];
+    return [...figures, ...(await moving(sandbox, elsewhere))];
   } finally {
     await Promise.all([sandbox.close(), elsewhere.close()]);
   }
@@ -59,12 +58,12 @@ async function installedSearch(sandbox: Sandbox): Promise<Figure> {
   return atMost('The installed `cairn search`, app open', percentile(times, 0.5), 'ms', Math.round(1.5 * floor), floor);
 }
 
-async function moving(from: Sandbox, fromPid: number, to: Sandbox): Promise<Figure[]> {
+async function moving(from: Sandbox, to: Sandbox): Promise<Figure[]> {
   const file = join(from.project, 'all.jsonl');
-  const exported = await besideHooks(from, fromPid, () => succeed(from, ['export', file]));
+  const exported = await besideHooks(from, () => succeed(from, ['export', file]));
   const markdown = await timed(() => succeed(from, ['export', 'all.md']));
   const { pid } = await serve(to);
-  const restored = await besideHooks(to, pid, () => succeed(to, ['import', file]));
+  const restored = await besideHooks(to, () => succeed(to, ['import', file]));
   const repeated = await timed(() => succeed(to, ['import', file]));
 
   const copying = await timed(() => copyFile(file, `${file}.copy`));

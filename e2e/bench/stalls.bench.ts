@@ -59,15 +59,15 @@ const NOTES: Record<string, (index: number) => string> = {
 const benchmark: Benchmark = async () => {
   const sandbox = await createSandbox();
   try {
-    const { pid } = await serve(sandbox);
+    await serve(sandbox);
     const figures: Figure[] = [];
     const measure = async (name: string, work: () => Promise<unknown>): Promise<void> => {
-      const { ms, waits, busy } = await besideHooks(sandbox, pid, work);
-      figures.push(
-        atMost(`The slowest hook behind ${name}`, Math.max(...waits), 'ms', 300),
-        { name: "… the most that the worker's thread ran during one", value: Math.max(...busy), unit: 'ms' },
-        { name: '… the input itself', value: ms, unit: 'ms' },
-      );
+      const { ms, waits } = await besideHooks(sandbox, work);
+      figures.push(atMost(`The slowest hook behind ${name}`, Math.max(...waits), 'ms', 300), {
+        name: '… the input itself',
+        value: ms,
+        unit: 'ms',
+      });
     };
     for (const [name, fields] of Object.entries(BODIES)) {
       const file = sandbox.write(

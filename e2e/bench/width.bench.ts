@@ -41,14 +41,15 @@ const benchmark: Benchmark = async (size) => {
   try {
     await fillStore(sandbox, ROWS[size], Math.min(ROWS[size], 2 * ROWS.usual));
     await succeed(sandbox, ['import', historyFolder(sandbox.home)]);
-    return await timeFeatures(sandbox, (await serve(sandbox)).pid);
+    await serve(sandbox);
+    return await timeFeatures(sandbox);
   } finally {
     await sandbox.close();
   }
 };
 export default benchmark;
 
-async function timeFeatures(sandbox: Sandbox, pid: number): Promise<Figure[]> {
+async function timeFeatures(sandbox: Sandbox): Promise<Figure[]> {
   const ask: Ask = async (name, args) =>
     valueOf((await (await api(sandbox, `/api/request/${name}`, args)).json()) as Reply<never>);
   const figures: Figure[] = [];
@@ -60,7 +61,7 @@ async function timeFeatures(sandbox: Sandbox, pid: number): Promise<Figure[]> {
         floors.push(await timed(floor));
       }
       const value = percentile(times, 0.5);
-      const wait = value > LONG_MS && percentile((await besideHooks(sandbox, pid, work)).waits, 1);
+      const wait = value > LONG_MS && percentile((await besideHooks(sandbox, work)).waits, 1);
       const more = `first ${times[0]?.toFixed()} ms${wait ? `, slowest hook ${wait.toFixed()} ms` : ''}`;
       figures.push({ name: `${where}: ${name} (${more})`, value, unit: 'ms', floor: percentile(floors, 0.5) });
     }

@@ -121,6 +121,7 @@ function* eraseConversation(core: Core, erasure: Erasure, sessionId: string): Ge
     moveToRemainingSource(db, id);
   if (db.value('SELECT 1 FROM turns WHERE session_id = ?', sessionId)) clearTitle(db, sessionId);
   else deleteConversation(db, sessionId);
+  yield;
 }
 
 function* eraseTurn(core: Core, erasure: Erasure, turnId: number): Generator<void> {

@@ -47,19 +47,31 @@ export function scopeToken(scope: number): string {
   return `§s${scope}`;
 }
 
-/** Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. */
-export function putDocuments(store: Store, documents: Map<number, Document | undefined>): void {
+/**
+ * Brings these keys up to date, in the caller's transaction. A key without a document leaves the index. Past the
+ * deadline it takes no further key, since rare foreign words cost fifty times the usual. Gives the keys that it took.
+ */
+export function putDocuments(
+  store: Store,
+  documents: Map<number, Document | undefined>,
+  deadline = Infinity,
+): number[] {
+  const taken = new Map<number, Tokens | undefined>();
+  for (const [key, document] of documents) {
+    taken.set(key, document && tokensOf(document));
+    if (performance.now() > deadline) break;
+  }
   const stored = store
     .sql<Tokens & { id: number; key: number }>(
       'SELECT id, key, terms, facets FROM search_documents WHERE key IN (SELECT value FROM json_each(?))',
     )
-    .all(JSON.stringify([...documents.keys()]));
+    .all(JSON.stringify([...taken.keys()]));
   const outdated = new Map(stored.map((row) => [row.key, row]));
   const added: [key: number, document: Document, tokens: Tokens][] = [];
-  for (const [key, document] of documents) {
-    if (!document) continue;
+  for (const [key, tokens] of taken) {
+    const document = documents.get(key);
+    if (!document || !tokens) continue;
     const old = outdated.get(key);
-    const tokens = tokensOf(document);
     if (old?.terms === tokens.terms && old.facets === tokens.facets) {
       // It keeps its id, and so its vectors.
       const { conversation, thread, at } = document;
@@ -75,6 +87,7 @@ export function putDocuments(store: Store, documents: Map<number, Document | und
       Array.from(outdated.values(), ({ id }) => id),
     );
   if (added.length > 0) add(store, added);
+  return [...taken.keys()];
 }
 
 function remove(store: Store, ids: number[]): void {

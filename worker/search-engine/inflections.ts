@@ -9,19 +9,14 @@ const MIN_STEM = 3;
 /** A text of up to so many words may be in any language, if it shows no sign of one. */
 const FEW_WORDS = 12;
 
-const stemmed = new WeakMap<Word, Map<Languages, string[]>>();
-
 /** The terms that a word has in these languages. An identifier or a path has none. */
 export function foreignTerms(word: Word, languages = ALL_LANGUAGES): string[] {
   if (word.plain === undefined || languages === 0 || word.parts.length === 0) return [];
-  const known = stemmed.get(word) ?? new Map<Languages, string[]>();
-  const terms =
-    known.get(languages) ??
-    [...new Set(stemsIn(languages, word.plain).map(fold))]
-      .filter((stem) => stem.length >= MIN_STEM)
-      .map((stem) => FOREIGN + stem);
-  stemmed.set(word, known.set(languages, terms));
-  return terms;
+  if (word.stemmed?.languages !== languages) {
+    const stems = [...new Set(stemsIn(languages, word.plain).map(fold))];
+    word.stemmed = { languages, terms: stems.filter((stem) => stem.length >= MIN_STEM).map((stem) => FOREIGN + stem) };
+  }
+  return word.stemmed.terms;
 }
 
 /** The foreign terms of a text's words. Each line has a language of its own, since people paste English into theirs. */

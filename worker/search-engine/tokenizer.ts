@@ -18,6 +18,8 @@ export interface Word {
   plain: string | undefined;
   smallWordOf: Languages;
   spelledLike: Languages;
+  /** What `foreignTerms` last gave for it. */
+  stemmed: { languages: Languages; terms: string[] } | undefined;
 }
 
 type Terms = Pick<Word, 'parts' | 'allParts' | 'wholes'>;
@@ -92,7 +94,15 @@ function analyse(spelling: string): Word {
     const plain = spelling.toLowerCase();
     const allParts = [stem(plain)];
     const parts = STOP_WORDS.has(plain) ? NONE : allParts;
-    return { parts, allParts, wholes: NONE, plain, smallWordOf: smallWordOf(plain), spelledLike: 0 };
+    return {
+      parts,
+      allParts,
+      wholes: NONE,
+      plain,
+      smallWordOf: smallWordOf(plain),
+      spelledLike: 0,
+      stemmed: undefined,
+    };
   }
   const text = spelling.normalize().replace(ELISION, '');
   const { parts, allParts, wholes } = split(text);
@@ -104,6 +114,7 @@ function analyse(spelling: string): Word {
     plain,
     smallWordOf: plain ? smallWordOf(plain) : 0,
     spelledLike: plain ? spelledLike(plain) : 0,
+    stemmed: undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { SLICE_MS } from '../core/slices.ts';
 import type { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
 import { clearDocuments, putDocuments } from '../search-engine/documents.ts';
@@ -38,7 +39,7 @@ export function oldestFirst(db: Db): () => boolean {
     compacting = undefined;
     if (!hasBacklog(db)) return false;
     const changes = [...waiting(db, 'key < 0 ORDER BY key DESC'), ...waiting(db, 'key > 0 ORDER BY key')];
-    index(db, changes);
+    index(db, changes, performance.now() + SLICE_MS);
     mergeSome(db);
     removed.count += changes.filter(([, document]) => !document).length;
     if (removed.count - removed.weighedAt < MANY_REMOVED) return true;
@@ -98,9 +99,7 @@ function waiting(db: Db, clause: string): Change[] {
   return changes;
 }
 
-function index(db: Db, changes: Change[]): void {
-  db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(
-    JSON.stringify(changes.map(([key]) => key)),
-  );
-  putDocuments(db, new Map(changes));
+function index(db: Db, changes: Change[], deadline?: number): void {
+  const keys = putDocuments(db, new Map(changes), deadline);
+  db.sql('DELETE FROM search_backlog WHERE key IN (SELECT value FROM json_each(?))').run(JSON.stringify(keys));
 }
