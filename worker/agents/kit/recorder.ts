@@ -39,7 +39,7 @@ export interface Context {
 /** Calls that follow one another are one step, as long as all of this stays the same. */
 const SETTING = ['sessionId', 'cwd', 'branch', 'subagent', 'agentId', 'turn', 'promptId'] as const;
 /** The most lines in such a step, which is stored without a break. */
-const MOST_LINES = 64;
+const MOST_LINES = 32;
 
 interface Opener extends Prompting {
   id: string;

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { createReadStream } from 'node:fs';
 import { parse, Refusal } from '../../contract/rpc.ts';
 import { decode, hasCode } from '../../core/files.ts';
@@ -115,9 +116,11 @@ function jsonOf(text: string): unknown {
   }
 }
 
+let compiledSchema: typeof recordSchema | undefined;
+
 function recordOf(json: unknown): ExportRecord {
   try {
-    return parse(recordSchema, json);
+    return parse((compiledSchema ??= z.compile(recordSchema)), json);
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(`The record is damaged (${error.message}).`) : error;
   }

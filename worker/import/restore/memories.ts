@@ -34,12 +34,13 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
     restoring.memories.set(record.id, null);
     return;
   }
-  const [sameUid, ...twins] = new Set(uids.flatMap((uid) => memoryOfUid(db, uid) ?? []));
+  const holders = uids.map((uid) => memoryOfUid(db, uid));
+  const [sameUid, ...twins] = new Set(holders.filter((id) => id !== undefined));
   if (sameUid === undefined && deletionOf(db, uids, record.versions)) {
     restoring.memories.set(record.id, null);
     return;
   }
-  const projectId = db.value<number>('SELECT project_id FROM memories WHERE id = ?', sameUid ?? null);
+  const projectId = sameUid && db.value<number>('SELECT project_id FROM memories WHERE id = ?', sameUid);
   const there = cleaned(restoring, record, projectId ?? projectIdOf(restoring, record.project, project));
   const wasEmpty = ids.memories.last === 0;
   const alike = ids.memories.take(sameUid ? [sameUid] : wasEmpty ? [] : sameOrigin(db, there));
@@ -50,7 +51,8 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
     absorbTwin(core, id, twin);
     for (const [exported, stored] of restoring.memories) if (stored === twin) restoring.memories.set(exported, id);
   }
-  const unknown = new Set(uids.filter((uid) => memoryOfUid(db, uid) === undefined));
+  const unknown = new Set(uids.filter((_, index) => holders[index] === undefined));
+  if (known === undefined) unknown.delete(record.uid);
   for (const uid of unknown) addAlias(db, id, uid);
   if (known === undefined) {
     if (record.shared) setShared(db, id, { ...record.shared, by: restoring.clean(record.shared.by) });
