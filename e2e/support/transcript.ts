@@ -1,7 +1,7 @@
-import type { Failure } from '../../worker/import/kit/importer.ts';
 import type { Core } from '../../worker/core/core.ts';
 import type { Db } from '../../worker/db/db.ts';
 import { historyImporter } from '../../worker/import/history/importer.ts';
+import type { Failure } from '../../worker/import/kit/importer.ts';
 
 /** The stored messages in the order of their turns, each as its kind and label. A lone half is no message. */
 export function storedMessages(db: Db): string[] {

@@ -1,8 +1,8 @@
-import { insertRows } from '../db/rows.ts';
 import type { Action, MessageKind } from '../contract/activity.ts';
 import { MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { insertRows } from '../db/rows.ts';
 import { extendSpan } from './conversations.ts';
 import type { Origin } from './origin.ts';
 import { clearTitle } from './titles.ts';

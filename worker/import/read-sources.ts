@@ -1,7 +1,7 @@
-import { failureOf, type ImportRun, type ManyRun } from './kit/importer.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { sealBatches } from '../jobs/batches.ts';
+import { failureOf, type Importer, type ImportRun, type ManyRun } from './kit/importer.ts';
 import { foldersAmong, IMPORTERS, type Source } from './sources.ts';
 import { conversationsWithOpenBatches, loadImport, nextSources, type Progress, refuse, saveProgress } from './store.ts';
 
@@ -20,45 +20,52 @@ export async function readSources(core: Core, run: Run): Promise<void> {
   const { db } = core;
   const { id, progress, signal } = run;
   const folders = foldersAmong(core, loadImport(db, id)?.paths ?? []);
-  let saved = { ...progress, at: performance.now() };
-  for (let sources; !signal.aborted && (sources = nextSources(db, id, progress.files))[0];) {
-    const [first, start] = [progress.files, sources];
-    const current = (): Source | undefined => start[progress.files - first];
-    let before = progress.bytes;
-    const many: ManyRun = {
-      core,
-      importId: id,
-      local: run.local,
-      folders,
-      signal,
-      progress({ bytes = 0, memories = 0 }) {
-        progress.bytes = Math.min(before + (current()?.bytes ?? 0), progress.bytes + bytes);
-        progress.memories += memories;
-        core.changed('imports');
-      },
-      ended(failure) {
-        const { path = '', bytes = 0 } = current() ?? {};
-        if (failure?.bug) core.log.bug(failure.bug);
-        if (failure) refuse(db, id, { path, reason: failure.reason });
-        progress.bytes = before += bytes;
-        progress.files++;
-        if (progress.memories > saved.memories || performance.now() - saved.at > SAVE_EVERY_MS) {
-          db.unsynced(() => saveProgress(db, id, progress));
-          saved = { ...progress, at: performance.now() };
-        }
-        core.changed('imports');
-      },
-    };
-    const importer = IMPORTERS[sources[0].format];
-    await ('readAll' in importer ? importer.readAll(sources, many) : readEach(importer.read, sources, many));
-    // A file that was left half read is read from its start.
-    progress.bytes = before;
-  }
+  for (let sources; !signal.aborted && (sources = nextSources(db, id, progress.files))[0];)
+    await readOfOneKind(core, run, { importer: IMPORTERS[sources[0].format], sources, folders });
   db.transaction(() => {
     saveProgress(db, id, progress);
     // A conversation that is still running leaves a batch open, and the import should not sit out its quiet spell.
     for (const sessionId of conversationsWithOpenBatches(db, id)) sealBatches(core, sessionId);
   });
+}
+
+async function readOfOneKind(
+  core: Core,
+  { id, local, progress, signal }: Run,
+  { importer, sources, folders }: { importer: Importer; sources: Source[]; folders: string[] },
+): Promise<void> {
+  const { db } = core;
+  const first = progress.files;
+  const current = (): Source | undefined => sources[progress.files - first];
+  let bytesOfEnded = progress.bytes;
+  let saved = { memories: progress.memories, at: performance.now() };
+  const run: ManyRun = {
+    core,
+    importId: id,
+    local,
+    folders,
+    signal,
+    progress({ bytes = 0, memories = 0 }) {
+      progress.bytes = Math.min(bytesOfEnded + (current()?.bytes ?? 0), progress.bytes + bytes);
+      progress.memories += memories;
+      core.changed('imports');
+    },
+    ended(failure) {
+      const { path = '', bytes = 0 } = current() ?? {};
+      if (failure?.bug) core.log.bug(failure.bug);
+      if (failure) refuse(db, id, { path, reason: failure.reason });
+      progress.bytes = bytesOfEnded += bytes;
+      progress.files++;
+      if (progress.memories > saved.memories || performance.now() - saved.at > SAVE_EVERY_MS) {
+        db.unsynced(() => saveProgress(db, id, progress));
+        saved = { memories: progress.memories, at: performance.now() };
+      }
+      core.changed('imports');
+    },
+  };
+  await ('readAll' in importer ? importer.readAll(sources, run) : readEach(importer.read, sources, run));
+  // A file that was left half read will be read from its start.
+  progress.bytes = bytesOfEnded;
 }
 
 async function readEach(

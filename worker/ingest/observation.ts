@@ -118,14 +118,8 @@ function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[]): Call[] 
     for (const { id = 0, row } of paired[index]?.halves ?? [])
       if (row) row.jobId = jobId;
       else joinOtherHalf(db, id, turn.id, jobId);
-  const ids =
-    fresh.length > 0
-      ? insertMessages(
-          core,
-          turn,
-          fresh.map(({ arrived }) => arrived),
-        )
-      : [];
+  const rows = fresh.map(({ arrived }) => arrived);
+  const ids = rows.length > 0 ? insertMessages(core, turn, rows) : [];
   for (const [index, { half }] of fresh.entries()) {
     half.id = ids[index];
     if (!half.row?.jobId) core.log.debug('half a call is waiting for its other half', { id: half.id ?? 0 });

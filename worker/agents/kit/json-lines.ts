@@ -1,14 +1,14 @@
-import { takeInSlices } from '../../core/slices.ts';
-import { cleaningOf, isCurrent, type Step, StepWriter } from './steps.ts';
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type { Core } from '../../core/core.ts';
 import { readBytes, START_BYTES } from '../../core/files.ts';
+import { takeInSlices } from '../../core/slices.ts';
 import { redactSecrets } from '../../text/redact.ts';
 import type { History, Reading } from './agent.ts';
 import { isCompressed, isJsonLines, nameOf, plainSize } from './lines.ts';
 import { FINISHED_AFTER, type PassOptions, passOver, type Position, type Reached, type Transcript } from './pass.ts';
 import type { LineFormat } from './recorder.ts';
+import { cleaningOf, isCurrent, type Step, StepWriter } from './steps.ts';
 
 interface Cursor {
   /** Nothing before this byte is left to store. */

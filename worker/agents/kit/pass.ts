@@ -1,4 +1,3 @@
-import type { Cleaning, Step } from './steps.ts';
 import { basename } from 'node:path';
 import { Refusal } from '../../contract/rpc.ts';
 import { HOUR } from '../../core/clock.ts';
@@ -7,6 +6,7 @@ import { keyOf } from '../../text/text.ts';
 import { mayBePrivatePrompt, mayHideRecord, piecesOf } from './damaged-lines.ts';
 import { linesOf, MAX_LINE_BYTES, nameOf, type Line } from './lines.ts';
 import { Recorder, type Context, type LineFormat } from './recorder.ts';
+import type { Cleaning, Step } from './steps.ts';
 
 /** A conversation that has been silent for this long is over, and its last turn gets its summary. */
 export const FINISHED_AFTER = HOUR;

@@ -1,11 +1,11 @@
+import type { Core } from '../../core/core.ts';
+import type { Observation } from '../../ingest/observation.ts';
+import { isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
 import { abridged } from '../../text/abridge.ts';
 import { cleanText } from '../../text/clean.ts';
+import { stripTags } from '../../text/strip-tags.ts';
 import { CallCleaner } from './call-cleaner.ts';
 import type { Cleaning, Deed, Step } from './steps.ts';
-import type { Core } from '../../core/core.ts';
-import { type Observation } from '../../ingest/observation.ts';
-import { isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
-import { stripTags } from '../../text/strip-tags.ts';
 import { type Naming, Titles } from './titles.ts';
 
 /** What the lines so far say about the next one. It is stored with a file's offset, so it holds no captured text. */

@@ -1,7 +1,7 @@
-import type { Deed } from './steps.ts';
 import { type AgentTitle } from '../../conversations/titles.ts';
 import { stripTags } from '../../text/strip-tags.ts';
 import type { Context } from './recorder.ts';
+import type { Deed } from './steps.ts';
 
 export type Naming = Omit<AgentTitle, 'at'>;
 

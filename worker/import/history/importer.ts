@@ -1,22 +1,21 @@
-import { cleaningOf, isCurrent, StepWriter } from '../../agents/kit/steps.ts';
-import { isFollowed } from '../../agents/state.ts';
-import { HISTORY_SCRIPT } from '../../core/install.ts';
-import { takeInSlices } from '../../core/slices.ts';
-import { streamFrom } from '../../core/thread-stream.ts';
-import { type Failure, failureOf, type ManyRun, type SourceFile } from '../kit/importer.ts';
-import { agentOf, type Files, type Opened, type Read, readFiles } from './read-files.ts';
 import { existsSync } from 'node:fs';
 import { agentAskedFor, AGENTS, historyFolders } from '../../agents/agents.ts';
 import type { Agent } from '../../agents/kit/agent.ts';
 import { beganAt } from '../../agents/kit/json-lines.ts';
 import { isCompressed } from '../../agents/kit/lines.ts';
 import { profilesOf } from '../../agents/kit/profiles.ts';
+import { cleaningOf, isCurrent, StepWriter } from '../../agents/kit/steps.ts';
+import { isFollowed } from '../../agents/state.ts';
 import { findConversation } from '../../conversations/conversations.ts';
-import { Core } from '../../core/core.ts';
+import type { Core } from '../../core/core.ts';
+import { HISTORY_SCRIPT } from '../../core/install.ts';
+import { takeInSlices } from '../../core/slices.ts';
+import { streamFrom } from '../../core/thread-stream.ts';
 import { startFollowing } from '../../history/choosing.ts';
 import { learnPrivateTurns } from '../../history/cursors.ts';
 import { sourcesUnder } from '../../history/tree.ts';
-import type { Importer } from '../kit/importer.ts';
+import { type Failure, failureOf, type Importer, type ManyRun, type SourceFile } from '../kit/importer.ts';
+import { agentOf, type Files, type Opened, type Read, readFiles } from './read-files.ts';
 
 export const historyImporter = {
   format: 'transcript',

@@ -6,9 +6,9 @@ import { silenceOf } from '../../agents/kit/json-lines.ts';
 import { plainStart } from '../../agents/kit/lines.ts';
 import { passOver, type Reached } from '../../agents/kit/pass.ts';
 import type { Cleaning, Step } from '../../agents/kit/steps.ts';
+import { Refusal } from '../../contract/rpc.ts';
 import { START_BYTES } from '../../core/files.ts';
 import { failureOf, type Failure } from '../kit/importer.ts';
-import { Refusal } from '../../contract/rpc.ts';
 
 export interface Files {
   paths: string[];

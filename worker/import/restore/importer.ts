@@ -1,5 +1,5 @@
-import * as z from 'zod';
 import { createReadStream } from 'node:fs';
+import * as z from 'zod';
 import { parse, Refusal } from '../../contract/rpc.ts';
 import { decode, hasCode } from '../../core/files.ts';
 import { inSlices } from '../../core/slices.ts';
