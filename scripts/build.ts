@@ -20,16 +20,16 @@ const shared: BuildOptions = {
   logLevel: 'warning',
 };
 
-const entryPoints = {
-  cairn: 'scripts/cairn.ts',
-  cli: 'worker/cli/main.ts',
-  main: 'electron/main.ts',
-  thread: 'electron/thread.ts',
-  embedder: 'worker/search-engine/embedder.ts',
-  'history-thread': 'worker/import/history/history-thread.ts',
-  'large-hook': 'worker/http/large-hook.ts',
-  'large-note': 'worker/import/notes/large-note.ts',
-};
+/** Each group is bundled by itself. Code is split wherever two of a group share it, and each piece slows every start. */
+const PROGRAMS: Record<string, string>[] = [
+  { cairn: 'scripts/cairn.ts', cli: 'worker/cli/main.ts' },
+  { main: 'electron/main.ts' },
+  { thread: 'electron/thread.ts' },
+  { embedder: 'worker/search-engine/embedder.ts' },
+  { 'history-thread': 'worker/import/history/history-thread.ts' },
+  { 'large-hook': 'worker/http/large-hook.ts' },
+  { 'large-note': 'worker/import/notes/large-note.ts' },
+];
 
 const launcherApart: Plugin = {
   name: 'launcher apart',
@@ -48,16 +48,18 @@ const everydayOnly: Plugin = {
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...shared,
-    entryPoints,
-    format: 'esm',
-    splitting: true,
-    // Bundled CommonJS libraries call `require` for Node's own modules.
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-    },
-  }),
+  ...PROGRAMS.map((entryPoints) =>
+    build({
+      ...shared,
+      entryPoints,
+      format: 'esm',
+      splitting: true,
+      // Bundled CommonJS libraries call `require` for Node's own modules.
+      banner: {
+        js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+      },
+    }),
+  ),
   // A sandboxed preload script cannot be an ES module.
   build({ ...shared, entryPoints: ['electron/preload.ts'], format: 'cjs', outExtension: { '.js': '.cjs' } }),
   build({
