@@ -24,6 +24,17 @@ export function typedPrompts(db: Db, sessionId: string, limit: number, until = N
     .all(sessionId, until, limit);
 }
 
+/** What the agent said at the end of a conversation's turns, latest first. */
+export function latestReplies(db: Db, sessionId: string, limit: number): string[] {
+  return db.values<string>(
+    `SELECT body FROM turns CROSS JOIN pending_messages reply ON turn_id = turns.id AND kind = 'turn_end'
+     CROSS JOIN payloads ON message_id = reply.id WHERE turns.session_id = ? AND NOT taken_back
+     ORDER BY started_at DESC, turns.id DESC LIMIT ?`,
+    sessionId,
+    limit,
+  );
+}
+
 export function typedPromptById(db: Db, id: number): TypedPrompt | undefined {
   return db
     .sql<TypedPrompt>(

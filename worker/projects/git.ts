@@ -56,13 +56,14 @@ export function branchOf({ gitDir }: Checkout): string | null {
   return /^refs\/heads\/(.+)/.exec(targetOf(gitDir, 'HEAD'))?.[1] ?? null;
 }
 
-/** `main`, `master`, or the branch that origin's HEAD names. */
+/** `main`, `master`, and the branch that origin's HEAD names. */
+export function trunksOf(checkout: Checkout | undefined): string[] {
+  const named = checkout && targetOf(checkout.commonDir, 'refs/remotes/origin/HEAD');
+  return ['main', 'master', ...(named ? [named.replace('refs/remotes/origin/', '')] : [])];
+}
+
 export function isTrunk(checkout: Checkout | undefined, branch: string | null): boolean {
-  if (branch === 'main' || branch === 'master') return true;
-  return (
-    checkout !== undefined &&
-    targetOf(checkout.commonDir, 'refs/remotes/origin/HEAD') === `refs/remotes/origin/${branch}`
-  );
+  return trunksOf(checkout).includes(branch ?? '');
 }
 
 /** Whether the repository has this branch, or its reflog tells of having merged or left it. */

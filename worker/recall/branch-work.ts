@@ -1,20 +1,18 @@
 import { isScripted } from '../conversations/prompts.ts';
 import { LASTING } from '../memory/read.ts';
-import { redactSecrets } from '../text/redact.ts';
-import { describe, isTakenBack } from './describe.ts';
+import { branchIn } from './current-branch.ts';
+import { describer, isTakenBack } from './describe.ts';
 import type { MemoryKind } from '../contract/memory.ts';
 import { DAY } from '../core/clock.ts';
 import { Db } from '../db/db.ts';
 import { turnsOf } from '../memory/turn-fate.ts';
-import { cutFrom } from '../projects/branch-origin.ts';
-import { branchOf, findCheckout, isTrunk } from '../projects/git.ts';
 import { oneLine } from '../text/text.ts';
 import type { Proposal, Scene } from './items.ts';
 
 /** Work that is this much older than the project's latest is not where anyone stopped. */
 const RECENT = { branch: 30 * DAY, trunk: 3 * DAY };
 const LOOKED_AT = 60;
-const MOST = { found: 2, saved: 3 };
+const MOST = { found: 2, saved: 3, named: 2 };
 
 interface Row {
   id: number;
@@ -30,16 +28,6 @@ interface Row {
 const ROWS = `SELECT id, session_id AS sessionId, at, branch, kind, (SELECT count(*) FROM memory_files WHERE memory_id = id) AS changes,
     coalesce(sections ->> 'nextSteps', '') <> '' AS isOpen
   FROM memories`;
-
-/** The branch that a working tree is on, and whether other work than one task's shares it. */
-export function branchIn(root: string): { branch: string | null; shared: boolean; parent?: string } {
-  const checkout = findCheckout(root);
-  const name = checkout && branchOf(checkout);
-  const branch = name ? redactSecrets(name) : null;
-  if (!checkout || !branch || isTrunk(checkout, branch)) return { branch, shared: true };
-  const parent = cutFrom(checkout, branch);
-  return { branch, shared: false, parent: parent && !isTrunk(checkout, parent) ? parent : undefined };
-}
 
 /** Where work stopped on this branch, or else on the one that it was cut from, and what was settled there. */
 export function branchWork({ core, projectId, root }: Scene, given: number[]): Proposal[] {
@@ -68,13 +56,14 @@ export function branchWork({ core, projectId, root }: Scene, given: number[]): P
   const saved = savedLately(db, projectId, (latest[0]?.at ?? 0) - RECENT.branch)
     .filter((row) => branch === null || row.branch === null || row.branch === branch || row.branch === parent)
     .filter(({ id }) => !given.includes(id));
-  const stopped = stops(db, rows, { shared, onlyOpen });
+  const { last, largest } = stopOf(db, rows, { shared, onlyOpen });
+  const earlier = { ids: largest, label: shared ? 'Earlier in that conversation' : 'Earlier on that branch' };
   // A model tells what the last turn found in memories of their own.
-  const [lastTurn] = turnsOf(db, stopped[0]?.id ?? 0);
+  const [lastTurn] = turnsOf(db, last?.id ?? 0);
   const found = rows.filter(({ id, kind }) => kind === 'observation' && lastTurn && turnsOf(db, id)[0] === lastTurn);
   const why = 'The latest work on this branch';
   return [
-    ...stopped.map(({ id }, index) => ({ id, heading, why, line: index === 0 ? withNextSteps(db) : undefined })),
+    ...(last ? [{ id: last.id, heading, why, earlier, line: withNextSteps(db) }] : []),
     ...found.slice(0, MOST.found).map(({ id }) => ({ id, heading, why })),
     ...saved
       .slice(0, MOST.saved)
@@ -94,30 +83,38 @@ function savedLately(db: Db, projectId: number | undefined, since: number): { id
     .all(projectId ?? null, since);
 }
 
-/** The latest turns that changed something or left something open. A question in passing, or a script's run, is neither. */
-function stops(db: Db, rows: Row[], { shared, onlyOpen }: { shared: boolean; onlyOpen: boolean }): Row[] {
+/**
+ * The last turn that changed something or left something open, and the largest changes before it, which tend to say what
+ * the work is for. A question in passing, or a script's run, is no place to have stopped.
+ */
+function stopOf(
+  db: Db,
+  rows: Row[],
+  { shared, onlyOpen }: { shared: boolean; onlyOpen: boolean },
+): { last?: Row; largest: number[] } {
   const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
   const typed = (id: number): boolean => !isScripted(db, turnsOf(db, id)[0]);
   const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
   const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
   const last = worked[0] ?? turns.find(({ id }) => typed(id));
-  if (shared) return last && (!onlyOpen || (last.isOpen && isLast(last))) ? [last] : [];
-  // The largest change on a branch tends to say what the branch is for.
-  const [largest] = worked.toSorted((a, b) => b.changes - a.changes);
-  return [...new Set([last, largest])].filter((row) => row !== undefined);
+  if (!last || (onlyOpen && !(last.isOpen && isLast(last)))) return { largest: [] };
+  const before = worked
+    .filter((row) => row !== last && row.changes > 0 && (!shared || row.sessionId === last.sessionId))
+    .toSorted((a, b) => b.changes - a.changes);
+  return { last, largest: before.slice(0, MOST.named).map(({ id }) => id) };
 }
 
 /** Steps that a turn left open have been overtaken once its conversation went on. */
 function withNextSteps(db: Db): Proposal['line'] {
-  return (memory, length) => {
+  return (memory) => {
     const wentOn = db.value(
       "SELECT 1 FROM memories WHERE session_id = ? AND kind = 'summary' AND current AND at > ?",
       memory.sessionId,
       memory.at,
     );
     const steps = wentOn ? '' : (memory.sections?.nextSteps ?? '');
-    return (
-      describe(memory, length) + (steps && ` Left open: ${oneLine(steps.replaceAll('\n', ' · '), 120 + length / 3)}`)
-    );
+    const describe = describer(memory);
+    return (length) =>
+      describe(length) + (steps && ` Left open: ${oneLine(steps.replaceAll('\n', ' · '), 120 + length / 3)}`);
   };
 }

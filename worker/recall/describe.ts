@@ -7,14 +7,13 @@ import { Core } from '../core/core.ts';
 import { Db } from '../db/db.ts';
 import { turnsOf } from '../memory/turn-fate.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
-import { sentencesIn } from '../text/own-words.ts';
 import { listOf, oneLine } from '../text/text.ts';
-import { skipsCheck } from '../tool-calls/commands.ts';
+import { type About, excerpter } from './excerpt.ts';
 import { freshnessOf } from './freshness.ts';
 import { subjectOf } from './subject.ts';
 
 /** Characters of a memory's body: always, and as there is more room. */
-export const LENGTHS = { gist: 110, some: 350, detail: 700, full: 1500 };
+export const LENGTHS = { gist: 110, some: 350, detail: 700, more: 1000, full: 1500 };
 
 /** `#12 decision, 2026-01-31: Its title` */
 export function headline(memory: Memory): string {
@@ -23,69 +22,54 @@ export function headline(memory: Memory): string {
   return `#${id} ${what}, ${dayOf(at)}: ${quote ? `“${oneLine(quote, LENGTHS.detail)}”` : oneLine(title, 140)}`;
 }
 
-/** A memory on one line, with about `length` characters of its body. `about` decides which of its parts come first. */
-export function describe(memory: Memory, length: number, about?: string[]): string {
-  if (memory.quote) return headline(memory);
-  const body =
-    memory.kind === 'summary'
-      ? turnBody(memory, length, about)
-      : oneLine(bodyOf(memory, about), isRule(memory) ? LENGTHS.detail : length);
-  return [headline(memory), body].filter(Boolean).join(' — ');
+/** Words a memory on one line, with about `length` characters of its body. `about` decides which of its parts come first. */
+export function describer(memory: Memory, about?: About): (length: number) => string {
+  const opening = headline(memory);
+  if (memory.quote) return () => opening;
+  const body = memory.kind === 'summary' ? turnBody(memory, about) : writtenBody(memory, about);
+  return (length) => [opening, body(length)].filter(Boolean).join(' — ');
 }
 
 /** What a memory says beyond its title. */
-function bodyOf({ title, narrative, facts }: Memory, about?: string[]): string {
+function writtenBody(memory: Memory, about?: About): (length: number) => string {
+  const { title, narrative, facts } = memory;
   const [opening = ''] = /^.{1,200}?(?:[.!?。](?=\s|$)|$)/.exec(narrative) ?? [];
   const rest = restates(opening, title) ? narrative.slice(opening.length).trim() : narrative;
   const parts = [rest, ...facts.filter((fact) => !narrative.includes(fact))].filter(Boolean);
-  if (about) parts.sort((a, b) => overlap(terms(b), about) - overlap(terms(a), about));
-  return parts.join(' · ');
+  const asked = [...(about?.keys() ?? [])];
+  if (about) parts.sort((a, b) => overlap(terms(b), asked) - overlap(terms(a), asked));
+  return (length) => oneLine(parts.join(' · '), isRule(memory) ? LENGTHS.detail : length);
 }
 
 /** What a turn did and learned. In format 1, the local observer filled `learned` by guessing. */
-export function accountOf({ narrative, sections, author, edited }: Memory): string {
+export function accountOf({
+  narrative,
+  sections,
+  author,
+  edited,
+}: Pick<Memory, 'narrative' | 'sections' | 'author' | 'edited'>): string {
   return author === 'local' && !edited ? narrative : `${narrative}\n${sections?.learned ?? ''}`;
 }
 
-function turnBody(memory: Memory, length: number, about?: string[]): string {
+function turnBody(memory: Memory, about?: About): (length: number) => string {
   const { title, facts, files, sections } = memory;
   const request = sections?.request ?? '';
-  const account = accountOf(memory);
+  const asked = restates(request, title) ? '' : request;
+  const excerpt = excerpter(accountOf(memory), about);
   const commit = facts.findLast((fact) => fact.startsWith('Committed '));
-  return [
-    request && !restates(request, title) && `Asked: “${oneLine(request, Math.min(250, 100 + length / 6))}”`,
-    `${request ? 'The agent: ' : ''}${excerptOf(account, 130 + length / 2, about)}`,
-    files.length > 0 &&
-      `Changed ${listOf(
-        files.map((file) => posix.basename(file)),
-        3,
-      )}.`,
-    commit && `${commit.split(':', 1).join()}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
-/** Whole sentences where it can: the first, then those that share most with `about`, in their own order. */
-export function excerptOf(text: string, length: number, about: string[] = []): string {
-  // A number in a list ends no sentence.
-  const sentences = sentencesIn(text.replace(/^(?:- |\d+\. )/gm, '')).filter((sentence) => !skipsCheck(sentence.text));
-  const isAbout = new Set(sentences.filter((one) => terms(one.text).filter((term) => about.includes(term)).length > 1));
-  const [opening, ...rest] = sentences;
-  const kept = new Set([opening]);
-  let left = length - (opening?.text.length ?? 0);
-  for (const sentence of rest.sort((a, b) => Number(isAbout.has(b)) - Number(isAbout.has(a)))) {
-    if ((left -= sentence.text.length + 2) < 0) break;
-    kept.add(sentence);
-  }
-  // A lead-in means nothing without what it leads to.
-  for (const [index, sentence] of [...sentences.entries()].reverse())
-    if (index > 0 && sentence.text.endsWith(':') && !kept.has(sentences[index + 1])) kept.delete(sentence);
-  const pieces = sentences.flatMap((sentence, index) => {
-    if (!kept.has(sentence)) return kept.has(sentences[index - 1]) ? '…' : [];
-    return /[.!?:。！？：]$/.test(sentence.text) ? sentence.text : `${sentence.text};`;
-  });
-  return oneLine(pieces.join(' '), length + 20).replace(/;$/, '.');
+  return (length) =>
+    [
+      asked && `Asked: “${oneLine(asked, Math.min(200, 100 + length / 6))}”`,
+      `${request ? 'The agent said: ' : ''}${excerpt(130 + length * 0.7)}`,
+      files.length > 0 &&
+        `Changed ${listOf(
+          files.map((file) => posix.basename(file)),
+          3,
+        )}.`,
+      commit && `${commit.split(':', 1).join()}.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
 }
 
 function restates(text: string, title: string): boolean {

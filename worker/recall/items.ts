@@ -1,16 +1,17 @@
 import type { Memory } from '../contract/memory.ts';
-import { isGuess, isRule } from '../contract/standing.ts';
+import { isRule } from '../contract/standing.ts';
 import { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
-import { isWithheld } from '../privacy/gate.ts';
-import { knows, livedThrough } from '../receipts/given.ts';
+import { knows } from '../receipts/given.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
-import { describe, isTakenBack, labelsOf, LENGTHS } from './describe.ts';
-import { laterWords } from './last-word.ts';
+import { type Earlier, earlierTurns, saidAfter, workAfter } from './asides.ts';
+import { describer, labelsOf, LENGTHS } from './describe.ts';
+import type { About } from './excerpt.ts';
+import { mayBeGiven } from './may-be-given.ts';
 import type { Recipient } from './recipient.ts';
 import type { Item } from './render.ts';
-import { isOvertakenAnswer, sequelLabel, sequelsOf } from './sequels.ts';
+import { isOvertakenAnswer } from './sequels.ts';
 
 /** What recall reads from, and for whom. */
 export interface Scene {
@@ -27,9 +28,10 @@ export interface Scene {
 export interface Proposal extends Pick<Item, 'heading' | 'why' | 'key' | 'standing'> {
   id: number;
   /** Terms that decide which of its parts come first. */
-  about?: string[];
-  /** Says something else of it than `describe` does. */
-  line?: (memory: Memory, length: number) => string;
+  about?: About;
+  earlier?: Earlier;
+  /** Says something else of it than `describer` does. */
+  line?: (memory: Memory) => (length: number) => string;
 }
 
 interface Worded {
@@ -42,41 +44,40 @@ interface Worded {
  * earlier one and, unless `again`, what the recipient knows.
  */
 export function* memoryItems(scene: Scene, proposals: Iterable<Proposal>, { again = false } = {}): Generator<Item> {
-  const { core, search, root, recipient } = scene;
+  const { core, recipient } = scene;
   const { db } = core;
   const seen = new Map<number, Worded>();
-  for (const { id, about, line, ...proposal } of proposals) {
+  for (const proposal of proposals) {
+    const { id } = proposal;
     const memory = seen.has(id) ? undefined : getMemory(db, id);
     if (!memory || !mayBeGiven(core, memory)) continue;
-    const rule = isRule(memory);
     const worded = { memory, words: terms(`${memory.title} ${memory.preview}`) };
-    const reworded = !memory.pinned && !rule && [...seen.values()].some((earlier) => isRewording(worded, earlier));
+    const reworded =
+      !memory.pinned && !isRule(memory) && [...seen.values()].some((earlier) => isRewording(worded, earlier));
     seen.set(id, worded);
     if (reworded || (!again && recipient && knows(db, recipient, memory))) continue;
-    const sequels = sequelsOf(db, memory);
-    if (isOvertakenAnswer(memory, sequels)) continue;
-    const later = laterWords(core, search, memory, (prompt) =>
-      Boolean(recipient && livedThrough(db, recipient, prompt)),
-    );
-    const after = labelsOf(core, memory, { root, agent: recipient?.agent }) + later.text + sequelLabel(sequels);
-    const lineOf = (length: number): string => (line ? line(memory, length) : describe(memory, length, about)) + after;
-    yield {
-      ...proposal,
-      ...(rule && { rule, heading: RULES }),
-      memoryId: id,
-      mentions: sequels.map((sequel) => sequel.id),
-      messageIds: later.messageIds,
-      text: lineOf(LENGTHS.gist),
-      longer: [LENGTHS.some, LENGTHS.detail, LENGTHS.full].map(lineOf),
-    };
+    if (!isOvertakenAnswer(db, memory)) yield itemOf(scene, memory, proposal);
   }
 }
 
-export const RULES = "The user's standing rules, in their own words. Follow them";
-
-export function mayBeGiven(core: Core, memory: Memory): boolean {
-  return memory.current && !isGuess(memory) && !isWithheld(core, memory) && !isTakenBack(core.db, memory);
+function itemOf(scene: Scene, memory: Memory, { id, about, line, earlier, ...proposal }: Proposal): Item {
+  const { core, root, recipient } = scene;
+  const asides = [saidAfter(scene, memory), workAfter(scene, memory), ...earlierTurns(scene, earlier)];
+  const after = labelsOf(core, memory, { root, agent: recipient?.agent }) + asides.map(({ text }) => text).join('');
+  const own = line?.(memory) ?? describer(memory, about);
+  const lineOf = (length: number): string => own(length) + after;
+  return {
+    ...proposal,
+    ...(isRule(memory) && { rule: true, heading: RULES }),
+    memoryId: id,
+    mentions: asides.flatMap(({ memoryIds = [] }) => memoryIds),
+    messageIds: asides.flatMap(({ messageIds = [] }) => messageIds),
+    text: lineOf(LENGTHS.gist),
+    longer: [LENGTHS.some, LENGTHS.detail, LENGTHS.more, LENGTHS.full].map(lineOf),
+  };
 }
+
+export const RULES = "The user's standing rules, in their own words. Follow them";
 
 /**
  * Two decisions may differ in one word, so they must be all but equal. Accounts of work vary more, and two fixes of one

@@ -83,7 +83,7 @@ test('an answer that was acted on is left out, and a change that was reworked sa
   });
   const told = await prompt('The invoice export is empty', { session_id: 's2' });
   expect(told).not.toContain('because of the locale');
-  expect(told).toMatch(/Forced the locale.*Outdated in part.*fixed the timezone/);
+  expect(told).toMatch(/Forced the locale.*May no longer hold.*fixed the timezone/);
 });
 
 test.for(['the reply before it', 'the same line'])(
@@ -131,4 +131,21 @@ test('Codex says how many turns it rolled back, and reading that again takes no 
   );
   for (let read = 0; read < 2; read++) await importTranscript(core, path);
   expect(core.db.values('SELECT taken_back > 0 FROM turns ORDER BY id')).toEqual([0, 1, 1, 0]);
+});
+
+test('a turn that is only named beside another does not come without the later words either', async () => {
+  const { work, start, prompt } = await testRecall();
+  await work(
+    { prompt: 'Add a price lookup', calls: [{ edit: 'cache.ts' }], reply: 'Added a lookup of prices.' },
+    { session_id: 's0' },
+  );
+  await work(CHOICE);
+  await work({ prompt: 'And the docs', calls: [{ edit: 'docs.md' }], reply: 'Wrote the page.' });
+  await work({ prompt: 'Get rid of Redis', reply: 'Understood.' }, { session_id: 's2' });
+  expect(await start({ session_id: 'a' })).toMatch(
+    /Wrote the page.*Earlier in that conversation: #2 .*Redis.*“Get rid of Redis”/,
+  );
+  expect(await prompt('How does the price lookup work?', { session_id: 'b' })).toMatch(
+    /lookup of prices.*May no longer hold.*such as #2\]/,
+  );
 });

@@ -26,6 +26,7 @@ const RARE = { word: { count: 4, share: 0.01 }, name: { count: 12, share: 0.03 }
 /** A subject of so few terms is one plain statement. */
 const PLAIN = 5;
 const MOST_TERMS = 16;
+const LISTED_FILES = / \([^()]*\.\w[^()]*\)$|^Changed \S+\.\w.*/;
 /** How many of the prompts that name the subject are read. */
 const READ = 6;
 
@@ -44,6 +45,7 @@ export function laterWords(
   );
   const chosen = naming
     .sort((a, b) => b.weight - a.weight)
+    .filter(({ words }, index, all) => all.findIndex((other) => other.words === words) === index)
     .slice(0, 2)
     .sort((a, b) => a.prompt.at - b.prompt.at);
   const before = turnId !== undefined && isFollowUp(memory) ? promptBefore(core.db, turnId) : undefined;
@@ -59,6 +61,17 @@ export function laterWords(
     text: parts.map((part) => (part ? ` [${part}]` : '')).join(''),
     messageIds: [...(before ? [before] : []), ...next, ...chosen.map(({ prompt }) => prompt)].map(({ id }) => id),
   };
+}
+
+/** Whether the user has since said anything of a memory's subject. */
+export function wasNamedLater(
+  core: Core,
+  search: Search,
+  memory: Memory,
+  isKnown: (prompt: TypedPrompt) => boolean,
+): boolean {
+  const [turnId] = turnsOf(core.db, memory.id);
+  return namingPrompts(core, search, memory).some(({ prompt }) => prompt.turnId !== turnId && !isKnown(prompt));
 }
 
 /** "Yes, do that" says what was asked only together with the request before it. */
@@ -83,7 +96,8 @@ interface Naming {
 /** Latest first, those with a name before the others. */
 function namingPrompts(core: Core, search: Search, memory: Memory): Naming[] {
   const { title, quote, sections, concepts, projectId, at } = memory;
-  const said = [quote ?? title, head(sections?.request ?? '', 200), ...concepts].join('. ');
+  // A turn's title may list its files, which later prompts name for any number of reasons.
+  const said = [quote ?? title.replace(LISTED_FILES, ''), head(sections?.request ?? '', 200), ...concepts].join('. ');
   const names = namesIn(said).slice(0, MOST_TERMS / 2);
   const subject = subjectOf(said);
   const wanted = [...new Set([...names, ...subject])].slice(0, MOST_TERMS);

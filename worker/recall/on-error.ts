@@ -9,6 +9,7 @@ import { partsOf } from '../tool-calls/commands.ts';
 import { errorLines, errorOf, hasErrorWord, signatureOf, withoutIncidentals } from '../tool-calls/errors.ts';
 import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { headline } from './describe.ts';
+import { aboutAll } from './excerpt.ts';
 import { first, memoryItems, type Proposal, type Scene } from './items.ts';
 import type { Item } from './render.ts';
 
@@ -47,7 +48,7 @@ function namingIt(memories: Memory[], error: string[]): Proposal[] {
     .filter((memory) => memory.kind !== 'summary' && !isGuess(memory))
     .filter(({ title, narrative, facts }) => names([title, narrative, ...facts].join('\n'), error))
     .sort((a, b) => isFix(b) - isFix(a))
-    .map(({ id }) => ({ id, heading: HEADING, why: 'Names the error that a command gave', about: error }));
+    .map(({ id }) => ({ id, heading: HEADING, why: 'Names the error that a command gave', about: aboutAll(error) }));
 }
 
 /** The turns in which a command gave this error and later passed, latest first. */
@@ -64,7 +65,7 @@ function mends(memories: Memory[], error: string[]): Proposal[] {
     id: memory.id,
     heading: HEADING,
     why: 'The same command gave this error, and then passed',
-    line: () => `${headline(memory)} — ${fact}`,
+    line: () => () => `${headline(memory)} — ${fact}`,
   }));
 }
 

@@ -4,7 +4,6 @@ import { DAY, MINUTE } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
 import { pathFrom } from '../projects/paths.ts';
-import { terms } from '../search-engine/terms.ts';
 import { head, keyOf, oneLine } from '../text/text.ts';
 import type { Db } from '../db/db.ts';
 import { projectPath } from '../projects/projects.ts';
@@ -106,10 +105,10 @@ function turnsAbout(
         .map(({ text }) => head(text, 600))
         .join(' '),
   );
-  return relevantTurns(scene, recipient.projectId, asking, path)
-    .filter(({ isSure, memory }) => isSure && scene.core.clock.now() - memory.at < LATELY && stillHolds(memory))
-    .slice(0, 1)
-    .map(({ memory, why }) => ({ id: memory.id, why, about: terms(asking.words) }));
+  for (const { isSure, memory, why, about } of relevantTurns(scene, recipient.projectId, asking, path))
+    if (isSure && scene.core.clock.now() - memory.at < LATELY && stillHolds(memory))
+      return [{ id: memory.id, why, about }];
+  return [];
 }
 
 export function noteEdit({ db, clock }: Core, recipient: Recipient, named: string): void {

@@ -20,7 +20,7 @@ export function recordInjection(core: Core, recipient: Recipient, moment: Moment
   if (context.offRecord) return;
   const quoted = items.flatMap(({ memoryId, mentions = [], messageIds = [], why }) => [
     ...(memoryId ? [{ memoryId, why }] : []),
-    ...mentions.map((id) => ({ memoryId: id, why: 'Named as later work' })),
+    ...mentions.map((id) => ({ memoryId: id, why: 'Named beside another turn' })),
     ...messageIds.map((messageId) => ({ messageId, why })),
   ]);
   insertReceipt(core, { sessionId: context.sessionId, moment, at: core.clock.now(), text, items: quoted });

@@ -1,22 +1,27 @@
+import type { Memory } from '../contract/memory.ts';
+import { currentInLine, getMemory } from '../memory/read.ts';
 import { terms } from '../search-engine/terms.ts';
 import type { Match } from '../search/match.ts';
-import type { Scene } from './items.ts';
-import { type Asking, candidatesOf, type Relevant } from './relevance.ts';
+import { type Scene } from './items.ts';
+import { mayBeGiven } from './may-be-given.ts';
+import { type Asking, type Relevant } from './relevance.ts';
 
 // Which of the memories that someone wrote on purpose bear on a prompt. Each is short and about one thing.
 
 /** The closeness that the best match needs if its words are not enough, and how far another may trail it. */
 const CLOSE = { bar: 0.55, trailing: 0.12 };
 
+interface Candidate {
+  match: Match;
+  memory: Memory;
+  /** Of what matched, which may be a memory that this one replaced. */
+  title: string;
+}
+
 /** Best first. */
 export function relevantMemories(scene: Scene, projectId: number, asking: Asking): Relevant[] {
   const asked = terms(asking.words);
-  const candidates = candidatesOf(scene, asking, {
-    projectId,
-    kinds: ['observation', 'note'],
-    retired: true,
-    limit: 10,
-  });
+  const candidates = candidatesOf(scene, projectId, asking);
   const best = Math.max(0, ...candidates.map(({ match }) => closeness(match) ?? 0));
   const relevant = candidates.flatMap(({ match, memory, title }) => {
     const close = closeness(match) ?? best;
@@ -28,7 +33,18 @@ export function relevantMemories(scene: Scene, projectId: number, asking: Asking
   });
   return relevant
     .filter(({ match }) => match.score >= (relevant[0]?.match.score ?? 0) / 2)
-    .map(({ memory, why }) => ({ memory, why, isSure: true }));
+    .map(({ memory, match, why }) => ({ memory, about: match.gains, why, isSure: true }));
+}
+
+function candidatesOf({ core, search }: Scene, projectId: number, { words, meaning }: Asking): Candidate[] {
+  if (!words) return [];
+  return search
+    .match(words, { projectId, kinds: ['observation', 'note'], retired: true, limit: 10, meaning })
+    .flatMap((match) => {
+      const matched = getMemory(core.db, match.id);
+      const memory = matched?.current ? matched : getMemory(core.db, currentInLine(core.db, match.id) ?? 0);
+      return matched && memory && mayBeGiven(core, memory) ? { match, memory, title: matched.title } : [];
+    });
 }
 
 /**

@@ -13,9 +13,25 @@ const SHOP_TALK = new Set(
 const NAME =
   /`[^`\n]{2,60}`|[\w./-]*(?:[a-z][A-Z]|[a-z]_[a-z]|\w\.[a-z]{1,4}\b|[A-Z]{2,}-\d)[\w-]*|#\d{2,}|(?<=[\p{Ll},] )\p{Lu}[\p{L}\d]{2,}|(?<=[^\p{sc=Latin}\P{L}] ?)[A-Za-z]{3,}|[A-Za-z]{3,}(?= ?[^\p{sc=Latin}\P{L}])/gu;
 
+const NAME_USES = 3;
+
 /** The terms that say what a text is about. */
 export function subjectOf(text: string): string[] {
   return terms(text).filter((term) => !SHOP_TALK.has(term));
+}
+
+/** The terms of its subject that a text uses most. An identifier counts for more than a word. */
+export function mainTermsOf(text: string, most: number): string[] {
+  const uses = new Map<string, number>();
+  for (const { parts, wholes } of spellings(text).map(wordOf)) {
+    for (const part of parts) uses.set(part, (uses.get(part) ?? 0) + 1);
+    for (const whole of wholes.slice(-1)) uses.set(whole, (uses.get(whole) ?? 0) + NAME_USES);
+  }
+  return [...uses]
+    .filter(([term]) => term.length > 1 && !SHOP_TALK.has(term))
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, most)
+    .map(([term]) => term);
 }
 
 /** The names in a text, each as the one term that stands for all of it. */

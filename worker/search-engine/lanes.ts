@@ -43,7 +43,7 @@ export class Lanes {
     });
     const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);
     this.terms = counted.map(({ term, ids, weight: byRarity }) => {
-      const weight = term.hint ? Math.min(byRarity, subject * HINT_SHARE) : byRarity;
+      const weight = term.hint ? Math.min(byRarity, subject * HINT_SHARE) : byRarity * (term.share ?? 1);
       addTo(tally, ids, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
       return { ...term, weight };
     });

@@ -17,6 +17,8 @@ export interface Term {
   partOf?: string;
   /** It tells what sort of answer is wanted, and weighs little beside the subject however rare it is. */
   hint?: boolean;
+  /** The share of its rarity that it weighs. */
+  share?: number;
 }
 
 interface Phrase {

@@ -19,6 +19,8 @@ export interface Hit {
   row: Row;
   /** How often it has each term of the query. */
   counts: number[];
+  /** What each term adds to its BM25. */
+  gains?: number[];
   score: number;
 }
 
@@ -60,20 +62,21 @@ export function scoreRows(rows: Row[], terms: WeightedTerm[]): Hit[] {
     const damping = 1 - B + (B * lengthOf(row)) / usualLength;
     const places = needles.map((forms) => placesOf(row.terms, forms));
     let score = 0;
+    const gains: number[] = [];
     const counts = terms.map((term, index) => {
       const here = places[index] ?? [];
       const count =
         here.length + Number((here[0] ?? Infinity) < titleEnd) ||
         Number(term.partOf !== undefined && row.terms.includes(` ${term.partOf} `)) ||
         (hasForeignForm(row, term) ? INFLECTED : 0);
-      score += term.weight * saturated(count / damping);
+      score += gains[index] = term.weight * saturated(count / damping);
       if (areNear(places[index - 1] ?? [], here)) {
         score += NEAR_WEIGHT * Math.min(term.weight, terms[index - 1]?.weight ?? 0);
       }
       return count;
     });
     const complete = terms.every(({ whole }, index) => whole || counts[index]);
-    return { row, counts, score: (score / full) * (complete ? COMPLETE_GAIN : 1) };
+    return { row, counts, gains, score: (score / full) * (complete ? COMPLETE_GAIN : 1) };
   });
 }
 

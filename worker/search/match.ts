@@ -26,8 +26,9 @@ export interface Match {
   coverage: number;
   /** Those terms, as `terms` gives them. */
   matched: string[];
-  /** The rarity of each of them, as a share of that of a term which one row has: 0 to 1. */
-  rarities: number[];
+  /** What each term that it has says for it, whole identifiers and `beside` too. One use of a very rare term is 1,
+   * and of one half as rare a quarter. */
+  gains: Map<string, number>;
   /** The cosine of the row and the text, if both have a vector. */
   similarity?: number;
 }
@@ -41,21 +42,29 @@ export interface MatchOptions {
   /** Only rows about this file. */
   file?: string;
   meaning?: Meaning;
+  /** Terms of the text's surroundings. They help in ranking, and are no part of `coverage` or `matched`. */
+  beside?: string[];
 }
 
 /** Only so many terms are looked up, and these are at the ends of a text. */
 const MAX_TEXT = 4000;
+const BESIDE_SHARE = 0.6;
+/** Among fewer rows, no term is known to be very rare. */
+const ENOUGH_ROWS = 1000;
 
 /** The rows of a project that share most with a text. It is quick enough for a hook, and quotes mean nothing in it. */
 export function match(
   core: Core,
   postings: Postings,
   text: string,
-  { projectId, kinds, limit, retired, file, meaning }: MatchOptions,
+  { projectId, kinds, limit, retired, file, meaning, beside = [] }: MatchOptions,
 ): Match[] {
   const { db } = core;
   indexNewest(db, { evidence: EVIDENCE_KINDS.some((kind) => kinds.includes(kind)) });
   const query = { ...parseQuery(trim(text, MAX_TEXT)), phrases: [] };
+  for (const term of beside)
+    if (!query.terms.some((own) => own.text === term))
+      query.terms.push({ text: term, forms: [term], whole: true, share: BESIDE_SHARE });
   const filter = filterOf(core, { projectId, kinds, file });
   if (retired) filter.facets?.[0]?.push(RETIRED);
   const { hits, terms } = rank(db, postings, {
@@ -65,7 +74,7 @@ export function match(
     meaning,
   });
   const wanted = totalWeight(terms.filter(({ whole }) => !whole)) || 1;
-  const rarest = rarity(1, postings.having([scopeToken(projectId)]).ids.length);
+  const rarest = rarity(1, Math.max(ENOUGH_ROWS, postings.having([scopeToken(projectId)]).ids.length));
   const cosines =
     meaning &&
     similarities(
@@ -80,13 +89,17 @@ export function match(
         !(key < 0 ? isMessageWithheld(core, { id: -key, sessionId }) : isKeptOut(core, { sessionId })),
     )
     .filter(({ row }) => !isWaiting(db, row.key) || entriesOf(db, [row.key]).size > 0)
-    .flatMap(({ row, score, counts }) => {
+    .flatMap(({ row, score, counts, gains }) => {
       const matched = terms.filter(({ whole }, index) => !whole && counts[index]);
       const found = {
         id: Math.abs(row.key),
         score,
         coverage: totalWeight(matched) / wanted,
-        rarities: matched.map(({ weight }) => Math.min(1, weight / rarest)),
+        gains: new Map(
+          terms.flatMap(({ text: term, weight, share = 1 }, index) =>
+            counts[index] ? [[term, ((gains?.[index] ?? 0) * weight) / (share * rarest) ** 2]] : [],
+          ),
+        ),
         similarity: cosines?.get(row.id),
       };
       return kinds

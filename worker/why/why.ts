@@ -9,10 +9,11 @@ import { briefsWhere, getMemory, sourcesOf } from '../memory/read.ts';
 import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
 import { isVague } from '../observer/local/request.ts';
 import { locate } from '../projects/projects.ts';
-import { accountOf, excerptOf, isTakenBack } from '../recall/describe.ts';
+import { accountOf, isTakenBack } from '../recall/describe.ts';
+import { aboutAll, excerpter } from '../recall/excerpt.ts';
 import { freshnessOf } from '../recall/freshness.ts';
-import { mayBeGiven } from '../recall/items.ts';
 import { laterWords } from '../recall/last-word.ts';
+import { mayBeGiven } from '../recall/may-be-given.ts';
 import { sequelsOf } from '../recall/sequels.ts';
 import { terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
@@ -57,8 +58,8 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     const alone = { ...memory, sections: memory.sections && { ...memory.sections, request: undefined } };
     const later = laterWords(core, search, alone, ({ turnId }) => memory.kind === 'summary' && listed.has(turnId));
     const sequels = sequelsOf(db, memory)
-      .filter((sequel) => turns.memories.some(({ id }) => id === sequel.id))
-      .map(({ id }) => `#${id}`);
+      .filter((sequel) => turns.memories.some(({ id }) => id === sequel))
+      .map((id) => `#${id}`);
     return [
       unmergedBranch && '[Its branch is not merged here]',
       sequels.length > 0 && `[Reworked later in that conversation, in ${sequels.join(' and ')}]`,
@@ -93,7 +94,7 @@ function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remar
     conversation: sourcesOf(db, id)[0]?.title ?? '',
     request,
     leadUp: request && isVague(request) ? leadUpTo(db, memory) : null,
-    reason: excerptOf(accountOf(memory), LENGTH.reason, terms(posix.basename(path))),
+    reason: excerpter(accountOf(memory), aboutAll(terms(posix.basename(path))))(LENGTH.reason),
     commits: commitsIn(memory),
   };
 }
@@ -116,6 +117,6 @@ function leadUpTo(db: Db, { id, sessionId, at }: Memory): FileChange['leadUp'] {
   const [previous] = before;
   const request = before.map((memory) => requestOf(db, memory)).find((text) => !isVague(text));
   return previous && request
-    ? { memoryId: previous.id, request, answer: excerptOf(accountOf(previous), LENGTH.answer) }
+    ? { memoryId: previous.id, request, answer: excerpter(accountOf(previous))(LENGTH.answer) }
     : null;
 }

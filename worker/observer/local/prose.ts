@@ -11,6 +11,7 @@ const MAX_LINE = 1200;
 /** A long text says what it is about at its start, and what is left to do at its end. */
 const KEPT_LINES = { first: 50, last: 12 };
 const TITLE_LENGTH = 110;
+const SHORT_BLOCK = { lines: 8, characters: 280 };
 
 const FENCE = /^\s*(?:```|~~~)(?!.*```)/;
 const MARKER = /^(?:(#{1,6} +)(?:\d+\. )?|(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ x]\] )?|[✅✓✔]\s*)/;
@@ -49,7 +50,17 @@ function proseLines(markdown: string, skip?: RegExp): string[] {
     const last = lines.at(-1) ?? '';
     if (FENCE.test(line)) {
       // A short block after a colon ends that sentence.
-      if (code?.[0] && code.length <= 2 && /:\**$/.test(last)) lines[lines.length - 1] = `${last} ${quoted(code[0])}.`;
+      const block = code
+        ?.slice(0, SHORT_BLOCK.lines + 1)
+        .join(' ')
+        .trim();
+      if (
+        block &&
+        block.length <= SHORT_BLOCK.characters &&
+        (code?.length ?? 0) <= SHORT_BLOCK.lines &&
+        /:\**$/.test(last)
+      )
+        lines[lines.length - 1] = `${last} ${quoted(block, SHORT_BLOCK.characters)}.`;
       code = code ? undefined : [];
     } else if (code) code.push(line);
     else if (line && !/^(?:[|>]|[-=_*]{3,}$)/.test(line) && !skip?.test(raw)) {

@@ -4,7 +4,7 @@ import { capitalized, statementsOf } from './prose.ts';
 
 /** Lines of code, logs and diffs. */
 const PASTED =
-  /^(?: {4}(?! *[-*] )|\t|[+-](?! \S)|[+-] {2}|@@|\s*(?:\/\/|\/\*|[<{}$[]|at \S+ \(|File "|E {2}|\d+ +\||(?:error|warning)[[:]|\w+(?:Error|Exception):|\S+:\d+[:\s]|def |import |const |\d{4}-\d\d-\d\d))|[{};]\s*$/;
+  /^(?: {4}(?! *[-*] )|\t|[+-](?! \S)|[+-] {2}|@@|={3}|[❯⏺⎿✓✗⨯]|\s*(?:\/\/|\/\*|[<{}$[]|at \S+ \(|File "|E {2}|\d+ +\||(?:error|warning)[[:]|\w+(?:Error|Exception):|\S+:\d+[:\s]|def |import |const |\d{4}-\d\d-\d\d))|[{};]\s*$/;
 /** From such a line on, the rest is pasted. */
 const PASTE_STARTS = /\n(?:diff --git |Traceback \(|[_=]{8})/;
 const EDITOR_CONTEXT_ENDS = /^## My request for \w+:/m;

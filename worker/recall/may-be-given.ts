@@ -1,0 +1,9 @@
+import type { Memory } from '../contract/memory.ts';
+import { isGuess } from '../contract/standing.ts';
+import type { Core } from '../core/core.ts';
+import { isWithheld } from '../privacy/gate.ts';
+import { isTakenBack } from './describe.ts';
+
+export function mayBeGiven(core: Core, memory: Memory): boolean {
+  return memory.current && !isGuess(memory) && !isWithheld(core, memory) && !isTakenBack(core.db, memory);
+}
