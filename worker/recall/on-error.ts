@@ -76,6 +76,14 @@ function drawnFromIt(
   text: string,
   error: string[],
 ): Proposal[] {
+  // A search of calls must first index those that wait, which is wasted where none can have led to a fix.
+  if (
+    !db.value(
+      "SELECT 1 FROM memories INDEXED BY memories_by_type WHERE project_id = ? AND type IN ('bugfix', 'gotcha')",
+      projectId,
+    )
+  )
+    return [];
   return search.match(text, { projectId, kinds: ['call'], limit: 12 }).flatMap(({ id: messageId, coverage }) => {
     if (coverage < SAME) return [];
     const fixes = db.values<number>(
