@@ -38,7 +38,7 @@ export default async function events(size: Size): Promise<Figure[]> {
         `Synced 2 KB events, ${EVENTS[size].toLocaleString('en')} on 16 connections`,
         2 / (1 / first + 1 / second),
         'a second',
-        6000,
+        Math.round(floor / 4),
         floor,
       ),
       ...idle,
