@@ -91,9 +91,7 @@ function rowsOf(
     {
       key: `conversation ${sessionId}`,
       height: 38,
-      render: () => (
-        <ConversationRow sessionId={sessionId} title={group[0]?.conversation} known={known.get(sessionId)} tab={tab} />
-      ),
+      render: () => <ConversationRow jobs={group} sessionId={sessionId} known={known.get(sessionId)} tab={tab} />,
     },
     ...group.flatMap((job): Row[] => [
       { key: `job ${job.id}`, height: 30, render: () => <JobRow job={job} /> },

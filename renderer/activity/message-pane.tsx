@@ -49,7 +49,7 @@ export function MessagePane({ id, close }: { id: number; close?: () => void }): 
 }
 
 function Detail({ message }: { message: MessageDetail }): ReactNode {
-  const { status, observer, failedReason, rawReply, memories, jobId, kind } = message;
+  const { status, observer, failedReason, rawReply, jobId, kind } = message;
   return (
     <Scroller label="Message">
       <div className="stack">
@@ -74,6 +74,15 @@ function Detail({ message }: { message: MessageDetail }): ReactNode {
           <Verbatim text={rawReply || '(empty)'} />
         </Section>
       )}
+      {kind !== 'unreadable' && <Result message={message} />}
+    </Scroller>
+  );
+}
+
+function Result({ message }: { message: MessageDetail }): ReactNode {
+  const { status, memories } = message;
+  return (
+    <>
       <Section title="What it became">
         {memories.length > 0 ? (
           <MemoryLinks memories={memories} />
@@ -82,6 +91,6 @@ function Detail({ message }: { message: MessageDetail }): ReactNode {
         )}
       </Section>
       <EvidenceBody evidence={message} />
-    </Scroller>
+    </>
   );
 }

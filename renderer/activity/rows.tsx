@@ -49,19 +49,20 @@ export function nameOf({ kind, tool }: Message): string {
 
 export function ConversationRow(props: {
   sessionId: string;
-  title: string | undefined;
+  /** Those of its jobs that are listed. */
+  jobs: Job[];
   /** Absent for a conversation far down the list. */
   known: Conversation | undefined;
   tab: Tab;
 }): ReactNode {
-  const { sessionId, title, known, tab } = props;
+  const { sessionId, jobs, known, tab } = props;
   const status = tab === 'all' ? known?.messages.pending && 'pending' : tab;
   return (
     <div className="conversation-row">
       <button type="button" className="inline" onClick={() => openConversation(sessionId)}>
-        <Line text={titleOf(title)} />
+        <Line text={titleOf(jobs[0]?.conversation)} />
       </button>
-      <Line className="aside muted small" text={known?.project ?? ''} />
+      <Line className="aside muted small" text={jobs[0]?.project ?? ''} />
       <span className="grow" />
       {Object.entries(known?.messages ?? {}).map(
         ([name, value]) =>
@@ -71,7 +72,15 @@ export function ConversationRow(props: {
             </span>
           ),
       )}
-      {status ? <JobActions status={status} jobs={{ sessionId }} scope="these" look="quiet" /> : null}
+      {status ? (
+        <JobActions
+          status={status}
+          jobs={{ sessionId }}
+          retryable={jobs.some(({ kind }) => kind !== 'unreadable')}
+          scope="these"
+          look="quiet"
+        />
+      ) : null}
     </div>
   );
 }
@@ -101,13 +110,15 @@ export function JobRow({ job }: { job: Job }): ReactNode {
   );
 }
 
-export function MessageLine({ message }: { message: Message }): ReactNode {
+/** `timed` is false where the rows above have given the day. */
+export function MessageLine({ message, timed = true }: { message: Message; timed?: boolean }): ReactNode {
+  const { kind, label } = message;
   return (
     <>
       <Line className="message-name" text={nameOf(message)} />
-      <Line className={clsx('grow', message.kind === 'tool_use' && 'mono')} text={message.label} />
+      <Line className={clsx('grow', label ? kind === 'tool_use' && 'mono' : 'muted')} text={label || 'No text'} />
       {message.isError && <span className="bad small">error</span>}
-      <Time at={message.at} />
+      {timed && <Time at={message.at} />}
     </>
   );
 }

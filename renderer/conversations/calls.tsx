@@ -52,7 +52,7 @@ function Call({ call, isHit }: { call: Message; isHit: boolean }): ReactNode {
         onClick={() => setOpen(!open)}
       >
         <ChevronRight className="muted chevron" />
-        <MessageLine message={call} />
+        <MessageLine message={call} timed={false} />
       </button>
       {open && (
         <div className="stack unfolded">

@@ -9,7 +9,7 @@ import { useConversations } from '../state/conversations.ts';
 import { openMemory } from '../state/memory.ts';
 import { Button } from '../ui/button.tsx';
 import { Await, Notice } from '../ui/states.tsx';
-import { Line, Time, Verbatim } from '../ui/text.tsx';
+import { Line, Ticked, Time, Verbatim } from '../ui/text.tsx';
 import { Calls } from './calls.tsx';
 import { InjectionBody } from './injection.tsx';
 
@@ -122,6 +122,7 @@ function TurnStep({ turn, hitId }: { turn: Turn; hitId: number | undefined }): R
             <Verbatim text={text ?? label} prose />
           </div>
         ))}
+      {prompts.length === 0 && !keptOut && <p className="muted">A turn without a recorded prompt</p>}
       {keptOut && <p className="muted wrap">{KEPT_OUT[keptOut]}</p>}
       <div className="meta">
         <Time at={startedAt} full />
@@ -132,7 +133,7 @@ function TurnStep({ turn, hitId }: { turn: Turn; hitId: number | undefined }): R
         <button key={id} type="button" className="outcome" onClick={() => openMemory(id)}>
           <span className="muted small">Summary</span>
           <span className="clamped wrap" dir="auto">
-            {preview || title}
+            <Ticked text={preview || title} />
           </span>
         </button>
       ))}

@@ -4,6 +4,7 @@ import { count, plural } from '../../worker/contract/wording.ts';
 import { ask, type Args } from '../bridge/request.ts';
 import { toast } from '../bridge/toast-store.ts';
 import { useRequest } from '../bridge/use-request.ts';
+import { titleOf } from '../state/conversations.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog, DialogButtons, openDialog, useDialog } from '../ui/dialog.tsx';
 import { Await } from '../ui/states.tsx';
@@ -65,10 +66,21 @@ function Preview({ preview }: { preview: ForgetPreview }): ReactNode {
   const inWholes = conversations.count > 0;
   return (
     <div className="forget-preview stack">
+      {inWholes && (
+        <p>
+          In all:{' '}
+          {[
+            plural(conversations.count, 'conversation'),
+            plural(memories.count, 'memory', 'memories'),
+            plural(messages.count, 'message'),
+          ].join(', ')}
+          .
+        </p>
+      )}
       <Rows
         title={plural(conversations.count, 'conversation')}
         listed={conversations}
-        row={({ sessionId, title }) => ({ key: sessionId, text: title || 'Untitled' })}
+        row={({ sessionId, title }) => ({ key: sessionId, text: titleOf(title) })}
       />
       <Rows
         title={plural(memories.count, 'memory', 'memories')}

@@ -11,7 +11,10 @@ export function NodeIcon({ node: { kind, type } }: { node: GraphNode }): ReactNo
   return <Icon className="muted" />;
 }
 
-/** A file goes by its name alone. */
-export function shortLabel({ kind, label }: GraphNode): string {
-  return kind === 'file' ? label.replace(/^.*[\\/](?=.)/, '') : label;
+/** A file goes by its name alone, or with its folder if one of the others has that name too. */
+export function shortLabel({ id, kind, label }: GraphNode, others: GraphNode[] = []): string {
+  if (kind !== 'file') return label;
+  const parts = label.split(/[\\/](?=.)/);
+  const isTaken = others.some((other) => other.id !== id && other.kind === kind && shortLabel(other) === parts.at(-1));
+  return parts.slice(isTaken ? -2 : -1).join('/');
 }

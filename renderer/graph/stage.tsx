@@ -9,10 +9,10 @@ import { openGraph } from '../state/graph.ts';
 const LABEL_FONT = '500 11px "Inter Variable"';
 const WIDEST_LABEL = 150;
 
-function labelRuler(): (node: GraphNode) => number {
+function labelRuler({ nodes }: Graph): (node: GraphNode) => number {
   const context = new OffscreenCanvas(1, 1).getContext('2d');
   if (context) context.font = LABEL_FONT;
-  return (node) => Math.min(WIDEST_LABEL, (context?.measureText(shortLabel(node)).width ?? WIDEST_LABEL) + 10);
+  return (node) => Math.min(WIDEST_LABEL, (context?.measureText(shortLabel(node, nodes)).width ?? WIDEST_LABEL) + 10);
 }
 
 /** The nodes move only when the graph's shape has changed. */
@@ -35,7 +35,7 @@ export function Stage({ graph }: { graph: Graph }): ReactNode {
     return () => observer.disconnect();
   });
   const points = usePoints(graph);
-  const placed = useMemo(() => (size ? place(graph, points, size, labelRuler()) : []), [graph, points, size]);
+  const placed = useMemo(() => (size ? place(graph, points, size, labelRuler(graph)) : []), [graph, points, size]);
   const byId = new Map(placed.map((item) => [item.node.id, item]));
   const lit = graph.links.filter(({ source, target }) => source === pointed || target === pointed);
   const near = new Set(lit.flatMap(({ source, target }) => [source, target]));
@@ -72,7 +72,7 @@ export function Stage({ graph }: { graph: Graph }): ReactNode {
         >
           <NodeIcon node={node} />
           <span className="node-label line" dir="auto" data-side={side ?? 'none'}>
-            {shortLabel(node)}
+            {shortLabel(node, graph.nodes)}
           </span>
         </button>
       ))}

@@ -5,7 +5,6 @@ import { useWorker } from '../bridge/worker.ts';
 import { useProject } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog, DialogButtons, openDialog } from '../ui/dialog.tsx';
-import { Notice } from '../ui/states.tsx';
 import { TYPE_NAMES } from '../memory-links/kinds.tsx';
 import { openMemory } from '../state/memory.ts';
 import { SECTIONS } from './sections.ts';
@@ -143,14 +142,11 @@ function MemoryEditor({ memory }: { memory?: Memory }): ReactNode {
             This rule holds in every project
           </label>
         )}
-        <div className="whole stack">
-          {refusal && <Notice tone="bad" text={refusal} />}
-          <DialogButtons>
-            <Button type="submit" look="primary">
-              Save
-            </Button>
-          </DialogButtons>
-        </div>
+        <DialogButtons refusal={refusal}>
+          <Button type="submit" look="primary">
+            Save
+          </Button>
+        </DialogButtons>
       </form>
     </Dialog>
   );

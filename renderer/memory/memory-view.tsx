@@ -4,7 +4,7 @@ import { agentTitle } from '../../worker/contract/agents.ts';
 import { MessagePane } from '../activity/message-pane.tsx';
 import { curate, type Curation } from '../memory-links/curate.ts';
 import { KindIcon, MEMORY_ONLY } from '../memory-links/kinds.tsx';
-import { NO_FILTERS, openMemory, useMemory, type Selection } from '../state/memory.ts';
+import { isList, NO_FILTERS, openMemory, type Selection, useMemory } from '../state/memory.ts';
 import { useProject } from '../state/navigation.ts';
 import { openExport } from '../transfer/export-dialog.tsx';
 import { openImport } from '../transfer/import-dialog.tsx';
@@ -36,11 +36,19 @@ export default function MemoryView(): ReactNode {
   const first = useFirst(found.map(selectionOf), keyOf, results.settled);
   const selected = picked ?? first ?? null;
   const selectedKey = selected && keyOf(selected);
+  const severalAgents = new Set(found.flatMap(({ agent }) => agent ?? [])).size > 1;
   const rows = found.map((item): Row => ({
     key: keyOf(selectionOf(item)),
     height: 56,
     select: () => useMemory.setState({ selected: selectionOf(item) }),
-    render: () => <ResultRow item={item} withProject={allProjects} searched={results.answer !== undefined} />,
+    render: () => (
+      <ResultRow
+        item={item}
+        withProject={allProjects}
+        withAgent={severalAgents}
+        searched={results.answer !== undefined}
+      />
+    ),
   }));
 
   const listKey = JSON.stringify([q, filters]);
@@ -91,7 +99,7 @@ export default function MemoryView(): ReactNode {
           <Await loaded={results}>
             {() =>
               rows.length === 0 ? (
-                <NoResults narrowed={q.trim() !== '' || JSON.stringify(filters) !== JSON.stringify(NO_FILTERS)} />
+                <NoResults />
               ) : (
                 <VirtualList
                   key={listKey}
@@ -125,10 +133,12 @@ export default function MemoryView(): ReactNode {
 function ResultRow({
   item,
   withProject,
+  withAgent,
   searched,
 }: {
   item: Found;
   withProject: boolean;
+  withAgent: boolean;
   searched: boolean;
 }): ReactNode {
   return (
@@ -146,15 +156,26 @@ function ResultRow({
         <Line className="grow" text={item.snippet} marks={item.highlights?.snippet} />
         {searched && item.current === false && <span>superseded</span>}
         {withProject && <Line className="project-name" text={item.project} />}
-        {item.agent && <span className="aside">{agentTitle(item.agent)}</span>}
+        {withAgent && item.agent && <span className="aside">{agentTitle(item.agent)}</span>}
         <Time at={item.at} />
       </div>
     </div>
   );
 }
 
-function NoResults({ narrowed }: { narrowed: boolean }): ReactNode {
-  if (narrowed)
+const EMPTY_LISTS = {
+  pinned: 'A pinned memory is given to the agent at every start.',
+  retired: 'A retired memory is kept here as history, and is not recalled.',
+  deleted: 'A deleted memory can be restored from here, until it is erased.',
+};
+
+function NoResults(): ReactNode {
+  const { q, filters } = useMemory();
+  const { kind } = filters;
+  const narrowed = q.trim() !== '' || JSON.stringify(filters) !== JSON.stringify({ ...NO_FILTERS, kind });
+  if (!narrowed && isList(kind))
+    return <Empty icon={BookOpen} title={`No ${kind} memories`} text={EMPTY_LISTS[kind]} />;
+  if (narrowed || kind !== 'all')
     return (
       <Empty icon={SearchX} title="Nothing matches" text="Try other words, fewer filters or another project.">
         <Button onClick={() => useMemory.setState({ q: '', filters: NO_FILTERS })}>Clear search and filters</Button>

@@ -9,8 +9,11 @@ export function openConversation(sessionId: string, messageId?: number): void {
   go('conversations');
 }
 
-export function titleOf(title: string | undefined): string {
-  return title || 'Untitled conversation';
+/** A prompt that hands over a plan, on one line. */
+const PLAN = /^[^#]{0,40}: # (?:Plan: )?(.+?)(?: ## .*)?$/;
+
+export function titleOf(title = ''): string {
+  return title.replace(PLAN, '$1') || 'Untitled conversation';
 }
 
 useNavigation.subscribe((now, before) => {

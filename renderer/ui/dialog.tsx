@@ -55,12 +55,14 @@ export function Dialog({ title, text, bare, children }: Props): ReactNode {
             <Radix.Title className={bare ? 'unseen' : 'wrap'}>{title}</Radix.Title>
             {text && <Radix.Description className="muted wrap">{text}</Radix.Description>}
             {asking && (
-              <Notice tone="warn" text="What you typed is not saved.">
-                <Button onClick={() => setAsking(false)}>Keep editing</Button>
-                <Button look="danger" onClick={closeDialog}>
-                  Discard
-                </Button>
-              </Notice>
+              <div className="dialog-question">
+                <Notice tone="warn" text="What you typed is not saved.">
+                  <Button onClick={() => setAsking(false)}>Keep editing</Button>
+                  <Button look="danger" onClick={closeDialog}>
+                    Discard
+                  </Button>
+                </Notice>
+              </div>
             )}
             {children}
           </Radix.Content>
@@ -70,11 +72,22 @@ export function Dialog({ title, text, bare, children }: Props): ReactNode {
   );
 }
 
-export function DialogButtons({ close = 'Cancel', children }: { close?: string; children?: ReactNode }): ReactNode {
+interface ButtonsProps {
+  close?: string;
+  /** Why the last try did not go through. */
+  refusal?: string;
+  children?: ReactNode;
+}
+
+/** They stay in sight while a long dialog scrolls. */
+export function DialogButtons({ close = 'Cancel', refusal, children }: ButtonsProps): ReactNode {
   return (
-    <div className="cluster end">
-      <Button onClick={closeDialog}>{close}</Button>
-      {children}
+    <div className="dialog-buttons whole stack">
+      {refusal && <Notice tone="bad" text={refusal} />}
+      <div className="cluster end">
+        <Button onClick={closeDialog}>{close}</Button>
+        {children}
+      </div>
     </div>
   );
 }

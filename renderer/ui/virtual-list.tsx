@@ -136,7 +136,7 @@ export function VirtualList({ label, rows, selected, several, onNearEnd, onKeyDo
             key={key}
             id={id + index}
             role="row"
-            className={clsx('row', rows[index]?.select && 'selectable')}
+            className={clsx('row', rows[index]?.select && 'selectable', index === selectedIndex && 'active')}
             aria-rowindex={index + 1}
             aria-selected={rows[index]?.select && chosen.has(rows[index].key)}
             style={{ height: size, transform: `translateY(${start}px)` }}

@@ -80,6 +80,7 @@ export interface Job {
   id: number;
   sessionId: string;
   conversation: string;
+  project: string;
   kind: JobKind;
   phase: Phase;
   /** Still collecting its turn's messages. */

@@ -6,6 +6,19 @@ import { dayOf, plural } from './wording.ts';
 /** `withIds` names each conversation by the id that commands take. */
 export function whyLines({ path, notes, changes, earlier }: FileStory, withIds = true): TextLine[] {
   if (notes.length + changes.length === 0) return [{ text: `No recorded turn changed ${path}.` }];
+  const said = new Set<string>();
+  /** Later words often bear on many turns, and are quoted at the first. */
+  const remarkLines = (remarks: string): TextLine[] =>
+    remarks.split(/(?<=\]) (?=\[(?:Later|The user))/).flatMap((remark): TextLine | [] => {
+      const isRepeat = remark.startsWith('[Later') && said.has(remark);
+      said.add(remark);
+      return remark && !isRepeat ? { text: `  ${remark}`, tone: 'open' } : [];
+    });
+  const noted = notes.flatMap(({ id, kind, type, at, title, preview, remarks }): TextLine[] => [
+    { text: `- #${id} ${type ?? kind}, ${dayOf(at)}: ${title}`, memoryId: id },
+    ...(preview === title ? [] : [{ text: `  ${preview}` }]),
+    ...remarkLines(remarks),
+  ]);
   const conversations = changes.flatMap((change, index): TextLine[] => {
     const { sessionId, conversation, branch } = change;
     const before = changes[index - 1];
@@ -14,16 +27,16 @@ export function whyLines({ path, notes, changes, earlier }: FileStory, withIds =
       BLANK,
       { text: `## ${conversation || 'Untitled conversation'}`, tone: 'heading', aside: about && ` (${about})` },
     ];
-    return [...(before?.sessionId === sessionId && before.branch === branch ? [] : opening), ...changeLines(change)];
+    return [
+      ...(before?.sessionId === sessionId && before.branch === branch ? [] : opening),
+      ...changeLines(change),
+      ...remarkLines(change.remarks),
+    ];
   });
   return [
     { text: `# ${path}`, tone: 'heading', aside: changes.length > 1 ? ' (latest first)' : '' },
     ...(notes.length > 0 ? [BLANK, { text: '## Noted about it', tone: 'heading' as const }] : []),
-    ...notes.flatMap(({ id, kind, type, at, title, preview, remarks }): TextLine[] => [
-      { text: `- #${id} ${type ?? kind}, ${dayOf(at)}: ${title}`, memoryId: id },
-      ...(preview === title ? [] : [{ text: `  ${preview}` }]),
-      ...remarkLines(remarks),
-    ]),
+    ...noted,
     ...conversations,
     ...(earlier > 0
       ? [BLANK, { text: `${plural(earlier, 'earlier turn')} changed it too. A higher limit shows more.` }]
@@ -31,7 +44,7 @@ export function whyLines({ path, notes, changes, earlier }: FileStory, withIds =
   ];
 }
 
-function changeLines({ memoryId, at, title, request, leadUp, reason, commits, remarks }: FileChange): TextLine[] {
+function changeLines({ memoryId, at, title, request, leadUp, reason, commits }: FileChange): TextLine[] {
   const opening = `- #${memoryId}, ${dayOf(at)}: `;
   const said = leadUp
     ? [`${opening}Asked: “${leadUp.request}”`, `  The agent had answered: ${leadUp.answer}`, `  Then: “${request}”`]
@@ -39,10 +52,5 @@ function changeLines({ memoryId, at, title, request, leadUp, reason, commits, re
   return [
     ...[...said, `  Outcome: ${reason}`].map((text, index) => (index === 0 ? { text, memoryId } : { text })),
     ...commits.map(({ hash, subject }) => ({ text: `  Commit ${hash}: ${subject}` })),
-    ...remarkLines(remarks),
   ];
-}
-
-function remarkLines(remarks: string): TextLine[] {
-  return remarks ? [{ text: `  ${remarks}`, tone: 'open' }] : [];
 }

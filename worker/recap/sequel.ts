@@ -11,6 +11,8 @@ const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken)|not (?:great|good|right)|don['’]t like)/i;
 const UNDOES =
   /^(?:- )?(?:I(?:['’]ve)? )?(?:completely )?(?:reverted|reversed|removed|dropped|deleted|renamed|replaced)\b/i;
+/** What is removed from one file has often only moved to another. */
+const NAMES_CODE = /`|\w\.\w/;
 /** How many of the later changes are read. */
 const READ = 20;
 
@@ -32,7 +34,7 @@ export function sequelOf(db: Db, turn: Work, after: Work[], isRare: (term: strin
     narrative
       .split('\n')
       .flatMap(sentencesOf)
-      .filter((sentence) => UNDOES.test(sentence)),
+      .filter((sentence) => UNDOES.test(sentence) && !NAMES_CODE.test(sentence)),
   );
   const [opening = ''] = sentencesOf(next?.narrative.split('\n', 1)[0] ?? '');
   const reverted = next === after[0] && /^Reverted\.?$/i.test(opening) ? 'Reverted' : undefined;

@@ -19,7 +19,7 @@ export function listJobs(
   const jobs = core.db
     .sql<Omit<Job, 'messages' | 'tokens'>>(
       `SELECT id, session_id AS sessionId, (SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = jobs.session_id) AS conversation,
-              kind, phase, open, attempts, started_at AS startedAt, failed_reason AS failedReason,
+              (SELECT name FROM projects WHERE id = jobs.project_id) AS project, kind, phase, open, attempts, started_at AS startedAt, failed_reason AS failedReason,
               (${parts} AND part.id <= jobs.id) AS part, (${parts}) AS parts
        FROM jobs WHERE status = @status AND ${matching(query)} AND ${given(query, { cursor: `id ${after} CAST(@cursor AS INTEGER)` })}
        ORDER BY id ${order} LIMIT @limit`,
