@@ -156,3 +156,29 @@ test('a corrected memory and its correction lead to each other, and a conversati
   await ui.button(/^Opened by the agent: The queue is in Redis/).click();
   await expect(region('Memory')).toContainText('No longer current.');
 });
+
+test('a double click dismisses one failure, rows name their project, and Graph forgets its search words', async ({
+  ui,
+  sandbox,
+}) => {
+  const { window, button, region } = ui;
+  const line = { type: 'user', sessionId: 'torn', uuid: 'u1', cwd: sandbox.project, timestamp: '2024-03-05T12:00:00Z' };
+  const prompt = JSON.stringify({ ...line, message: { role: 'user', content: 'Tidy up' } });
+  const torn = sandbox.write('old/torn.jsonl', `${prompt}\n{"type":"assist\n{"type":"assis\n`);
+  await ask(window, 'imports.start', { paths: [torn] });
+  await expect(ui.radio('Failed 2')).toBeVisible();
+  await expect(ui.row(/^Tidy up/)).toContainText('demo');
+  await region('Failures').getByRole('button', { name: 'Dismiss', exact: true }).first().dblclick({ delay: 150 });
+  await expect(ui.radio('Cancelled 1')).toBeVisible();
+
+  await ui.sample();
+  await expect(ui.radio('Failed 1')).toBeVisible();
+  await ui.go('Memory');
+  await expect(ui.row(/^Summary/).first()).toContainText('cairn-sample-shop');
+  await ui.go('Graph');
+  await button('Find a file or concept').click();
+  await window.keyboard.type('total');
+  await window.keyboard.press('Escape');
+  await button('Find a file or concept').click();
+  await expect(window.getByRole('combobox')).toHaveValue('');
+});

@@ -57,6 +57,7 @@ test('an import names a conflict, in the terminal and in the window', async ({ u
   await ui.go('Home');
   await ask(window, 'imports.start', { paths: [there] });
   await expect(window.getByText('1 memory was edited on both machines.')).toBeVisible();
+  await expect(window.getByText(/0 of 0 messages/)).toBeHidden();
   await ui.button('Use yarn').click();
   await expect(ui.region('Memory')).toContainText('This is the earlier edit');
 });

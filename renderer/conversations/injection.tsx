@@ -5,7 +5,14 @@ import { closeDialog } from '../ui/dialog.tsx';
 import { Line, Section, Verbatim } from '../ui/text.tsx';
 
 /** Which memories were chosen and why, then the text exactly as the agent gets it. */
-export function InjectionBody({ injection: { memories, text } }: { injection: Injection }): ReactNode {
+export function InjectionBody({
+  injection,
+  heading = 'The exact text',
+}: {
+  injection: Injection;
+  heading?: string;
+}): ReactNode {
+  const { memories, text } = injection;
   function open(id: number): void {
     closeDialog();
     openMemory(id);
@@ -20,7 +27,7 @@ export function InjectionBody({ injection: { memories, text } }: { injection: In
           </button>
         ))}
       </div>
-      <Section title="The exact text">
+      <Section title={heading}>
         <Verbatim text={text} />
       </Section>
     </div>

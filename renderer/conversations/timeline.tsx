@@ -1,7 +1,7 @@
 import { BookOpenCheck, ChevronRight, EyeOff, MessageSquare, Send, type LucideIcon } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import type { MessageDetail, Turn, WhyPrivate } from '../../worker/contract/activity.ts';
-import type { Moment, Receipt, Receipts } from '../../worker/contract/recall.ts';
+import type { Receipt, Receipts } from '../../worker/contract/recall.ts';
 import { count, plural } from '../../worker/contract/wording.ts';
 import { usePages, useRequest } from '../bridge/use-request.ts';
 import { MemoryLinks } from '../memory-links/memory-links.tsx';
@@ -13,12 +13,13 @@ import { Line, Ticked, Time, Verbatim } from '../ui/text.tsx';
 import { Calls } from './calls.tsx';
 import { InjectionBody } from './injection.tsx';
 
-const MOMENTS: Record<Moment, string> = {
+const MOMENTS: Record<Receipt['moment'], string> = {
   start: 'at the start',
   prompt: 'for a prompt',
   file: 'about a file',
   error: 'after an error',
   compaction: 'after compaction',
+  tool: 'when it asked',
 };
 
 const KEPT_OUT: Record<WhyPrivate, string> = {
@@ -150,11 +151,12 @@ function ReceiptStep({ receipt }: { receipt: Receipt }): ReactNode {
         <span className="line">Told the agent {MOMENTS[moment]}</span>
         <ChevronRight className="muted chevron" />
         <span className="grow line muted small">
-          {plural(memories.length, 'memory', 'memories')}, {count(tokens)} tokens
+          {plural(memories.length, 'memory', 'memories')}
+          {moment !== 'tool' && `, ${count(tokens)} tokens`}
         </span>
         <Time at={at} />
       </button>
-      {open && <InjectionBody injection={receipt} />}
+      {open && <InjectionBody injection={receipt} heading={moment === 'tool' ? 'What the answer named' : undefined} />}
     </>
   );
 }

@@ -115,14 +115,18 @@ function NodeFinder(): ReactNode {
   const projects = useWorker((known) => known.projects);
   const found = useRequest('graph.find', open ? { projectId, q } : null);
 
-  function choose(node: GraphNode): void {
-    openGraph(node);
-    setOpen(false);
+  function toggle(opens: boolean): void {
+    setOpen(opens);
     setQuery('');
   }
 
+  function choose(node: GraphNode): void {
+    openGraph(node);
+    toggle(false);
+  }
+
   return (
-    <Popover.Root open={open} onOpenChange={setOpen}>
+    <Popover.Root open={open} onOpenChange={toggle}>
       <Popover.Trigger className="input search finder">
         <Search />
         Find a file or concept

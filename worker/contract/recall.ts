@@ -9,7 +9,8 @@ export interface Injection {
 
 export interface Receipt extends Injection {
   id: number;
-  moment: Moment;
+  /** That of a `tool` is of an MCP answer, and its text only lists what the answer named. */
+  moment: Moment | 'tool';
   at: number;
 }
 

@@ -117,7 +117,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   // A receipt goes only where all that it quotes goes, since forgetting any of that must erase it.
   receipt: [
     `'sessionId', session_id, 'moment', moment, 'at', at, 'text', text,
-     'items', json((SELECT json_group_array(json_object('memory', memory_id, 'why', why, 'message', json((
+     'items', json((SELECT json_group_array(json_object('memory', memory_id, 'why', why, 'title', titles ->> position, 'message', json((
                  SELECT json_object('sessionId', session_id, 'kind', kind, 'key', tool_use_id, 'line', line_id)
                  FROM pending_messages WHERE id = message_id))))
                FROM receipt_items WHERE receipt_id = receipts.id))`,

@@ -174,12 +174,17 @@ export const recordSchema = z.discriminatedUnion('record', [
   z.object({
     record: z.literal('receipt'),
     sessionId: key,
-    moment: z.enum(['start', 'prompt', 'file', 'error', 'compaction']),
+    moment: z.enum(['start', 'prompt', 'file', 'error', 'compaction', 'tool']),
     at,
     text,
     /** What it quotes: a memory, or a message. */
     items: z.array(
-      z.object({ memory: id.nullable(), message: messageKey.extend({ sessionId: key }).nullable(), why: text }),
+      z.object({
+        memory: id.nullable(),
+        message: messageKey.extend({ sessionId: key }).nullable(),
+        why: text,
+        title: text.nullish(),
+      }),
     ),
   }),
   z.object({ record: z.literal('opened'), sessionId: key, memory: id, at }),

@@ -7,6 +7,7 @@ import { dayOf } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { requireMemory } from '../memory/read.ts';
+import { leadsIn } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { isWithheld } from '../privacy/gate.ts';
 import { getProject } from '../projects/projects.ts';
@@ -68,7 +69,10 @@ function entryOf(memory: Memory): SharedEntry {
   const rest = { day: dayOf(at), concepts, files: memory.files.filter(isInProject) };
   if (type) return { ...rest, type, title, narrative, facts };
   // A summary's title is its request, and its facts quote commands and their output.
-  const opening = sentencesIn(narrative)[0]?.text ?? narrative;
+  const opening =
+    sentencesIn(narrative)
+      .find(({ text }) => !leadsIn(text.trim()))
+      ?.text.replace(/^- |`/g, '') ?? narrative;
   return { ...rest, type: 'change', title: oneLine(opening, 140), narrative: accountOf(memory), facts: [] };
 }
 

@@ -38,6 +38,30 @@ test("search keeps to the caller's project unless asked, and a plain client sees
   expect(await asAgent('search', { query: 'a::b "' })).toContain('Nothing found');
 });
 
+test('an answer leaves a receipt, which keeps the old title after an edit and none after Forget', async () => {
+  const { memory, asAgent, ask, work, sandbox } = await setUp();
+  await work({ prompt: 'Add rounding to invoice totals', calls: [{ edit: 'invoice.ts' }], reply: 'I added rounding.' });
+  const id = memory('Zanzibar holds the keys', { type: 'decision', files: ['invoice.ts'] });
+  const receipts = () => ask('recall.receipts', { sessionId: 's1' });
+  const calls = {
+    search: { query: 'zanzibar' },
+    get_observations: { ids: [id] },
+    timeline: { id },
+    recap: {},
+    why: { path: 'invoice.ts' },
+  };
+  for (const [tool, args] of Object.entries(calls)) await asAgent(tool, args);
+  await ask('memories.edit', { id, type: 'decision', title: 'The vault holds them', narrative: 'It moved.' });
+  const { injected, opened } = await receipts();
+  expect(
+    injected.filter(({ moment }) => moment === 'tool').map(({ memories }) => memories.find((one) => one.id === id)),
+  ).toEqual(Object.keys(calls).map((tool) => ({ id, title: 'Zanzibar holds the keys', why: `By ${tool}` })));
+  expect(opened).toMatchObject([{ title: 'Zanzibar holds the keys' }]);
+  await ask('forget', { memoryIds: [id] });
+  expect((await receipts()).injected.at(-1)?.text).toContain('erased');
+  expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
+});
+
 test('the last day counts whole when the clocks go back', async () => {
   vi.stubEnv('TZ', 'Europe/Berlin');
   onTestFinished(() => void vi.unstubAllEnvs());

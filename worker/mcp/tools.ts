@@ -7,6 +7,7 @@ import type { Search } from '../search/search.ts';
 import { identify } from './caller.ts';
 import { getObservations } from './get-observations.ts';
 import { recapTool } from './recap.ts';
+import { keepReceipt } from './receipt.ts';
 import { remember } from './remember.ts';
 import { retire } from './retire.ts';
 import { searchTool } from './search.ts';
@@ -19,5 +20,8 @@ export const TOOLS = [searchTool, timeline, getObservations, recapTool, whyTool,
 export async function callTool(core: Core, search: Search, { name, args, meta, client }: ToolCall): Promise<string> {
   const tool = TOOLS.find((one) => one.name === name);
   if (!tool) throw new Refusal(`The Cairn that is running has no tool called ${name}. Restart Cairn and the agent.`);
-  return wrap(safeForAgent(core, await tool.run({ core, search, caller: identify(core, meta, client) }, args)));
+  const call = { core, search, caller: identify(core, meta, client) };
+  const answer = await tool.run(call, args);
+  if (tool.readOnly) await keepReceipt(call, name, answer);
+  return wrap(safeForAgent(core, answer));
 }

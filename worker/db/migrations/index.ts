@@ -6,6 +6,7 @@ import { imports } from './001/imports.ts';
 import { recall } from './001/recall.ts';
 import { search } from './001/search.ts';
 import { projects } from './002/projects.ts';
+import { receipts } from './002/receipts.ts';
 import { replacements } from './002/search.ts';
 import { secrets } from './002/secrets.ts';
 import { sharing } from './002/sharing.ts';
@@ -14,7 +15,19 @@ import { titles } from './002/titles.ts';
 import { truth } from './002/truth.ts';
 
 const FORMAT_1 = [core, search, recall, imports];
-const FORMAT_2 = [agents, truth, privacy, replacements, spending, projects, profiles, secrets, sharing, titles];
+const FORMAT_2 = [
+  agents,
+  truth,
+  privacy,
+  replacements,
+  spending,
+  projects,
+  profiles,
+  secrets,
+  sharing,
+  titles,
+  receipts,
+];
 
 /**
  * Migration n takes a database from format n - 1 to n. Each is literal text, and a test pins the hash of

@@ -10,7 +10,7 @@ export function restoreReceipt(restoring: Restoring, record: RecordOf<'receipt'>
   const { db } = core;
   const { sessionId, moment, at } = record;
   const conversation = conversations.of(sessionId);
-  const items = record.items.map(({ memory, message, why }) => {
+  const items = record.items.map(({ memory, message, why, title = null }) => {
     const memoryId = memory === null ? null : memories.of(memory);
     const stored = message && storedAs(db, message, message);
     const messageId = db.value<number>('SELECT message_id FROM payloads WHERE message_id = ?', stored?.id ?? null);
@@ -18,6 +18,7 @@ export function restoreReceipt(restoring: Restoring, record: RecordOf<'receipt'>
       memoryId,
       messageId,
       why: restoring.clean(why),
+      title: restoring.clean(title),
       lacking: (memory && !memoryId) || (message && !messageId),
     };
   });

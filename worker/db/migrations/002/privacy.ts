@@ -22,10 +22,4 @@ ALTER TABLE turns ADD COLUMN why_private TEXT;  -- null if the user typed it so
 
 -- A path names a project, which may be excluded or forgotten.
 UPDATE history_cursors SET source = key_of(source);
-
-DROP TRIGGER receipts_erased;
-CREATE TRIGGER receipts_erased AFTER DELETE ON receipt_items BEGIN
-  UPDATE receipts SET text = '[This quoted something that has since been erased, so its text is gone too.]'
-  WHERE id = old.receipt_id;
-END;
 `;
