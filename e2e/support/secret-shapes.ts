@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { FIXTURES } from './sandbox.ts';
 
-export const SHAPE_SETS = ['a', 'b', 'c', 'd', 'e'] as const;
+export const SHAPE_SETS = 'abcdefghijklm'.split('');
 
 const recordSchema = z.object({ shape: z.string(), text: z.string(), reversed: z.string() });
 const SLOT = '⟦⟧';
@@ -13,10 +13,7 @@ const SLOT = '⟦⟧';
 const STRETCH = 8;
 
 /** How many shapes a set has, and the names of those of which `clean` leaves a part. */
-export function tryShapes(
-  set: (typeof SHAPE_SETS)[number],
-  clean: (text: string) => string,
-): { total: number; leaked: string[] } {
+export function tryShapes(set: string, clean: (text: string) => string): { total: number; leaked: string[] } {
   const records = readFileSync(join(FIXTURES, `secrets/${set}.jsonl`), 'utf8')
     .trim()
     .split('\n')

@@ -256,7 +256,15 @@ test.each([
 });
 
 /** Nothing in these tells the value from an id or a word. */
-const BEYOND_THE_RULES: Record<string, string[]> = { e: ['ppp', 'mixpanel', 'healthcheck url'] };
+const BEYOND_THE_RULES: Record<string, string[]> = {
+  e: ['ppp', 'mixpanel', 'healthcheck url'],
+  h: ['hard-coded comparison'],
+  i: ['french chat'],
+  j: ['hard-coded comparison', 'password typed at shell prompt'],
+  k: ['U-Boot variable', 'eFuse key dump'],
+  l: ['debugger print', 'answer on next chat line'],
+  m: ['FTP heredoc login', 'Terraform state result', 'TOML array of keys', 'C# credential constructor'],
+};
 
 test.each(SHAPE_SETS)('redacts the shapes of set %s', (set) => {
   const { total, leaked } = tryShapes(set, redactSecrets);

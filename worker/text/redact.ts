@@ -1,3 +1,5 @@
+import { nearNames, passwordLiterals } from './secrets/near-password.ts';
+import { findRepeats } from './secrets/repeats.ts';
 import { callsAndCommands } from './secrets/arguments.ts';
 import { assignments } from './secrets/assignments.ts';
 import { sessions } from './secrets/commands.ts';
@@ -5,7 +7,7 @@ import { scannerFor } from './secrets/cues.ts';
 import { findInSource, manifests, namedFiles, type Source } from './secrets/files.ts';
 import { keyBlocks } from './secrets/key-blocks.ts';
 import { complexPasswords, nearby } from './secrets/nearby.ts';
-import { logins } from './secrets/prose.ts';
+import { logins, recoveryPhrases } from './secrets/prose.ts';
 import type { Span } from './secrets/span.ts';
 import { cookies, syntaxes } from './secrets/syntaxes.ts';
 import { tables } from './secrets/tables.ts';
@@ -23,6 +25,9 @@ const FINDERS = [
   tables,
   logins,
   nearby,
+  ...nearNames,
+  passwordLiterals,
+  recoveryPhrases,
   complexPasswords,
   cookies,
   ...callsAndCommands,
@@ -46,6 +51,7 @@ export function redactPart(text: string, [start, end]: Span, source?: Source): s
   findSecrets ??= scannerFor(FINDERS, tokens);
   findSecrets(around, found);
   if (source) findInSource(around, source, found);
+  findRepeats(around, found);
 
   let redacted = '';
   let done = start;

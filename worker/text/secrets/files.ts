@@ -13,7 +13,7 @@ const FILE_NAMES = [
   r`\.?(?:[\w-]{1,40}[._-])?(?:token|api[_-]?key)\.txt|\.(?:secrets?|credentials|password)`,
 ];
 const SECRET_FILE = new RegExp(
-  r`(?:^|[/\\])(?:${FILE_NAMES.join('|')})$|\.aws[/\\]credentials$|(?:/run/|\.)secrets/[\w-]+$|secrets/[\w-]+\.txt$`,
+  r`(?:^|[/\\])(?:${FILE_NAMES.join('|')})$|\.aws[/\\]credentials$|(?:/run/|\.)secrets/[\w-]+$|secrets/\w*password$|secrets/[\w-]+\.txt$`,
   'i',
 );
 /** A template of such a file, source code named after one, or a member such as `process.env`. */
@@ -110,14 +110,27 @@ const ECHOED = /\b(?:echo|printf) (?:-\w )?(["']?)([\w.]{1,100}=[^\n]{1,1000}?)(
 
 /** Finds the parts of a text that say by themselves that they come from such a file, or go to one. */
 export const namedFiles: Finder = {
-  cues: ['.env', 'secret.', 'secrets.', 'credentials', '.dev.vars'],
+  cues: [
+    '.env',
+    'secret.',
+    'secrets.',
+    'credentials',
+    '.dev.vars',
+    '.key\n',
+    '.key\r',
+    '.key <',
+    '.vault_',
+    '.vault-',
+    '.pgpass',
+  ],
   look(text, cueStart, _, found) {
     const start = text.lastIndexOf('\n', cueStart) + 1;
     const line = lineAfter(text, start, Infinity);
     const next = start + line.length + 1;
     const head = line.slice(0, 1200);
     const names = (pattern: RegExp): boolean => isSecretFile(pattern.exec(head)?.[1] ?? '');
-    const readUntil = (ends: (line: string) => boolean): number => findInLines(text, next, found, { ends });
+    const readUntil = (ends: (line: string) => boolean): number =>
+      findInLines(text, next, found, { ends, loneWords: true });
 
     if (names(OPENS_PART)) return readUntil((later) => NEXT_PART.test(later));
     if (/\bsed -i/.test(head) && head.split(/[\s"']+/).some(isSecretFile)) {

@@ -1,5 +1,5 @@
 // The syntax that leads from a name to its value, in any language or format.
-import { GUTTER, matchAt, type Span } from './span.ts';
+import { GUTTER, lineBefore, matchAt, type Span } from './span.ts';
 import { LOOK, lookOf, valueAt, type Value } from './values.ts';
 
 const r = String.raw;
@@ -17,7 +17,7 @@ const ASSIGNS = [
   // name: DB_PASSWORD / value: x, <add key="Password" value="x">, variable "password" { default = "x" }
   r`${QUOTE}?(?:</\w{1,12}>|:(?= ?\{))?[ ,{>]{0,4}${OTHER_FIELDS}${VALUE_FIELD}${SPACE}[:=> ]${SPACE}`,
   // apiKey: string = 'x'
-  r`${TYPE}${SPACE}=(?![=>])${SPACE}`,
+  r`${TYPE}${SPACE}=(?![=>]|(?<! =)[A-Za-z])${SPACE}`,
   // The value on the next line: a block, a literal, or one word with a digit.
   r`${CLOSING}${SPACE}:${SPACE}[|>][+-]?${NEXT_LINE}`,
   r`${CLOSING}${SPACE}[:=]${SPACE}[(\\]?${NEXT_LINE}(?=${QUOTE}[^\n:]{1,400}$)`,
@@ -43,9 +43,10 @@ const LINK = new RegExp(`(${ASSIGNS.join('|')})|${FOLLOWS}`, 'my');
 
 /** What may stand before a literal: `[]byte(`, `SecretStr(`, a list's bracket, a header's scheme, a router's cipher. */
 const WRAPPER =
-  /(?:new )?(?:\[\]byte|[\w.:]{0,30}(?:[Ss]tr(?:ing)?|Secret\w{0,12}|Some|from|of|[Bb]ytes|decode\w{0,6}|[Pp]tr))\((?=["'])|\[ ?(?=["'][^"'\n]{0,40}\d)|(?:Bearer|Basic|Token) |[057] (?=\S{1,200}$)/my;
+  /(?:new )?(?:\[\]byte|[\w.:]{0,30}(?:[Ss]tr(?:ing)?|Literal|Secret\w{0,12}|Some|from|of|[Bb]ytes|decode\w{0,6}|[Pp]tr))\((?=["'])|\[ ?(?=["'][^"'\n]{0,40}\d)|(?:Bearer|Basic|Token) |[057] (?=\S{1,200}$)/my;
 /** A key that is written as a list of bytes. */
-const BYTES = /(?:[\w.[\]]{0,30}\(?[[{]|b(?=["']))[\s"']{0,40}((?:(?:0x|\\x)[\dA-Fa-f]{2}[\s,]{0,40}){16,512})/dy;
+const BYTES =
+  /(?:[\w.[\]]{0,30}\(?[[{]|b(?=["']))[\s"']{0,40}((?:(?:0x|\\x)[\dA-Fa-f]{2}[\s,]{0,40}){16,512}|(?:\d{1,3}, ?){15}(?:(?:\d{1,3}, ?){16}){0,3}\d{1,3}(?=\]))/dy;
 /** In `label("Password: ", x)` the quote after the name ends a string, and what follows it is code. */
 const AFTER_STRING = /^(?:[\s,)+;]|\.\w+\()/;
 
@@ -66,8 +67,33 @@ export function linkedValue(text: string, nameEnd: number): Linked | undefined {
   const value = bytes
     ? { text: '', span: bytes, quoted: false }
     : valueAt(text, at + (matchAt(WRAPPER, text, at)?.[0].length ?? 0));
-  if (!value || (value.quoted && AFTER_STRING.test(value.text))) return undefined;
-  return { link, assigns: assignment !== undefined, value, isBytes: Boolean(bytes) };
+  // A generated key may start with any sign, but has no space.
+  if (!value || (value.quoted && AFTER_STRING.test(value.text) && !/^\S{32}/.test(value.text))) return undefined;
+  return { link, assigns: assignment !== undefined, value: toItsEnd(text, link, value), isBytes: Boolean(bytes) };
+}
+
+const UP_TO_TAG = /[^\n<]{1,400}?(?=(?:\]\]>)?<\/)/y;
+const WHOLE_LINE = /[^\r\n]{1,400}/y;
+const UP_TO_QUOTE = /[^\n"=]{1,200}(?=")/y;
+const UP_TO_SEMICOLON = /[^\s;"']{1,200}(?=;\w)/y;
+
+/** Where the syntax marks a value's end, the value may hold any sign before that. */
+function toItsEnd(text: string, link: string, value: Value): Value {
+  const [start] = value.span;
+  const isField = link === '=' && /;\w{1,20}=$/.test(lineBefore(text, start, 24));
+  // As in Environment="PASSWORD=two words".
+  const isInQuotes = link === '=' && /="[A-Z_]{1,60}=$/.test(lineBefore(text, start, 64));
+  const end = isInQuotes
+    ? UP_TO_QUOTE
+    : /(?:(?<!=)>|CDATA\[)$/.test(link)
+      ? UP_TO_TAG
+      : /:\s*[|>][+-]?\s|^"\r?\n/.test(link)
+        ? WHOLE_LINE
+        : isField && UP_TO_SEMICOLON;
+  const whole = !value.quoted && end && matchAt(end, text, start)?.[0];
+  return whole && whole.length > value.text.length
+    ? { text: whole, span: [start, start + whole.length], quoted: true }
+    : value;
 }
 
 const JOINED = new RegExp(r`["']${SPACE}[+\\.]?(?:${NEXT_LINE})?\+?${SPACE}(?=["'])`, 'y');

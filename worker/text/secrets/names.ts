@@ -11,25 +11,27 @@ export type Secrecy = 'password' | 'secret' | 'likely' | 'possible';
 
 export const LONGEST_NAME = 80;
 
-const OTHER_LANGUAGES =
-  'passwort kennwort wachtwoord contraseña contrasena senha hasło haslo lösenord пароль 密码 密碼 密钥 パスワード 비밀번호'.split(
-    ' ',
+/** "Password" in other languages. */
+export const PASSWORD_WORDS =
+  `passwort kennwort wachtwoord contraseña contrasena senha hasło haslo lösenord passord adgangskode
+  salasana heslo jelszó parola şifre sandi пароль κωδικός סיסמה المرور पासवर्ड รหัสผ่าน khẩu 密码 密碼 密钥 口令 パスワード 비밀번호`.split(
+    /\s+/,
   );
 
 /** Every name that `secrecyOf` knows holds one of these. */
 export const NAME_CUES = [
-  ...'pass pw psk psw secret token key cred auth bearer salt pepper sig sessionid sid _pat pin otp hmac seed mnemonic phrase answer serial appid licen jwt'.split(
+  ...'pass pw psk psw secret token _tok key cred auth bearer salt pepper sig sessionid sid _pat pin otp hmac seed mnemonic phrase answer serial appid licen jwt'.split(
     ' ',
   ),
-  ...OTHER_LANGUAGES,
+  ...PASSWORD_WORDS,
 ];
 
 const PASSWORD = new RegExp(
-  `(?:passw(?:or)?d|passphrase|passcode|pswd|^psk|^mnemonic|^(?:require|store|key|db|root|admin|user|ssh|smtp|ftp|bind|master)(?:pass|pwd?)|^masterauth|${OTHER_LANGUAGES.join('|')})s?$`,
+  `(?:passw(?:or)?d|passphrase|passcode|pswd|^psk|^mnemonic|^(?:require|store|key|db|root|admin|user|ssh|smtp|ftp|bind|master)(?:pass|pwd?)|^masterauth|${PASSWORD_WORDS.join('|')})s?$`,
 );
 const SECRET =
   /secrets?$|^(?:api|access|secret|private|priv|license|auth|app|master|preshared)keys?$|^(?:api|auth|access)token$/;
-const LIKELY = wordSet('token tokens credential credentials cred creds auth bearer jwt pepper otp totp pin');
+const LIKELY = wordSet('token tok tokens credential credentials cred creds auth bearer jwt pepper otp totp pin');
 const POSSIBLE = wordSet(
   'key keys pat authorization salt sig signature sessionid jsessionid phpsessid sessid sid hmac seed license licence serial appid',
 );

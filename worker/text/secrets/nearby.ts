@@ -20,11 +20,18 @@ const CANDIDATE =
 const TECHNICAL =
   /(?:sha|md|utf|base|aes|rsa|ed|pkcs|rfc|iso|win|ecma|curve|secp|poly|chacha|http|status|error|code|python|node|java|jdk|sql|postgres|test|user|line|issue|(?<![a-z])[a-z]{1,3})[_-]?\d+$|\D(?:16|32|64|128|256|512)$|^[\da-f-]+$|^0x|^[_@#$%&*-]|%[\dA-F]{2}|%\d*[ds]|[*&]$|[*@$]\d$|\*\*/i;
 /** After one of these comes a user's name or an id. In an address, the password has a known place. */
-const NAMES_OTHER =
+export const NAMES_OTHER =
   /(?:user|name|login|id|boundary|host|database|db|branch|author|#define)["']?\s?[:= ]\s?["']?$|:\/\/\S*$/i;
 
 const ENDS_IN_NUMBER =
   /^[A-Za-z]{6,}\d{2,4}$|^[A-Za-z]{5}\d{4}$|^[a-z]{4,}(?:-[a-z]{4,}){1,3}-\d{2,4}$|^[A-Z][a-z]{2,}(?:[_-]?[A-Z][a-z]{2,}){1,2}[_-]?\d{1,4}$|^[A-Z][a-z]{2,}[_-][a-z]{3,}\d{1,4}$|^[A-Za-z]{3,}(?:[_-][A-Za-z]{3,})?[_-](?:19|20)\d\d$/;
+
+/** Whether a word that comes after this is no literal, and stands in a line of code. */
+export function isInCode(before: string): boolean {
+  return (
+    !/(?:["'`>]|\bq\{|\\n)$/.test(before) && /[({]|\b(?:const|let|var|return|import|class|struct)\b|\bas $/.test(before)
+  );
+}
 
 /** Stricter than `lookOf`, since no name vouches for the value. */
 function isShapedLikePassword(word: string, before: string): boolean {
@@ -38,7 +45,7 @@ function isShapedLikePassword(word: string, before: string): boolean {
     return false;
   if (/[!@#$%^&*]/.test(word)) return true;
   // Without a sign it could be an identifier, unless it is a literal or the line has no code.
-  if (!/["'`>]$/.test(before) && /[({]|\b(?:const|let|var|return|as|import|class|struct)\b/.test(before)) return false;
+  if (isInCode(before)) return false;
   const hasDigitsForLetters = /[A-Za-z][0134][a-z]/.test(word) && !/[25-9]|\d\d/.test(word.replace(/\d+$/, ''));
   return (
     hasDigitsForLetters ||

@@ -17,7 +17,7 @@ import {
 const INTRODUCES =
   /(?:\b(?:is|was|to|now|be|as|use|try|ist|lautet|es|est|it's|è)\b:?|[:=：是为はé은는—]| -(?= )|->) ?/g;
 /** A password of letters alone: several words, or one too long to be a word. */
-const SAID_IN_WORDS = /^ is:? ([a-z]{4,12}(?: [a-z]{4,12}){3,11}|[A-Za-z]{13,60})(?=[.,!]?(?:\s*$|(?<=[.,!]) ))/;
+const SAID_IN_WORDS = /^ is:? ([a-z]{3,12}(?: [a-z]{3,12}){3,11}|[A-Za-z]{13,60})(?=[.,!]?(?:\s*$|(?<=[.,!]) ))/;
 /** An app password. */
 const IN_GROUPS = /[a-z]{4}(?: [a-z]{4}){3}(?![ -]?\w)/y;
 const BEFORE_UNSPACED = /[!#-&(-~]{6,100}(?=[\p{sc=Hiragana}\p{sc=Han}\p{sc=Hangul}])/uy;
@@ -51,6 +51,8 @@ export function mentionedSecret(text: string, [start, end]: Span, secrecy: Secre
     if (groups && !groups.split(' ').some(isGrammar)) return [IN_GROUPS.lastIndex - groups.length, IN_GROUPS.lastIndex];
     const value = candidateAt(text, end + INTRODUCES.lastIndex);
     if (!value) continue;
+    if (/pin$/i.test(text.slice(start, end)) && /^\d{4,12}$/.test(value.text) && /^(?:is|to|now)/.test(said[0]))
+      return value.span;
     const isAnswer = secrecy === 'password' && /^(?:is|to|was|be|try|it's|lautet|es|[:：是为はéè은는])/.test(said[0]);
     const isQuoted = value.quoted && text.charAt(value.span[1]) !== '`' && !namesSecret(value.text);
     if (isSecret(value.text) || (isAnswer && (isQuoted || /^\d{4,}$/.test(value.text) || mayBePassword(value.text))))
@@ -91,5 +93,24 @@ export const logins: Finder = {
       if (value && !isPath && value.text.length >= 7 && isPaired(pair[0], value.text)) found.push(value.span);
     }
     return end + line.length;
+  },
+};
+
+const RECOVERY_WORDS = /[^]{0,80}?(?<![\w ])[ \t]*((?:[a-z]{3,8} ){11,23}[a-z]{3,8})(?![\w ])/dy;
+
+/** A wallet's twelve or more short words. */
+export const recoveryPhrases: Finder = {
+  cues: ['wallet', 'mnemonic', 'phrase', 'seed'],
+  look(text, _, end, found) {
+    const span = matchAt(RECOVERY_WORDS, text, end)?.indices?.[1];
+    if (
+      span &&
+      text
+        .slice(...span)
+        .split(' ')
+        .filter(isGrammar).length <= 2
+    )
+      found.push(span);
+    return span?.[1] ?? end + 20;
   },
 };

@@ -83,10 +83,10 @@ const SYNTAXES: Syntax[] = [
   // SQL
   {
     after: 'identified ',
-    rest: r`(?:(?:WITH|with) \w{1,40} )?(?:BY|by|AS) (?:PASSWORD )?(?:'([^'\n]{1,400})'|"([^"\n]{1,400})"|(?<=BY )([\w#$]{1,100}))`,
+    rest: r`(?:(?:WITH|with) \w{1,40} )?(?:BY|by|AS) (?:PASSWORD )?(?:'((?:[^'\n]|''){1,400})'|"([^"\n]{1,400})"|(?<=BY )([\w#$]{1,100}))`,
     holds: (_, before) => /IDENTIFIED|['"\x60] identified|user \w+ identified/.test(before),
   },
-  { after: 'with password |encrypted password |login password ', rest: r`'([^'\n]{1,400})'` },
+  { after: 'with password |encrypted password |login password ', rest: r`'((?:[^'\n]|''){1,400})'` },
   { after: 'pragma key|pragma rekey', rest: r` ?= ?['"]([^'"\n]{1,400})['"]` },
   { after: 'set password for ', rest: r`[^\n=]{0,100}= ?(?:PASSWORD\()?'([^'\n]{1,400})'` },
 
@@ -106,7 +106,7 @@ const SYNTAXES: Syntax[] = [
   },
   {
     after: 'getconnection(|sequelize(|dbi->connect(|plainauth(|create_superuser(|create_user(|_connect(|mysqli(|pdo(',
-    rest: r`(?:[^\n,()]{1,200}, ?){2}["']([^"'\n]{1,200})["']`,
+    rest: r`\s{0,40}(?:[^\n,()]{1,200},\s{0,40}){2}["']([^"'\n]{1,200})["']`,
   },
   // A host, a user and a password: connect("db.example.com", "ann", "x")
   {
@@ -133,11 +133,16 @@ const SYNTAXES: Syntax[] = [
   { after: ';p:', rest: r`(?<=WIFI:[^\n]{1,200})([^;\n]{1,100});` },
   { after: 'key content ', rest: r` {0,40}: ([^\r\n]{1,100})` },
 
+  // A user and a password for a Basic header, and a line of a TLS key log.
+  { after: 'btoa(', rest: r`["'][\w.@-]{1,60}:([^"'\n]{1,200})["']\)` },
+  { after: 'client_random |_secret_0 |traffic_secret ', rest: r`[\da-f]{64} ([\da-f]{32,200})` },
+
   // One-time codes
+  { after: 'activate |license ', rest: r`((?:[A-Z\d]{4,6}-){3,7}[A-Z\d]{4,6})\b`, holds: isUnusual },
   { after: '2fa code|verification code|one-time code|otp code', rest: r`(?: is|:) (\d{6,8})\b` },
   {
     after: 'recovery code|backup code',
-    rest: r`[^\n:]{0,60}:\s{1,20}((?:[\s,]{0,9}\b(?=[a-zA-Z-]{0,20}\d)[\w-]{4,40}){1,40})`,
+    rest: r`(?:[^\n:]{0,60}:\s{1,20}| (?:is )?)((?:[\s,]{0,9}\b(?=[a-zA-Z-]{0,20}\d)[\w-]{4,40}){1,40})`,
   },
 
   // Command lines
@@ -160,6 +165,8 @@ const SYNTAXES: Syntax[] = [
     rest: r`(?<=(?:^|[\s"'])\w{4,5}:)([^\s"'\x60:/@]{6,100})(?=["']|\s*$)`,
     holds: (secret, before) => mayBePassword(secret) && !before.includes('chown'),
   },
+  { after: '__com=|__org=|__io=', rest: r`[\w.-]{1,60}:${UNTIL_QUOTE}` },
+  { after: ' login ', rest: r`(?:--?[\w-]{1,20}(?:[ =][^\s-]\S{0,200})? ){0,4}([\da-f]{32,64})$` },
   { after: 'sshpass ', rest: r`-p ?${ARGUMENT}` },
   {
     after: 'curl |http |https |lftp ',
@@ -185,7 +192,11 @@ const SYNTAXES: Syntax[] = [
     rest: `(?:-String )?${ARGUMENT}`,
     holds: (secret) => !/^[a-z]{1,6}$/.test(secret),
   },
-  { after: 'rootpw --plaintext |erlang_cookie=|snmp-server community |rocommunity |rwcommunity ', rest: UNTIL_QUOTE },
+  {
+    after:
+      'rootpw --plaintext |erlang_cookie=|erlangcookie=|pin-value=|-setcookie |snmp-server community |rocommunity |rwcommunity ',
+    rest: UNTIL_QUOTE,
+  },
   { after: ' /p:|isakmp key |pre-shared-key |-server key ', rest: r`([^\s=]{1,100})(?!\S)`, holds: mayBePassword },
   { after: 'sudo -s ', rest: r`${OTHERS}<<< ?${ARGUMENT}` },
   { after: 'assword:', rest: r`[ *]{0,2}["'][ {\r\n\t]{1,40}send (?:-- )?"([^"\\\n]{1,100})` },

@@ -42,7 +42,7 @@ const PUBLIC =
 /** The path of a link to a document, and the start of encoded data that is no secret. */
 const DOCUMENT_PATH =
   /\/(?:d|e|folders|file|design|board|playlist|track|channel|ipfs|gist|assets|static|chunks|_next|tmp|T)\/|:\/\/.*#/;
-const SECRET_LINK = /:\/\/.*(?:hooks?\b|\/(?:reset|invite|magic|verify)[\w-]*\/$|infura\.io)/i;
+const SECRET_LINK = /:\/\/.*(?:hooks?\b|\/(?:reset|invite|magic|verify)[\w-]*\/(?:\w{1,12}\/)?$|infura\.io)/i;
 /** An id that starts with its time, as in the branches that Claude Code names. */
 const SORTABLE_ID = /[a-z][_-]01[\dA-Za-z]{20,50}$/;
 const HEX = /^(?:0x)?[\da-f-]+$/i;
@@ -139,9 +139,12 @@ function isSecretToken(text: string, at: number, whole: string): boolean {
     : /^[a-z]{2,12}[_.-]?[\da-z]{20}/i.test(token) && !HEX.test(token) && isKnownToSecretlint(token);
 }
 
-/** Whether the words before a token, the line that announces it, or a comment after it speak of a secret. */
+/** Whether the words before a token, the line that announces it, or a comment or header's name after it speak of a secret. */
 function isCalledSecret(text: string, [start, end]: Span, before: string): boolean {
-  const comment = /^["';,]* +(?:#|\/\/|<-+|is (?:the|my|our)) .*/.exec(lineAfter(text, end, 50))?.[0] ?? '';
+  const comment =
+    /^["';,]* +(?:#|\/\/|<-+|is (?:the|my|our)) .*|^["'], [^,\n]{0,30}["'][\w-]+["']\)/.exec(
+      lineAfter(text, end, 60),
+    )?.[0] ?? '';
   return SPEAKS_OF_SECRET.test((before.trim() ? before.slice(-60) : lineAbove(text, [start, end])) + comment);
 }
 

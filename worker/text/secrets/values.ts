@@ -24,7 +24,7 @@ export interface Value {
 /** No more of a value is read until it is known to be a secret, since a long one may hold many more names. */
 const LONGEST_JUDGED = 200;
 const QUOTED =
-  /(?:[bBrRuUNEL@]|u8)?(?:("""|''')\s{0,40}([^]{1,4000}?)\1|(\\{1,3}["']|&quot;)([^\n]{0,4000}?)\3|(["'`])((?:\\.|[^\n\\]){0,4000}?)\5|“([^\n”]{0,400})”)/dy;
+  /(?:[bBrRuUNEL@]|u8)?(?:("""|''')\s{0,40}([^]{1,4000}?)\1|(\\{1,3}["']|&quot;)([^\n]{0,4000}?)\3|(["'`])((?:\\.|[^\n\\]){0,4000}?)\5|(?:“|„|« ?|「|(?<=; ?(?:PWD|[Pp]wd|[Pp]assword)=)\{(?![{%]))([^\n”“»」}]{0,400}?)(?:[”“」}]| ?»))/dy;
 /** It ends at a space, a quote, an escaped line break, a closing tag, or the next field of a query or connection string. */
 const BARE = /["']?((?:(?!\\[nr"]|<\/|\)?\]\(|[&;,] ?[\w. -]{1,30}=|&amp;)[^\s"'`，。]){1,200})/dy;
 

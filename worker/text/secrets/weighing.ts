@@ -135,7 +135,8 @@ function isLabel(name: string, value: string): boolean {
   const words = wordsOf(value);
   if (value.includes(' ')) {
     const isSentence =
-      /^\p{Lu}/u.test(value) && (/[.:?]$/.test(value) || words.some((word) => isGrammar(word) || secrecyOf(word)));
+      /^\p{Lu}(?:\D*$|[^]{32})/u.test(value) &&
+      (/[.:?]$/.test(value) || words.some((word) => isGrammar(word) || secrecyOf(word)));
     return isSentence || words.some((word) => /^(?:password|required|invalid|must|please)$/.test(word));
   }
   const ownWords = wordsOf(name);
