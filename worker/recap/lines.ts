@@ -115,9 +115,11 @@ function withoutOvertaken(offers: Offer[]): Offer[] {
   });
 }
 
-/** In a quiet period, every change is told that can be understood. */
+/** In a quiet period, every change is told, in words that no other line has. */
 function allThatStand(offers: Offer[]): Offer[] {
-  return offers.filter(({ opens, clarity, line }) => opens || line.objection || (clarity > 0 && namesWork(line)));
+  const told = offers.filter(({ opens, line }) => opens || namesWork(line));
+  const alike = Map.groupBy(told, (offer) => `${placeOf(offer)} ${wordsOf(offer.line)} ${offer.line.objection}`);
+  return [...alike.values()].flatMap((same) => same.slice(0, 1));
 }
 
 /** The best line of every branch, each topic of a branch that has many, and then the clear and large ones, while there is room. */
