@@ -25,6 +25,7 @@ const LENGTH = { request: 300, reason: 360, answer: 300 };
 const MOST_NOTES = 10;
 /** How many turns back the request behind a "yes" is looked for. */
 const LEAD_UP = 3;
+const ROWS_A_STEP = 2000;
 
 /** What shaped a file or folder: the turns that changed it, and what was settled about it. */
 export async function why(core: Core, search: Search, query: Parsed<'why'>): Promise<FileStory> {
@@ -32,12 +33,9 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
   const { projectId, limit } = query;
   const path = storedPath(db, query);
   const pace = pacer(db);
-  const latest = async (kinds: string, most: number): Promise<{ memories: Memory[]; unread: number }> => {
-    const ids = db.values<number>(
-      `SELECT id FROM memories WHERE id IN (SELECT memory_id FROM memory_files WHERE ${atPath(path)}) AND current AND ${kinds}
-       ORDER BY at DESC, id DESC`,
-      { projectId, path },
-    );
+  const about = await memoriesAt(db, projectId, path);
+  const latest = async (summaries: boolean, most: number): Promise<{ memories: Memory[]; unread: number }> => {
+    const ids = about.filter(({ kind }) => (kind === 'summary') === summaries).map(({ id }) => id);
     const memories: Memory[] = [];
     let read = 0;
     while (read < ids.length && memories.length < most) {
@@ -47,8 +45,8 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     }
     return { memories, unread: ids.length - read };
   };
-  const notes = await latest("kind <> 'summary'", MOST_NOTES);
-  const turns = await latest("kind = 'summary'", limit);
+  const notes = await latest(false, MOST_NOTES);
+  const turns = await latest(true, limit);
 
   // A later turn that is listed itself needs no mention under an earlier one.
   const listed = new Set(turns.memories.flatMap(({ id }) => turnsOf(db, id)));
@@ -80,6 +78,30 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     story.changes.push({ ...changeOf(db, memory, path), remarks: remarksOn(memory) });
   }
   return story;
+}
+
+type Dated = Pick<Memory, 'id' | 'kind' | 'at'>;
+
+/** The current ones, latest first. A folder may have most of a project's, so they are read in steps that let hooks through. */
+async function memoriesAt(db: Db, projectId: number, path: string): Promise<Dated[]> {
+  const list = db.value<string>(`SELECT json_group_array(memory_id) FROM memory_files WHERE ${atPath(path)}`, {
+    projectId,
+    path,
+  });
+  // In the order of the table, each of its pages is read once.
+  const ids = Float64Array.from(JSON.parse(list ?? '[]') as number[])
+    .sort()
+    .filter((id, index, all) => id !== all[index - 1]);
+  const read = db.sql<Dated>(
+    'SELECT memories.id, kind, at FROM json_each(?) CROSS JOIN memories ON memories.id = value WHERE current',
+  );
+  const found: Dated[] = [];
+  const pace = pacer(db);
+  for (let start = 0; start < ids.length; start += ROWS_A_STEP) {
+    await pace();
+    found.push(...read.all(`[${ids.subarray(start, start + ROWS_A_STEP).join()}]`));
+  }
+  return found.sort((a, b) => b.at - a.at || b.id - a.id);
 }
 
 function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remarks'> {
