@@ -36,10 +36,14 @@ function projectLines(branches: RecapBranch[], full: boolean): TextLine[] {
 
 function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   const { name, firstAt, lastAt, files, conversations, commits, mended } = branch;
-  const item = (label: string, { memoryId, text }: RecapLine, tone?: TextLine['tone']): TextLine => ({
+  const item = (
+    label: string,
+    { memoryId, text, revisedIn }: RecapLine & Pick<TurnLine, 'revisedIn'>,
+    tone?: TextLine['tone'],
+  ): TextLine => ({
     tone,
     text: `- ${label}${text}`,
-    aside: ` (#${memoryId})`,
+    aside: ` (#${memoryId}${revisedIn ? `, revised in #${revisedIn}` : ''})`,
     memoryId,
   });
   const latest = (lines: TextLine[], most = SHOWN.others): TextLine[] =>
@@ -71,10 +75,14 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-function turnText({ text, kind, titled, outcome, objection, undoing }: TurnLine): string {
+function turnText({ text, kind, titled, outcome, later, objection, undoing }: TurnLine): string {
   const topic = titled ? text : `“${text}”`;
   return [
-    kind === 'done' ? text : kind === 'discussed' ? `Discussed: ${topic}` : `${topic} → ${outcome}`,
+    kind === 'done'
+      ? text
+      : kind === 'discussed'
+        ? `Discussed: ${topic}`
+        : `${topic} → ${later ? 'Later: ' : ''}${outcome}`,
     objection && `[The user said next: “${objection}”]`,
     undoing && `[Later: “${undoing}”]`,
   ]

@@ -12,6 +12,10 @@ export interface TurnLine extends RecapLine {
   titled?: boolean;
   /** Beside a request or a title: what the agent said that it did, or else what was changed. */
   outcome?: string;
+  /** The outcome is of a later turn than the request. */
+  later?: boolean;
+  /** The memory of the next turn, if that changed the same files again. */
+  revisedIn?: number;
   /** The agent's later words, if they seem to take this back. */
   undoing?: string;
   /** The user's next words, if they seem to object. */

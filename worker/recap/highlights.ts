@@ -9,7 +9,7 @@ import { checksIn, commitsIn, failingCommandIn } from '../tool-calls/facts.ts';
 import { type Candidate, candidatesOf, type Setting } from './candidates.ts';
 import { onlyTests, type Thread } from './threads.ts';
 import { type Work } from './turns.ts';
-import { isTask, WRITTEN } from './wording.ts';
+import { isQuoting, isTask, WRITTEN } from './wording.ts';
 
 export interface Highlight {
   line: TurnLine;
@@ -29,14 +29,16 @@ export function highlightOf(db: Db, thread: Thread, setting: Setting): Highlight
   const told = (
     turn: Work,
     clarity: number,
-    words: Pick<TurnLine, 'kind' | 'text' | 'titled' | 'outcome'>,
+    words: Pick<TurnLine, 'kind' | 'text' | 'titled' | 'outcome' | 'later'>,
   ): Highlight => {
     const sequel = changes.length > 0 ? sequels.get(turn) : undefined;
+    const isClaim = accounts.some(({ text }) => (words.outcome ?? words.text).startsWith(text));
     const line = {
       memoryId: turn.id,
       at: first.at,
       ...words,
       objection: sequel?.objection,
+      revisedIn: isQuoting(turn) && isClaim ? sequel?.revisedIn : undefined,
       undoing: sequel?.undoing(words.text, words.outcome),
     };
     return { clarity, line };
@@ -75,6 +77,7 @@ export function highlightOf(db: Db, thread: Thread, setting: Setting): Highlight
     text: topic.text,
     titled: topic.role === 'title',
     outcome,
+    later: topic.role !== 'title' && topic.turn.at < (result?.turn ?? main).at,
   });
 }
 

@@ -7,7 +7,7 @@ import { overlap } from '../search-engine/terms.ts';
 import { CLARITY, highlightOf, type Highlight } from './highlights.ts';
 import { Keywords } from './keywords.ts';
 import { type Sequel, sequelOf } from './sequel.ts';
-import { branchOf, isChange, threadsOf, type Thread } from './threads.ts';
+import { branchOf, isChange, onlyTests, type Thread, threadsOf } from './threads.ts';
 import { isShared, type Reading, type Work } from './turns.ts';
 import { isUpkeep, WRITTEN } from './wording.ts';
 
@@ -75,7 +75,7 @@ async function offersOf(db: Db, turns: Work[], apart: boolean, pace: Reading['pa
     const threads = threadsOf(conversation, apart).map((thread) => ({ thread, covers: keywords.of(thread) }));
     const title = apart ? undefined : titleOver(db, conversation);
     const fit = ({ covers, thread }: (typeof threads)[number]): number =>
-      covers(title ?? '') + (thread.opens ? 0.3 : 0);
+      covers(title ?? '') + (thread.opens ? 0.3 : 0) - Number(thread.changes.every(onlyTests));
     const titled = threads.toSorted((a, b) => fit(b) - fit(a))[0]?.thread;
     for (const { thread, covers } of threads) {
       await pace();

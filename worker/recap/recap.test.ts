@@ -15,7 +15,7 @@ async function setUp() {
   const recall = await testRecall();
   recall.git('init', '-b', 'main');
   const read = async (period: Args<'recap'> = {}) =>
-    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+\)/g, '');
+    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, revised in #\d+)?\)/g, '');
   const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
     recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
   return { ...recall, read, change };
@@ -189,6 +189,13 @@ test('work that was taken back says so, and a branch with only upkeep is named i
       { session_id: `r${round}` },
     );
   expect(await read()).toMatch(/\n\nSmaller work on: tidy$/);
+});
+
+test('a line says if the next turn changed the same files again', async () => {
+  const { change, ask } = await setUp();
+  await change('rounding to invoice totals');
+  await change('a lock around the invoice counter');
+  expect(plainText(recapLines(await ask('recap', {})))).toMatch(/totals \(#1, revised in #2\)\n.*counter \(#2\)/);
 });
 
 test('the period and the project narrow it, and an excluded project is absent', async () => {

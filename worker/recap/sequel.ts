@@ -5,6 +5,7 @@ import { sentencesOf, titleOf } from '../observer/local/prose.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
+import { isTest } from './threads.ts';
 import type { Work } from './turns.ts';
 
 const OBJECTS =
@@ -21,6 +22,8 @@ export interface Sequel {
   objection: string | undefined;
   /** The next change to its files was about as large, so the details of its account may no longer hold. */
   isReworked: boolean;
+  /** The memory of the next change, if that was to all of its files but tests. */
+  revisedIn: number | undefined;
   /** The later statement that takes back what these words speak of. */
   undoing: (words: string, outcome?: string) => string | undefined;
 }
@@ -40,6 +43,7 @@ export function sequelOf(db: Db, turn: Work, after: Work[], isRare: (term: strin
   const reverted = next === after[0] && /^Reverted\.?$/i.test(opening) ? 'Reverted' : undefined;
   return {
     objection: objectionTo(db, turn),
+    revisedIn: next === after[0] && next?.sessionId === turn.sessionId && revises(next, turn) ? next.id : undefined,
     isReworked:
       next !== undefined &&
       next === after[0] &&
@@ -59,6 +63,11 @@ export function sequelOf(db: Db, turn: Work, after: Work[], isRare: (term: strin
       return found && titleOf(found.replace(/^- /, ''));
     },
   };
+}
+
+function revises(next: Work, turn: Work): boolean {
+  const own = turn.files.filter((file) => !isTest(file));
+  return own.length > 0 && 2 * next.size >= turn.size && own.every((file) => next.files.includes(file));
 }
 
 function objectionTo(db: Db, { turnId, edited, pinned }: Work): string | undefined {

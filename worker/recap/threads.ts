@@ -16,14 +16,18 @@ const LARGE = 16;
 /** So is this much talk that led to no change, or twice as much before one. */
 const INQUIRY = 4;
 const SMALL = 4;
-const ASIDE = /(?:^|[/._-])(?:tests?|spec|e2e|testenv)[/._]/;
+const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e|testenv)[/._]/;
 
 export function isChange({ files, kind }: Work): boolean {
   return files.length > 0 || kind !== 'summary';
 }
 
+export function isTest(file: string): boolean {
+  return TESTS.test(file);
+}
+
 export function onlyTests({ files }: Work): boolean {
-  return files.length > 0 && files.every((file) => ASIDE.test(file));
+  return files.length > 0 && files.every(isTest);
 }
 
 /** Each change comes with the talk that led up to it. With `apart`, none counts as a follow-up. */
@@ -40,7 +44,7 @@ export function threadsOf(conversation: Work[], apart: boolean): Thread[] {
     if (!isChange(turn)) continue;
     if (talk.length > 2 * INQUIRY) begin(talk.splice(0, talk.length - INQUIRY));
     const current = threads.at(-1);
-    const own = turn.files.filter((file) => !ASIDE.test(file));
+    const own = turn.files.filter((file) => !isTest(file));
     const last = current?.changes.at(-1);
     const isTweak = turn.size < SMALL && last !== undefined && turn.branch === last.branch && sharesFolder(turn, last);
     const goesOn = isTweak || own.some((file) => changed.has(file));

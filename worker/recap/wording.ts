@@ -39,7 +39,7 @@ const CAUSE = /^(?:the (?:bug|issue|problem) was that|bug:) |\broot cause(?::| w
 const LEADS_ON =
   /(?: (?:so that it now|(?:by|to|with|that|which|covering|as follows)(?: \w+s)?|the following\b.*))?[:：]$/;
 const UNFINISHED =
-  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes?|uses|says|reads|explains|describes|with|if|when|both(?: \w+)?)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b|^to answer|\bhere['’]s\b|^(?:the )?(?:output|message|test)s? (?:will )?now|→/i;
+  /\b(?:shows?|be|like|looks?|is|are|has|will|now|see|creates|includes?|uses|says|reads|explains|describes|with|if|when|both(?: \w+)?)$|^scenario \d|^\w+ \(|^now (?:when|if)\b[^,]*$|^now (?:i|we|let)\b|^problem: |^to answer|\bhere['’]s\b|^(?:the )?(?:output|message|test)s? (?:will )?now|→/i;
 /** Line numbers and a file in brackets mean little a week later. */
 const PLACE =
   / \((?:in )?(?:`?[\w./-]+\.\w+(?::[\d, -]+)?`?|lines? [\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
@@ -152,7 +152,7 @@ function isNumbered(statement: string, reply: string): boolean {
 
 /** A sentence of the agent's without its trimmings. Undefined if it is not whole without what came after it. */
 function claimIn(kind: Statement['kind'], sentence: string): string | undefined {
-  const bare = sentence.replace(SPEAKER, '').replace(LABEL, '').replace(PLACE, '');
+  const bare = sentence.replace(SPEAKER, '').replace(LABEL, '').replace(LABEL, '').replace(PLACE, '');
   // Where a block of code was left out, the sentence after it hangs on the colon.
   const [first = '', rest] = bare.split(/(?<=^.{25,}): (?=[\p{Lu}`])/u);
   const claim = first.replace(LEADS_ON, '').replace(/[.!]$/, '');
