@@ -13,6 +13,8 @@ const BUSY = 0.02;
  * Call the function that it returns at each sign of work.
  */
 export function releaseMemoryWhenQuiet(): () => void {
+  // Otherwise a long import's garbage may grow to four times the live heap before it is collected.
+  setFlagsFromString('--heap-growing-percent=30');
   let timer: NodeJS.Timeout | undefined;
   const collectAfter = (ms: number): NodeJS.Timeout => {
     const before = performance.eventLoopUtilization();
