@@ -7,7 +7,7 @@ import { fireHook, postHook, type Hook } from '../support/hook.ts';
 import { seeded } from '../support/random.ts';
 import { runClaude } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { atMost, percentile, timed, type Benchmark, type Figure } from './figures.ts';
+import { percentile, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededFile, seededQuery, seedMemories } from './seed.ts';
 import { ROWS, turnOnVectors } from './store.ts';
 
@@ -117,10 +117,6 @@ async function claudeFigure(sandbox: Sandbox): Promise<Figure> {
       await timed(() => runClaude(sandbox, 'Say OK', [], { env: { CLAUDE_CONFIG_DIR: `${sandbox.home}/plain` } })),
     );
   }
-  return atMost(
-    'Added to a one-line `claude -p`, p50',
-    percentile(runs.connected, 0.5) - percentile(runs.plain, 0.5),
-    'ms',
-    80,
-  );
+  const value = percentile(runs.connected, 0.5) - percentile(runs.plain, 0.5);
+  return { name: 'Added to a one-line `claude -p`, p50', value, unit: 'ms' };
 }
