@@ -1,10 +1,10 @@
 // What new conversations of a real history are told. The history is CAIRN_HISTORY, a folder of Claude Code transcripts,
 // or else history.tar.xz in CAIRN_CORPUS. The usual size replays its last third, small its middle third, and large both.
 import { keyOf, oneLine } from '../../worker/text/text.ts';
-import { CORPUS, REPOSITORY } from '../support/sandbox.ts';
+import { REPOSITORY } from '../support/sandbox.ts';
 import { atLeast, atMost, type Benchmark, type Figure } from './figures.ts';
+import { historyFolder } from './real-history.ts';
 import { readHistory, type Turn } from './replay-history.ts';
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -40,13 +40,6 @@ const benchmark: Benchmark = async (size) => {
   }
 };
 export default benchmark;
-
-function historyFolder(top: string): string {
-  if (process.env.CAIRN_HISTORY) return process.env.CAIRN_HISTORY;
-  if (!CORPUS) throw new Error('Set CAIRN_HISTORY to a folder of Claude Code transcripts.');
-  execFileSync('tar', ['-xf', join(CORPUS, 'history.tar.xz'), '-C', top]);
-  return join(top, 'history');
-}
 
 /** An item's hash is of its conversation and its words, without the ids, which depend on the order of the import. */
 function itemsOf({ conversation: { sessionId }, injections }: Played, top: string): Told[] {
