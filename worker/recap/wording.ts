@@ -1,6 +1,15 @@
 // Which of a turn's own sentences can stand alone in a recap. The patterns only choose among quotations, and conclude nothing.
 import type { Memory } from '../contract/memory.ts';
-import { capitalized, isQuestion, leadsIn, sentencesOf, titleOf, type Statement } from '../observer/local/prose.ts';
+import {
+  capitalized,
+  isQuestion,
+  leadsIn,
+  PASTED_OUTPUT,
+  sentencesOf,
+  SIGNPOST,
+  type Statement,
+  titleOf,
+} from '../observer/local/prose.ts';
 import { readReply } from '../observer/local/reply.ts';
 import { isVague, requestOf, TASK, typedSentences } from '../observer/local/request.ts';
 import { subjectOf } from '../recall/subject.ts';
@@ -30,9 +39,6 @@ const LABEL =
 const DEED =
   /^(?!addressed|proposed|detailed|orphaned|shared|related|unused)(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b:? (?!(?:on|to|by|as|in)\b)/i;
 const OUTCOME = /\b(?:now|no longer|ha(?:s|ve) been|is complete|^the fix (?!is|was)\w+s)\b/i;
-/** A heading that only says what kind of text follows. */
-const SIGNPOST =
-  /\b(?:summary|changes|results?|final|proposed|files?|issues|scenario|comments|how|what|why)\b|^\S+(?: \S+)?$/i;
 const VERDICT = /\b(?:fixed|implemented|addressed|resolved|created|complete|was a bug|made the fix)\b/i;
 const CAUSE = /^(?:the (?:bug|issue|problem) was that|bug:) |\broot cause(?::| was) /i;
 /** The end of a sentence that led to a list or a block of code. */
@@ -59,8 +65,6 @@ const UPKEEP =
 /** The heading of its branch says what such a request is about. */
 const ABOUT_THE_BRANCH = /\b(?:branch|PRs?|pull request|bugbot)\b/i;
 const PASTED_LINE = /(?:^\s*\$|(?:^|\s)[>❯⏺⎿•⨯])\s.*|\b(?:Low|Medium|High) Severity/gm;
-const PASTED_OUTPUT =
-  /REDACTED|^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b|^operation stopped/i;
 const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
 
 /** What a turn says that it did. A reply names the whole at its start, or in a heading with no siblings; lists are detail. */

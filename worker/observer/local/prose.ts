@@ -22,6 +22,13 @@ const DECORATION =
 /** A code span is matched only to step over it. */
 const SENTENCE_END = /`[^`]*`|([.!?](?<!\b(?:e\.g|i\.e|vs|etc|z\.B)\.) +|[。！？])/g;
 
+/** A heading that only says what kind of text follows. */
+export const SIGNPOST =
+  /\b(?:summary|changes|results?|final|proposed|files?|issues|scenario|comments|how|what|why)\b|^\S+(?: \S+)?$/i;
+/** What shows a line to be a program's and not a person's. */
+export const PASTED_OUTPUT =
+  /REDACTED|^\w+(?: \w+)?: \d|\d{4}-\d\d-\d\d|===|---|[❯⏺⎿✓]|\/Users\/|\/home\/|\b[\da-f]{12}\b|^operation stopped/i;
+
 const CLAUSES = /^.{45,}(?=[,;] | [-–—] | \(| (?:because|since|so that|which|while|by|rather than) |[，；])/;
 
 /** What a text says in words. Code blocks, tables and quotations are left out, and so is a line that `skip` matches. */
