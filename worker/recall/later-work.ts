@@ -27,6 +27,9 @@ const MANY = 8;
 /** A later turn that left a change's files alone is about it if they share so much of their words. */
 const SAME_SUBJECT = 0.12;
 
+/** In conversations. */
+const OLD_AFTER = 20;
+
 const LATER = `
   SELECT id, session_id = @sessionId AS isOwn, title || ' ' || substr(narrative, 1, 300) AS words, EXISTS (
       SELECT 1 FROM memory_files WHERE memory_id = id AND path IN (SELECT path FROM memory_files WHERE memory_id = @id)
@@ -50,14 +53,23 @@ export function laterWork(db: Db, memory: Memory): LaterWork | undefined {
     .filter((_, index, all) => index < MANY || index >= all.length - MANY)
     .map((turn) => ({ id: turn.id, likeness: overlap(terms(turn.words), own) }))
     .sort((a, b) => b.likeness - a.likeness);
-  if (!closest) return undefined;
-  if (reworks.length === 0)
-    return files.length === 0 || closest.likeness >= SAME_SUBJECT
+  if (!closest || reworks.length === 0)
+    return closest && (files.length === 0 || closest.likeness >= SAME_SUBJECT)
       ? { cause: 'that conversation went on with other turns', ids: [closest.id] }
-      : undefined;
+      : workSince(db, memory);
   const lastOwn = reworks.findLast(({ isOwn }) => isOwn);
   return {
     cause: `these files were changed again in ${reworks.length >= MANY ? 'many later turns' : plural(reworks.length, 'later turn')}`,
     ids: reworks.filter((turn) => turn.id === closest.id || turn === lastOwn).map((turn) => turn.id),
   };
+}
+
+/** What a turn speaks of is often renamed or dropped in other files than its own. */
+function workSince(db: Db, { projectId, at }: Memory): LaterWork | undefined {
+  const isOld = db.value(
+    `SELECT 1 FROM conversations WHERE project_id = ? AND last_at > ? LIMIT 1 OFFSET ${OLD_AFTER}`,
+    projectId,
+    at,
+  );
+  return isOld ? { cause: `${OLD_AFTER} or more conversations have come since`, ids: [] } : undefined;
 }

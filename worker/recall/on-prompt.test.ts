@@ -65,6 +65,20 @@ test('a change that another conversation reworked says so, and names the likelie
   );
 });
 
+test('a turn says so once twenty conversations have come after it', async () => {
+  const { work, prompt } = await testRecall();
+  const told = (session_id: string) =>
+    work({ prompt: 'Why are Stripe webhooks lost when the ledger is locked?', reply: '' }, { session_id });
+  await work(RETRIES);
+  expect(await told('early')).toSatisfy(
+    (text: string) => text.includes('three tries') && !text.includes('May no longer'),
+  );
+  for (let count = 0; count < 20; count++) await prompt('Hello', { session_id: `later${count}` });
+  expect(await prompt('Are Stripe webhooks lost when the ledger is locked?', { session_id: 'late' })).toMatch(
+    /three tries.*20 or more conversations/,
+  );
+});
+
 test('a long account is cut to the passage that bears on the prompt', async () => {
   const { work, prompt, ask } = await testRecall({ recall: { momentTokens: 200 } });
   const steps = Array.from({ length: 14 }, (_, step) => `Step ${step} of the report was tidied up a little.`);

@@ -34,7 +34,7 @@ const WEIGHTS = {
   /** A long prompt has words in common with anything. */
   promptLength: -0.28,
   /** The further a conversation has come, the more the agent has found out for itself. */
-  firstPrompt: 0.75,
+  firstPrompt: 1,
   earlierPrompts: -0.1,
 };
 type Signs = Record<keyof typeof WEIGHTS, number>;
