@@ -61,6 +61,8 @@ export function match(
 ): Match[] {
   const { db } = core;
   indexNewest(db, { evidence: EVIDENCE_KINDS.some((kind) => kinds.includes(kind)) });
+  // Lists settle only outside a transaction. Behind a long backlog, each hook would else read the same new ids again.
+  if (db.connection.inTransaction) db.afterCommit(() => postings.refresh());
   const query = { ...parseQuery(trim(text, MAX_TEXT)), phrases: [] };
   for (const term of beside)
     if (!query.terms.some((own) => own.text === term))

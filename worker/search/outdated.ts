@@ -1,4 +1,5 @@
 import type { Db } from '../db/db.ts';
+import { currentInLine } from '../memory/read.ts';
 import { hasFacet } from '../search-engine/filter.ts';
 import { rowOfKey, type Hit, type Row } from '../search-engine/score.ts';
 import { RETIRED } from './facets.ts';
@@ -17,14 +18,12 @@ const OUTDATED_WEIGHT = 0.4;
  * What the local observer made is retired when a model redoes its turn, which says nothing against the turn. A record
  * covers all of a turn, so it counts only if the memory that overruled it has no retired text to say what changed.
  */
-const FATE = `
-  WITH RECURSIVE line (id) AS (SELECT @id UNION SELECT superseded_by FROM memories JOIN line USING (id))
-  SELECT (SELECT id FROM line CROSS JOIN memories USING (id) WHERE current) AS replacement,
-    CASE kind
+const WAS_REVERSED = `
+  SELECT CASE kind
       WHEN 'summary' THEN (SELECT edited OR deleted_at IS NOT NULL FROM memories WHERE id = retired.superseded_by)
       ELSE superseded_by IS NOT NULL OR author <> 'local'
-    END AS reversed
-  FROM memories retired WHERE id = @id`;
+    END
+  FROM memories retired WHERE id = ?`;
 
 /**
  * Puts what holds today in the place of each retired memory. The turn that the memory came from still says the old
@@ -45,11 +44,11 @@ export function upToDate(db: Db, hits: Hit[], admits: (id: number) => boolean): 
   };
 
   for (const retired of hits.filter(isRetired)) {
-    const fate = db.sql<{ replacement: number | null; reversed: number | null }>(FATE).get({ id: retired.row.key });
-    if (!fate?.reversed) continue;
+    if (!db.value(WAS_REVERSED, retired.row.key)) continue;
     const echoes = (turns.get(retired.row.thread) ?? []).filter((hit) => sharesSubject(hit, retired));
     echoes.forEach(markOutdated);
-    const row = fate.replacement === null ? undefined : rowOfKey(db, fate.replacement);
+    const replacement = currentInLine(db, retired.row.key);
+    const row = replacement === undefined ? undefined : rowOfKey(db, replacement);
     if (row && admits(row.id)) for (const hit of [retired, ...echoes]) offer(row, hit);
   }
   const takenBack = db.values<number>(
