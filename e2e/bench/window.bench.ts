@@ -78,8 +78,12 @@ async function launchBare(sandbox: Sandbox): Promise<Pick<Launched, 'app' | 'win
 
 /** From the start of the process, and so with the time that the debugger takes to attach. Then it quits the app. */
 async function timeLaunch({ app, window: page }: Pick<Launched, 'app' | 'window'>): Promise<number> {
-  const shown = await page.waitForFunction(`document.querySelector('[role=row], .report') && Date.now()`);
-  const ms = Number(await shown.jsonValue()) - (await app.evaluate(() => performance.timeOrigin));
+  // `waitForFunction` would evaluate its text in the page, which the page's policy forbids.
+  const shown = await page.evaluate<number>(`new Promise(function look(resolve) {
+    if (document.querySelector('[role=row], .report')) resolve(Date.now());
+    else setTimeout(look, 5, resolve);
+  })`);
+  const ms = shown - (await app.evaluate(() => performance.timeOrigin));
   await app.close();
   return ms;
 }
