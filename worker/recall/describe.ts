@@ -42,12 +42,7 @@ function writtenBody(memory: Memory, about?: About): (length: number) => string 
 }
 
 /** What a turn did and learned. In format 1, the local observer filled `learned` by guessing. */
-export function accountOf({
-  narrative,
-  sections,
-  author,
-  edited,
-}: Pick<Memory, 'narrative' | 'sections' | 'author' | 'edited'>): string {
+export function accountOf({ narrative, sections, author, edited }: Memory): string {
   return author === 'local' && !edited ? narrative : `${narrative}\n${sections?.learned ?? ''}`;
 }
 

@@ -26,9 +26,11 @@ export function excerpter(text: string, about: About = new Map()): (length: numb
   const worthOf = ({ start, end }: Run): number =>
     [...new Set(hits.slice(start, end).flat())].reduce((sum, term) => sum + (about.get(term) ?? 0), 0);
   return (length) => {
-    const runs = rest.map((_, start) => runFrom(rest, start, length - opening.length));
-    const [first = { start: 0, end: 0 }] = runs;
-    const best = runs.reduce((one, other) => (worthOf(other) > worthOf(one) * WORTH_A_GAP ? other : one), first);
+    const runs = rest
+      .map((_, start) => runFrom(rest, start, length - opening.length))
+      .map((run) => ({ ...run, worth: worthOf(run) }));
+    const [first = { start: 0, end: 0, worth: 0 }] = runs;
+    const best = runs.reduce((one, other) => (other.worth > one.worth * WORTH_A_GAP ? other : one), first);
     const pieces = [
       closed(opening),
       best.start > 0 && '…',

@@ -40,8 +40,8 @@ export function laterWords(
   const [turnId] = turnsOf(core.db, memory.id);
   const next =
     turnId === undefined || isRule(memory) ? [] : nextPrompts(core.db, turnId).filter((prompt) => !isKnown(prompt));
-  const naming = namingPrompts(core, search, memory).filter(
-    ({ prompt }) => prompt.turnId !== turnId && !isKnown(prompt) && !next.some(({ id }) => id === prompt.id),
+  const naming = namingPrompts(core, search, memory, isKnown).filter(
+    ({ prompt }) => !next.some(({ id }) => id === prompt.id),
   );
   const chosen = naming
     .sort((a, b) => b.weight - a.weight)
@@ -70,8 +70,7 @@ export function wasNamedLater(
   memory: Memory,
   isKnown: (prompt: TypedPrompt) => boolean,
 ): boolean {
-  const [turnId] = turnsOf(core.db, memory.id);
-  return namingPrompts(core, search, memory).some(({ prompt }) => prompt.turnId !== turnId && !isKnown(prompt));
+  return namingPrompts(core, search, memory, isKnown).length > 0;
 }
 
 /** "Yes, do that" says what was asked only together with the request before it. */
@@ -93,8 +92,14 @@ interface Naming {
   weight: number;
 }
 
-/** Latest first, those with a name before the others. */
-function namingPrompts(core: Core, search: Search, memory: Memory): Naming[] {
+/** Latest first, those with a name before the others. It leaves out the memory's own turn, and what `isKnown`. */
+function namingPrompts(
+  core: Core,
+  search: Search,
+  memory: Memory,
+  isKnown: (prompt: TypedPrompt) => boolean,
+): Naming[] {
+  const [turnId] = turnsOf(core.db, memory.id);
   const { title, quote, sections, concepts, projectId, at } = memory;
   // A turn's title may list its files, which later prompts name for any number of reasons.
   const said = [quote ?? title.replace(LISTED_FILES, ''), head(sections?.request ?? '', 200), ...concepts].join('. ');
@@ -114,7 +119,9 @@ function namingPrompts(core: Core, search: Search, memory: Memory): Naming[] {
     );
   return [...new Set([...latestWith(rare.filter((term) => names.includes(term))), ...latestWith(rare)])]
     .flatMap((id) => typedPromptById(core.db, id) ?? [])
-    .filter(({ sessionId }) => !isKeptOut(core, { sessionId }))
+    .filter(
+      (prompt) => prompt.turnId !== turnId && !isKnown(prompt) && !isKeptOut(core, { sessionId: prompt.sessionId }),
+    )
     .flatMap((prompt) => {
       const own = sentencesIn(ownWords(head(prompt.text, 2000)));
       const naming = own.find(({ text }) => rare.some((term) => allTermsOf(text).has(term)));

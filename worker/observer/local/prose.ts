@@ -57,16 +57,8 @@ function proseLines(markdown: string, skip?: RegExp): string[] {
     const last = lines.at(-1) ?? '';
     if (FENCE.test(line)) {
       // A short block after a colon ends that sentence.
-      const block = code
-        ?.slice(0, SHORT_BLOCK.lines + 1)
-        .join(' ')
-        .trim();
-      if (
-        block &&
-        block.length <= SHORT_BLOCK.characters &&
-        (code?.length ?? 0) <= SHORT_BLOCK.lines &&
-        /:\**$/.test(last)
-      )
+      const block = code && code.length <= SHORT_BLOCK.lines ? code.join(' ').trim() : '';
+      if (block && block.length <= SHORT_BLOCK.characters && /:\**$/.test(last))
         lines[lines.length - 1] = `${last} ${quoted(block, SHORT_BLOCK.characters)}.`;
       code = code ? undefined : [];
     } else if (code) code.push(line);

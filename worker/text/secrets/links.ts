@@ -80,20 +80,20 @@ const UP_TO_SEMICOLON = /[^\s;"']{1,200}(?=;\w)/y;
 /** Where the syntax marks a value's end, the value may hold any sign before that. */
 function toItsEnd(text: string, link: string, value: Value): Value {
   const [start] = value.span;
-  const isField = link === '=' && /;\w{1,20}=$/.test(lineBefore(text, start, 24));
-  // As in Environment="PASSWORD=two words".
-  const isInQuotes = link === '=' && /="[A-Z_]{1,60}=$/.test(lineBefore(text, start, 64));
-  const end = isInQuotes
-    ? UP_TO_QUOTE
-    : /(?:(?<!=)>|CDATA\[)$/.test(link)
-      ? UP_TO_TAG
-      : /:\s*[|>][+-]?\s|^"\r?\n/.test(link)
-        ? WHOLE_LINE
-        : isField && UP_TO_SEMICOLON;
-  const whole = !value.quoted && end && matchAt(end, text, start)?.[0];
+  const end = value.quoted ? undefined : markedEnd(text, link, start);
+  const whole = end && matchAt(end, text, start)?.[0];
   return whole && whole.length > value.text.length
     ? { text: whole, span: [start, start + whole.length], quoted: true }
     : value;
+}
+
+function markedEnd(text: string, link: string, start: number): RegExp | undefined {
+  if (/(?:(?<!=)>|CDATA\[)$/.test(link)) return UP_TO_TAG;
+  if (/:\s*[|>][+-]?\s|^"\r?\n/.test(link)) return WHOLE_LINE;
+  if (link !== '=') return undefined;
+  // As in Environment="PASSWORD=two words".
+  if (/="[A-Z_]{1,60}=$/.test(lineBefore(text, start, 64))) return UP_TO_QUOTE;
+  return /;\w{1,20}=$/.test(lineBefore(text, start, 24)) ? UP_TO_SEMICOLON : undefined;
 }
 
 const JOINED = new RegExp(r`["']${SPACE}[+\\.]?(?:${NEXT_LINE})?\+?${SPACE}(?=["'])`, 'y');
