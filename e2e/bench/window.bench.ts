@@ -11,7 +11,7 @@ import { atMost, percentile, type Figure, type Size } from './figures.ts';
 import { endpointOf, eventMaker, postEvents } from './load.ts';
 import { fillStore, ROWS } from './store.ts';
 
-const LAUNCHES = 3;
+const LAUNCHES = 7;
 const EVENTS = 40;
 const BURST = 5000;
 const SCROLL = { frames: 120, pixels: 240 };
@@ -21,8 +21,8 @@ export default async function window(size: Size): Promise<Figure[]> {
   const sandbox = await createSandbox({ app: { onboarded: true } });
   try {
     await fillStore(sandbox, ROWS[size], ROWS[size]);
-    const launches: number[] = [];
-    const floors: number[] = [];
+    const launches: Launch[] = [];
+    const floors: Launch[] = [];
     for (let run = 0; run < LAUNCHES; run++) {
       floors.push(await timeLaunch(await launchBare(sandbox)));
       launches.push(await timeLaunch(await launchApp(sandbox)));
@@ -36,7 +36,8 @@ export default async function window(size: Size): Promise<Figure[]> {
     const longest = (during: string, work: () => Promise<unknown>): Promise<Figure[]> =>
       longestTask(sandbox, launched, during, work);
     const figures = [
-      atMost('From launch to a filled list, p50', percentile(launches, 0.5), 'ms', 1000, percentile(floors, 0.5)),
+      atMost('From launch to a filled Home, p50', median(launches, 'filled'), 'ms', 1000, median(floors, 'filled')),
+      { name: 'Until its recap has the whole week, p50', value: median(launches, 'whole'), unit: 'ms' },
       atMost('From a hook to its row on screen, p95', percentile(delays, 0.95), 'ms', 100),
       ...(await longest('scrolling Activity', () => scroll(page))),
     ];
@@ -76,16 +77,29 @@ async function launchBare(sandbox: Sandbox): Promise<Pick<Launched, 'app' | 'win
   return { app, window: await app.firstWindow() };
 }
 
-/** From the start of the process, and so with the time that the debugger takes to attach. Then it quits the app. */
-async function timeLaunch({ app, window: page }: Pick<Launched, 'app' | 'window'>): Promise<number> {
+/** Milliseconds from the start of the process, and so with the time that the debugger takes to attach. */
+type Launch = Record<'filled' | 'whole', number>;
+
+function median(launches: Launch[], until: keyof Launch): number {
+  return percentile(
+    launches.map((launch) => launch[until]),
+    0.5,
+  );
+}
+
+/** Then it quits the app. */
+async function timeLaunch({ app, window: page }: Pick<Launched, 'app' | 'window'>): Promise<Launch> {
   // `waitForFunction` would evaluate its text in the page, which the page's policy forbids.
-  const shown = await page.evaluate<number>(`new Promise(function look(resolve) {
-    if (document.querySelector('[role=row], .report')) resolve(Date.now());
-    else setTimeout(look, 5, resolve);
-  })`);
-  const ms = shown - (await app.evaluate(() => performance.timeOrigin));
+  const whenShown = (selector: string): Promise<number> =>
+    page.evaluate(`new Promise(function look(resolve) {
+      if (document.querySelector('[role=row], ${selector}')) resolve(Date.now());
+      else setTimeout(look, 5, resolve);
+    })`);
+  const filled = await whenShown('.report');
+  const whole = await whenShown('[aria-busy=false] .report');
+  const start = await app.evaluate(() => performance.timeOrigin);
   await app.close();
-  return ms;
+  return { filled: filled - start, whole: whole - start };
 }
 
 async function eventDelays(sandbox: Sandbox, page: Page): Promise<number[]> {

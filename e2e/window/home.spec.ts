@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { ask } from '../support/app.ts';
 import { mcpClient } from '../support/mcp.ts';
@@ -93,4 +94,42 @@ test('after a break Home shows the last work, and a failure leads to its message
 
   await region('Failures').getByRole('button', { name: /×1/ }).click();
   await expect(ui.radio('Failed 1')).toBeChecked();
+});
+
+test('a busy week is told whole, after its latest turns', async ({ ui, sandbox }) => {
+  const { window, region } = ui;
+  const turn = (folder: string, minutesAgo: number): string[] => {
+    const timestamp = new Date(Date.now() - minutesAgo * 60_000).toISOString();
+    const line = { sessionId: folder, cwd: join(sandbox.home, folder), timestamp };
+    const content = [{ type: 'text', text: `Step ${minutesAgo} rounds half to even.` }];
+    return [
+      {
+        ...line,
+        type: 'user',
+        uuid: `u${minutesAgo}`,
+        message: { role: 'user', content: `Explain step ${minutesAgo}` },
+      },
+      {
+        ...line,
+        type: 'assistant',
+        uuid: `a${minutesAgo}`,
+        message: { role: 'assistant', stop_reason: 'end_turn', content },
+      },
+    ].map((entry) => `${JSON.stringify(entry)}\n`);
+  };
+  const busy = Array.from({ length: 120 }, (_, index) => turn('ledger', 200 - index));
+  const paths = [
+    sandbox.write('old/archive.jsonl', turn('archive', 300).join('')),
+    sandbox.write('old/ledger.jsonl', busy.flat().join('')),
+  ];
+  await ask(window, 'imports.start', { paths });
+  await expect.poll(async () => (await ask(window, 'status', {})).memories).toBe(121);
+
+  await window.addInitScript(`new MutationObserver(() => {
+    globalThis.firstRecap ??= document.querySelector('.report')?.parentElement.textContent;
+  }).observe(document, { subtree: true, childList: true })`);
+  await window.reload();
+  await expect(region('Recent work')).toContainText(/Copy.*ledger.*archive/);
+  await expect(region('Recent work')).not.toContainText('Reading earlier work');
+  expect(await window.evaluate('firstRecap')).toMatch(/Reading earlier work….*ledger(?!.*archive)/);
 });

@@ -11,7 +11,8 @@ import { Scroller, ViewFrame } from '../ui/view.tsx';
 import { FirstRun, useFirstRun } from '../welcome/first-run.tsx';
 import { GettingStarted } from '../welcome/getting-started.tsx';
 import { Overview } from './overview.tsx';
-import { OpenItems, RecentWork, useRecap } from './recent-work.tsx';
+import { OpenItems, RecentWork } from './recent-work.tsx';
+import { useRecap } from './use-recap.ts';
 
 const PERIODS = { 1: 'Since yesterday', 6: 'Past 7 days', 29: 'Past 30 days' };
 

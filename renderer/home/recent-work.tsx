@@ -1,38 +1,16 @@
-import { endOfDay, startOfDay, startOfToday, subDays } from 'date-fns';
 import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { recapLines } from '../../worker/contract/recap-text.ts';
 import type { Recap } from '../../worker/contract/recap.ts';
 import { plainText } from '../../worker/contract/text-lines.ts';
 import { copy } from '../bridge/request.ts';
-import { useRequest, type Loaded } from '../bridge/use-request.ts';
 import { Report } from '../memory-links/report.tsx';
 import { openMemory } from '../state/memory.ts';
-import { useProject } from '../state/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { briefTime } from '../ui/format.ts';
 import { Await } from '../ui/states.tsx';
 import { Panel, PanelItem } from './panel.tsx';
-
-type LoadedRecap = Loaded<Recap> & { lastWorkAt?: number };
-
-/** After a break, when the period holds no work, it is a period of the same length that ends with the last work. */
-export function useRecap(daysBack: number): LoadedRecap {
-  const projectId = useProject()?.id;
-  const recent = useRequest('recap', { projectId, since: subDays(startOfToday(), daysBack).getTime() });
-  const lastWorkAt = recent.value?.earlierAt ?? undefined;
-  const earlier = useRequest(
-    'recap',
-    lastWorkAt === undefined
-      ? null
-      : {
-          projectId,
-          since: subDays(startOfDay(lastWorkAt), daysBack).getTime(),
-          until: endOfDay(lastWorkAt).getTime(),
-        },
-  );
-  return lastWorkAt === undefined ? recent : { ...earlier, lastWorkAt };
-}
+import type { LoadedRecap } from './use-recap.ts';
 
 /** Open items have a panel of their own, and are in the copy. */
 function withoutOpenItems(recap: Recap): Recap {
@@ -44,12 +22,13 @@ function withoutOpenItems(recap: Recap): Recap {
 }
 
 export function RecentWork({ recap }: { recap: LoadedRecap }): ReactNode {
-  const { value, lastWorkAt } = recap;
+  const { value, lastWorkAt, partial } = recap;
   return (
-    <section className="card stack recent-work" aria-label="Recent work">
+    <section className="card stack recent-work" aria-label="Recent work" aria-busy={partial}>
       <div className="inline">
         <h2 className="grow">Recent work</h2>
-        {value && (
+        {partial && <span className="muted small">Reading earlier work…</span>}
+        {value && !partial && (
           <Button look="quiet" icon={Copy} onClick={() => copy(plainText(recapLines(value)))}>
             Copy
           </Button>
