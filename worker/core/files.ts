@@ -16,9 +16,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
 
+const utf8 = new TextDecoder();
+
 /** UTF-8 without its byte order mark. */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes);
+  return utf8.decode(bytes);
 }
 
 /** The file's text, or undefined if there is no such file. */

@@ -4,11 +4,14 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { storageFault } from './errors.ts';
 import { placementCheck } from './placement.ts';
 
-/** A hook takes this many turns of the event loop: to be accepted, read and committed. */
-const TURNS_FOR_A_HOOK = 3;
+/** A hook takes this many turns of the event loop: to be accepted, read, joined by others and committed. */
+const TURNS_FOR_A_HOOK = 4;
+
+/** A commit waits for as long as each turn of the event loop brings more writes, up to this many. */
+const MOST_WRITES = 32;
 
 /** If this many writes queued up behind one slice, the next one stands back for a while. */
-const BURST = { writes: 8, standBackMs: 150 };
+const BURST = { writes: 8, standBackMs: 400 };
 
 interface Write {
   work: () => unknown;
@@ -23,6 +26,7 @@ export class Db {
   readonly checkPlacement: () => void;
   readonly #statements = new Map<string, Statement>();
   readonly #immediate: (work: () => unknown) => unknown;
+  readonly #known = new Map<string, unknown>();
   #writes: Write[] = [];
   #afterCommit: (() => void)[] = [];
   #flushed = 0;
@@ -72,6 +76,7 @@ export class Db {
     if (this.connection.inTransaction) return work();
     this.checkPlacement();
     this.#afterCommit = [];
+    this.#known.clear();
     const value = this.#immediate(work) as Value;
     for (const callback of this.#afterCommit) callback();
     return value;
@@ -98,10 +103,16 @@ export class Db {
     this.#afterCommit.push(callback);
   }
 
+  /** Does `work` for the first of a transaction's writes that asks with this key, and gives the others the same answer. */
+  oncePerCommit<Value>(key: string, work: () => Value): Value {
+    if (!this.#known.has(key)) this.#known.set(key, work());
+    return this.#known.get(key) as Value;
+  }
+
   /** Resolves once `work` is on disk. It may run twice, so it must have no effect outside the database. */
   commit<Value>(work: () => Value): Promise<Value> {
     return new Promise((resolve, reject) => {
-      if (this.#writes.push({ work, resolve, reject }) === 1) setImmediate(() => this.#flush());
+      if (this.#writes.push({ work, resolve, reject }) === 1) this.#gather(0);
     });
   }
 
@@ -129,6 +140,14 @@ export class Db {
     this.connection.close();
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
+  }
+
+  #gather(seen: number): void {
+    setImmediate(() => {
+      const { length } = this.#writes;
+      if (length > seen && length < MOST_WRITES) this.#gather(length);
+      else this.#flush();
+    });
   }
 
   #flush(): void {

@@ -1,5 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { dirname } from 'node:path';
 import { agentAskedFor } from '../agents/agents.ts';
+import type { Agent, Hook } from '../agents/kit/agent.ts';
 import { isFollowed, noteHook } from '../agents/state.ts';
 import { reasonOf } from '../contract/rpc.ts';
 import { turnOfPrompt } from '../conversations/turns.ts';
@@ -10,7 +12,7 @@ import { isWhollyPrivate } from '../ingest/prompt.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keysOf } from '../privacy/marks.ts';
 import { safeForAgent } from '../privacy/redaction-owed.ts';
-import type { Recall } from '../recall/recall.ts';
+import { mayRecall, type Recall } from '../recall/recall.ts';
 import type { Exchange } from './server.ts';
 
 export interface HookParts {
@@ -39,13 +41,13 @@ export async function answerHook(
     } else if (transcript && agent.history && missedItsPrompt(core, event)) {
       await watcher.learnTurns(agent.history, transcript);
     }
-    event.switchedOffSince = agent.hooks.switchedOffSince?.(core, event.startFolder ?? event.cwd, transcript);
     const meaning = await recall.meaningOf(event);
     const text = await core.db.commit(() => {
-      noteHook(core, agent);
+      core.db.oncePerCommit(`hook of ${agent.name}`, () => noteHook(core, agent));
+      event.switchedOffSince = switchedOffSince(core, agent, hook);
       if (source === undefined) captureEvent(core, event);
       return [before, event]
-        .flatMap((one) => (one && recallFor(core, () => recall.onEvent(one, meaning))) || [])
+        .flatMap((one) => (one && mayRecall(one) && recallFor(core, () => recall.onEvent(one, meaning))) || [])
         .join('\n');
     });
     core.report('capture', null);
@@ -55,6 +57,13 @@ export async function answerHook(
     core.report('capture', `The latest event could not be stored. ${core.db.storageFault(error) ?? reasonOf(error)}`);
     throw error;
   }
+}
+
+/** The settings files are read once for the hooks of a commit, which had all arrived by then. */
+function switchedOffSince(core: Core, { name, hooks }: Agent, { event, transcript }: Hook): number | undefined {
+  const folder = event.startFolder ?? event.cwd;
+  const key = JSON.stringify(['switched off', name, folder, dirname(transcript ?? '')]);
+  return core.db.oncePerCommit(key, () => hooks.switchedOffSince?.(core, folder, transcript));
 }
 
 /** Cairn may have been closed when the turn began, with a private prompt. */

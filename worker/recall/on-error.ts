@@ -4,6 +4,8 @@ import { callById } from '../conversations/calls.ts';
 import type { ToolResult } from '../ingest/observation.ts';
 import { getMemory } from '../memory/read.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
+import { cleanOutput, KEEP } from '../text/clean.ts';
+import { field } from '../text/json.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { partsOf } from '../tool-calls/commands.ts';
 import { errorLines, errorOf, hasErrorWord, signatureOf, withoutIncidentals } from '../tool-calls/errors.ts';
@@ -20,18 +22,23 @@ const SAME = 0.85;
 /** An error that was mended in more ways than this says nothing of its cause. */
 const MOST_CAUSES = 2;
 
+interface Run {
+  use: ToolUse;
+  result: ToolResult;
+}
+
 /** The exit code does not matter, since a pipe hides it. */
-export function errorItems(
-  scene: Scene,
-  projectId: number,
-  { line, output, failed }: { line: string; output: string; failed: boolean },
-): Iterable<Item> {
-  if (errorLines(output).length === 0 && !failed) return [];
-  const error = signatureOf(errorOf(output, scene.root), line);
+export function errorItems(scene: Scene, projectId: number, { use, result }: Run): Iterable<Item> {
+  const { db, settings } = scene.core;
+  if (!db.value('SELECT 1 FROM memories WHERE project_id = ?', projectId)) return [];
+  const output = cleanOutput(settings, result.output, KEEP.output);
+  if (!result.isError && errorLines(output).length === 0) return [];
+  const line = errorOf(output, scene.root);
+  const error = signatureOf(line, field(use.input, 'command'));
   if (error.length === 0) return [];
-  const text = withoutIncidentals(errorOf(output, scene.root));
+  const text = withoutIncidentals(line);
   const matches = scene.search.match(text, { projectId, kinds: [...MEMORY_KINDS], limit: 8 });
-  const memories = matches.flatMap(({ id, coverage }) => (coverage >= 0.6 && getMemory(scene.core.db, id)) || []);
+  const memories = matches.flatMap(({ id, coverage }) => (coverage >= 0.6 && getMemory(db, id)) || []);
   const named = namingIt(memories, error);
   const written = named.length > 0 ? named : drawnFromIt(scene, projectId, text, error);
   return first(MOST, memoryItems(scene, [...written, ...mends(memories, error)]));
@@ -104,7 +111,7 @@ function drawnFromIt(
 }
 
 /** Errors in a file that was only shown, or in a search for them, are none of the command's. */
-export function mayReportError({ use, result }: { use: ToolUse; result: ToolResult }): boolean {
+export function mayReportError({ use, result }: Run): boolean {
   if (use.action !== 'command' || result.neverRan) return false;
   const output = typeof result.output === 'string' ? result.output : '';
   return result.isError || (hasErrorWord(output) && partsOf(use, '').length > 0);

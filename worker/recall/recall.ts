@@ -8,8 +8,6 @@ import { getMemory } from '../memory/read.ts';
 import { givenAt, knows, noteCompaction, noteGiven } from '../receipts/given.ts';
 import { receiptsOf } from '../receipts/receipts.ts';
 import type { Search } from '../search/search.ts';
-import { cleanOutput, KEEP } from '../text/clean.ts';
-import { field } from '../text/json.ts';
 import { stripTags } from '../text/strip-tags.ts';
 import { estimateTokens, head } from '../text/text.ts';
 import { filesOf } from '../tool-calls/call.ts';
@@ -48,6 +46,11 @@ const SETTINGS = {
 const MEANING = { deadline: 100, characters: 400 };
 
 const gistOf = (prompt: string): string => head(stripTags(prompt).stripped, MEANING.characters);
+
+/** Most events are calls that neither edit nor fail, and these are spared `onEvent`. */
+export function mayRecall(event: HookEvent): boolean {
+  return event.kind !== 'after-call' || event.use.action === 'edit' || mayReportError(event);
+}
 
 export function createRecall(core: Core, search: Search): Recall {
   const { db } = core;
@@ -100,8 +103,6 @@ export function createRecall(core: Core, search: Search): Recall {
   }
 
   function onEvent(event: HookEvent, meaning?: Meaning): string | undefined {
-    // The commonest events of all are spared the look-ups.
-    if (event.kind === 'after-call' && event.use.action !== 'edit' && !mayReportError(event)) return undefined;
     if (event.kind === 'end') dropEdits(db, event.sessionId);
     const recipient = recipientOf(core, event);
     if (event.kind === 'before-call' && event.use.action === 'cairn') announceCall(db, event.toolUseId, recipient);
@@ -137,9 +138,7 @@ export function createRecall(core: Core, search: Search): Recall {
         const { use, result } = event;
         if (!result.isError && !recipient.offRecord) for (const file of filesOf(use)) noteEdit(core, recipient, file);
         if (use.action !== 'command') return undefined;
-        const output = cleanOutput(core.settings, result.output, KEEP.output);
-        const run = { line: field(use.input, 'command'), output, failed: result.isError };
-        return inject(recipient, 'error', () => errorItems(scene, recipient.projectId, run));
+        return inject(recipient, 'error', () => errorItems(scene, recipient.projectId, event));
       }
       default:
         return undefined;

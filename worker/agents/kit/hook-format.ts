@@ -1,6 +1,6 @@
 // Claude Code's hook format. The other agents follow it closely, and each one's folder maps what differs onto it.
 import * as z from 'zod';
-import { parse } from '../../contract/rpc.ts';
+import { parse, Refusal } from '../../contract/rpc.ts';
 import type { Origin } from '../../conversations/origin.ts';
 import type { HookEvent } from '../../ingest/events.ts';
 import type { ToolResult } from '../../ingest/observation.ts';
@@ -69,7 +69,8 @@ const CAUSES = new Map<string, 'resume' | 'fork' | 'compaction'>([
 
 /** A payload whose fields are about to be mapped. */
 export function fieldsOfPayload(payload: unknown): Record<string, unknown> {
-  return parse(z.custom<Record<string, unknown>>(isRecord, 'expected an object'), payload);
+  if (!isRecord(payload)) throw new Refusal('expected an object');
+  return payload;
 }
 
 export function replyTo(hookEventName: unknown): Hook['reply'] {
