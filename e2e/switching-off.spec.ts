@@ -1,5 +1,5 @@
 import { utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { expect, test } from '@playwright/test';
 import { cairn, serve } from './support/cairn.ts';
@@ -89,9 +89,32 @@ for (const app of ['open', 'closed']) {
         utimesSync(join(sandbox.home, '.claude/settings.json'), new Date(), new Date());
         await reopen();
         await holdsOnly('KEPT1', 'KEPT2');
+        // An app that was open saw the setting. One that was closed cannot tell, and asks.
+        const keptOut = app === 'open' ? '0 turns' : '1 turn';
+        expect((await cairn(sandbox, ['held', '--keep-out'])).stdout).toBe(`Kept out ${keptOut} for good.\n`);
+        await succeed('held', '--take-in');
+        await holdsOnly();
       });
   });
 }
+
+test('the commands tell of a turn that ran without hooks before a change of settings, and take it in', async () => {
+  const id = randomUUID();
+  await succeed('connect');
+  await say('KEPT1 without hooks', ['--session-id', id, '--settings', '{"disableAllHooks":true}']);
+  sandbox.write(join(relative(sandbox.home, sandbox.project), '.claude/settings.local.json'), '{}');
+  await succeed('import');
+  expect(filesHolding(sandbox.data, 'KEPT1')).toEqual([]);
+  for (const command of ['status', 'doctor', 'failed', 'held']) {
+    const { stdout, stderr } = await cairn(sandbox, [command]);
+    expect(stdout + stderr, command).toContain('1 turn is held out.');
+  }
+
+  expect(await cairn(sandbox, ['held', '--take-in', 'other'])).toMatchObject({ code: 1 });
+  expect((await cairn(sandbox, ['held', '--take-in', id.slice(0, 8)])).stdout).toBe('Took in 1 turn.\n');
+  expect((await cairn(sandbox, ['search', 'KEPT1'])).stdout).toContain('KEPT1 without hooks');
+  expect((await cairn(sandbox, ['status'])).stdout).not.toContain('held');
+});
 
 test('with CAIRN_OFF the agent gets neither memories nor tools', async () => {
   await serve(sandbox);

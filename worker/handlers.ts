@@ -5,6 +5,7 @@ import type { Core } from './core/core.ts';
 import type { Forgetting } from './erase/forget.ts';
 import { admitProject, mergeProjects, renameProject } from './filing/projects.ts';
 import { startFollowing } from './history/choosing.ts';
+import { heldTurnHandlers } from './import/held-turns.ts';
 import type { createImports } from './import/imports.ts';
 import { dismissJobs, processLocally, resumeJobs, retryJobs, stopJobs } from './jobs/control.ts';
 import { addMemory, editMemory } from './memory/edit.ts';
@@ -111,6 +112,7 @@ export function handlersFor({
     ...recall.handlers,
     ...forgetting.handlers,
     ...imports.handlers,
+    ...heldTurnHandlers(core, imports.handlers),
     ...pluginHandlers(core, (agent, profile) => startFollowing(core, agent, profile)),
   };
 }

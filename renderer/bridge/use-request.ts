@@ -15,6 +15,7 @@ const TOPICS = {
   'forget.preview': ['memories'],
   'graph.around': ['memories'],
   'graph.find': [],
+  'held.list': ['activity'],
   'host.userName': [],
   'imports.list': ['imports', 'activity'],
   'imports.plan': ['settings'],

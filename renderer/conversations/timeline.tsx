@@ -22,7 +22,8 @@ const MOMENTS: Record<Receipt['moment'], string> = {
   tool: 'when it asked',
 };
 
-const KEPT_OUT: Record<WhyPrivate, string> = {
+const KEPT_OUT: Record<WhyPrivate | 'held', string> = {
+  held: 'Held out until you decide: Cairn may have been switched off.',
   private: 'Kept out: a private prompt, and all that followed it in this turn.',
   damaged: 'Kept out: its prompt could not be read from the transcript, and may have been private.',
   excluded: 'Kept out: it began in an excluded project.',

@@ -7,6 +7,7 @@ import { openSettings } from '../state/settings.ts';
 import { Button } from '../ui/button.tsx';
 import { briefTime, compact } from '../ui/format.ts';
 import { Notice } from '../ui/states.tsx';
+import { HeldTurnsBanner } from './held-turns.tsx';
 
 /** Twice the cap, or more if the next call needs it, rounded up to two digits. */
 function raisedCap(cap: number, neededCap = 0): number {
@@ -28,6 +29,7 @@ export function Banners(): ReactNode {
           <Button onClick={() => act('capture.pause', { paused: false })}>Resume capture</Button>
         </Notice>
       )}
+      <HeldTurnsBanner />
       {problems.map(({ key, message }) => (
         <Notice key={key} tone="bad" text={message}>
           <Button onClick={() => openSettings('Diagnostics')}>Diagnose</Button>

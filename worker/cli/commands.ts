@@ -11,6 +11,7 @@ import {
   wholeNumber,
 } from '../terminal/options.ts';
 import type { ForgetOptions } from './forget.ts';
+import type { HeldOptions } from './held.ts';
 import type { Context } from './link.ts';
 import type { ListOptions } from './list.ts';
 import type { InProject } from './place.ts';
@@ -130,6 +131,10 @@ export function declareQueue(command: Declare, context: Context): void {
     .option('--all', 'every failed job')
     .addOption(projectOption())
     .action(async (ids: number[], options: InProject) => (await import('./queue.ts')).dismiss(context, ids, options));
+  command('held [conversations...]', 'list the turns for which Cairn may have been switched off, or decide on them')
+    .option('--take-in', 'import them from their transcripts')
+    .addOption(new Option('--keep-out', 'keep them out for good').conflicts('takeIn'))
+    .action(async (ids: string[], options: HeldOptions) => (await import('./held.ts')).held(context, ids, options));
   command('pause', 'stop capturing; recall goes on').action(async () =>
     (await import('./queue.ts')).setPaused(context, true),
   );

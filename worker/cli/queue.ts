@@ -2,6 +2,7 @@
 import { Refusal } from '../contract/rpc.ts';
 import { localTime, plural } from '../contract/wording.ts';
 import { oneLine } from '../text/text.ts';
+import { heldHint } from './held.ts';
 import { printTable } from './layout.ts';
 import { withLink, type Context, type Link } from './link.ts';
 import { namedProject, type InProject } from './place.ts';
@@ -12,15 +13,16 @@ export interface FailedOptions extends InProject {
 }
 
 export async function failed(context: Context, options: FailedOptions): Promise<void> {
-  const { reasons, jobs, more } = await withLink(context, 'read', async (link) => {
+  const { reasons, jobs, more, heldTurns } = await withLink(context, 'read', async (link) => {
     const projectId = await namedProject(link, options);
     const { items } = await link.ask('jobs.list', { projectId, status: 'failed', limit: options.limit });
     const reasons = await link.ask('jobs.failures', { projectId });
     const more =
       reasons.reduce((sum, { messages }) => sum + messages, 0) > items.flatMap(({ messages }) => messages).length;
-    return { reasons, jobs: items, more };
+    return { reasons, jobs: items, more, heldTurns: (await link.ask('status', {})).heldTurns };
   });
   if (context.json) return printJson({ reasons, jobs, more });
+  if (heldTurns > 0) say(heldHint(heldTurns));
   if (jobs.length === 0) return say('Nothing has failed.');
   printTable(
     ['JOB', 'MESSAGES', 'CONVERSATION', 'REASON'],

@@ -1,5 +1,6 @@
 import type { SemanticState } from '../contract/search.ts';
 import { plural, count, size, localTime } from '../contract/wording.ts';
+import { heldHint } from './held.ts';
 import { withLink, type Context } from './link.ts';
 import { print, printJson } from './terminal.ts';
 
@@ -24,6 +25,7 @@ export async function status(context: Context): Promise<void> {
 
   const warnings = [
     ...(now.capturePaused ? ['Capture is paused.'] : []),
+    ...(now.heldTurns > 0 ? [heldHint(now.heldTurns)] : []),
     ...(now.paused ? [`The queue is paused until ${localTime(now.paused.retryAt)}: ${now.paused.reason}`] : []),
     ...now.problems.map(({ message }) => message),
   ];

@@ -124,11 +124,23 @@ export type WhyPrivate = 'private' | 'damaged' | 'excluded' | 'switched-off' | '
 
 export interface Turn {
   id: number;
-  keptOut: WhyPrivate | null;
+  /** A `held` turn is kept out until the user decides. */
+  keptOut: WhyPrivate | 'held' | null;
   startedAt: number;
   prompts: Evidence[];
   calls: number;
   memories: MemoryBrief[];
+}
+
+/** A conversation with turns for which Cairn may have been switched off. */
+export interface HeldConversation {
+  sessionId: string;
+  project: string;
+  /** Null if nothing else of it is stored. */
+  title: string | null;
+  turns: number;
+  firstAt: number;
+  lastAt: number;
 }
 
 export interface ConversationDetail extends Conversation {

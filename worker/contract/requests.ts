@@ -4,6 +4,7 @@ import {
   type Conversation,
   type ConversationDetail,
   type FailureGroup,
+  type HeldConversation,
   type Job,
   type Message,
   type MessageDetail,
@@ -45,6 +46,7 @@ const path = z.string().min(1).max(4096);
 const paths = z.array(path).max(10_000);
 const inProject = z.object({ projectId: z.int().optional() });
 const paged = { cursor: z.string().max(1024).optional(), limit: z.int().min(1).max(200).default(50) };
+const conversations = z.object({ sessionIds: z.array(sessionId) });
 const status = z.enum(MESSAGE_STATUSES);
 /** The jobs that match every given key. */
 const jobs = inProject.extend({
@@ -83,6 +85,13 @@ export const requests = {
   /** Oldest first. */
   'turns.calls': request<Page<Message>>()(id.extend(paged)),
   'messages.get': request<MessageDetail | null>()(id),
+
+  /** The turns for which Cairn may have been switched off, by conversation, latest first. */
+  'held.list': request<HeldConversation[]>()(none),
+  /** Imports them from their transcripts. `left` counts those that are still held out. */
+  'held.takeIn': request<{ taken: number; left: number }>()(conversations),
+  /** There is no undo. Answers with the number of turns. */
+  'held.keepOut': request<number>()(conversations),
 
   /** Pending jobs come oldest first, as they will run; the others latest first. */
   'jobs.list': request<Page<Job>>()(jobs.extend({ status, ...paged })),

@@ -28,6 +28,8 @@ export interface Status {
   unindexed: number;
   paused: Pause | null;
   capturePaused: boolean;
+  /** Turns for which Cairn may have been switched off, and which wait for the user to decide. */
+  heldTurns: number;
   health: Health;
   problems: Problem[];
   observer: ObserverKind;

@@ -40,3 +40,14 @@ export function leftOutLines(leftOut: { id: number; reason: string }[] = []): st
     return `Left out (${reason}): ${ids.join(', ')}${left.length > ids.length ? ` and ${count(left.length - ids.length)} more` : ''}`;
   });
 }
+
+export const WHY_HELD =
+  "No hook of Cairn's ran in them, and Claude Code's settings changed before Cairn could read them, so the plugin may have been turned off. None of their text is stored.";
+
+export function heldNote(turns: number): string {
+  return `${plural(turns, 'turn is', 'turns are')} held out.`;
+}
+
+export function heldStillNote(turns: number): string {
+  return `${plural(turns, 'turn')} could not be taken in: the transcript is gone, or the project is now excluded or has Cairn turned off.`;
+}

@@ -11,13 +11,15 @@ export interface StoredTurn {
   sessionId: string;
   projectId: number;
   private: number;
+  /** It is private only until the user decides: see held-turns.ts. */
+  held: number;
   ended: number;
   /** How sure the sign was that showed where it works: see filing/follow-work.ts. */
   filedBy: number;
 }
 
 const TURN = `SELECT id, session_id AS sessionId, coalesce(filed_project, project_id) AS projectId, private, ended,
-  filed_by AS filedBy FROM turns JOIN conversations USING (session_id)`;
+  held IS NOT NULL AS held, filed_by AS filedBy FROM turns JOIN conversations USING (session_id)`;
 
 export function linkOpeningLine(db: Db, turnId: number, { line }: Pick<Origin, 'line'>): void {
   if (line && !line.turn)
@@ -48,7 +50,7 @@ export function insertTurn(
     branch && branch !== 'HEAD' ? redactSecrets(branch) : null,
     at,
   );
-  return { id: turnId, sessionId, projectId, private: 0, ended: 0, filedBy: 0 };
+  return { id: turnId, sessionId, projectId, private: 0, held: 0, ended: 0, filedBy: 0 };
 }
 
 /** Without a place, the turn is wherever its conversation is. */
@@ -73,10 +75,9 @@ export function endTurn(db: Db, turnId: number): void {
 }
 
 export function makeTurnPrivate(db: Db, turnId: number, why: WhyPrivate = 'private'): void {
-  db.sql("UPDATE turns SET private = 1, why_private = coalesce(nullif(?, 'private'), why_private) WHERE id = ?").run(
-    why,
-    turnId,
-  );
+  db.sql(
+    "UPDATE turns SET private = 1, held = NULL, why_private = coalesce(nullif(?, 'private'), why_private) WHERE id = ?",
+  ).run(why, turnId);
 }
 
 export function isTurnForgotten(db: Db, turnId: number): boolean {

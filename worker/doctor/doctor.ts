@@ -3,6 +3,7 @@ import { fine, START, wrong, type Finding } from '../agents/kit/finding.ts';
 import type { Args, RequestName, requests, Result } from '../contract/requests.ts';
 import { valueOf, type Requester } from '../contract/rpc.ts';
 import type { Check, Status } from '../contract/status.ts';
+import { heldNote, WHY_HELD } from '../contract/wording.ts';
 import type { Core } from '../core/core.ts';
 import type { Watcher } from '../history/watcher.ts';
 import { checkAgents } from './agents.ts';
@@ -22,7 +23,7 @@ export async function runChecks(
   const findings: Record<string, Finding | Promise<Finding>> = {
     Worker: checkWorker(status),
     ...(await checkAgents(core, status.port !== null)),
-    Watcher: checkWatcher(core, watcher),
+    Watcher: checkWatcher(core, watcher, status),
     Observer: checkObserver(core, status),
     Results: ask('jobs.failures', {}).then((failures) => checkResults(core, status, failures)),
     Search: checkSearch(status),
@@ -41,7 +42,12 @@ function checkWorker({ port, capturePaused, problems }: Status): Finding {
   return fine(`Running on port ${port}.`);
 }
 
-function checkWatcher({ settings }: Core, watcher: Watcher | undefined): Finding {
+function checkWatcher({ settings }: Core, watcher: Watcher | undefined, { heldTurns }: Status): Finding {
+  if (heldTurns > 0)
+    return wrong(
+      `${heldNote(heldTurns)} ${WHY_HELD}`,
+      'Take them in or keep them out, in the window or with `cairn held`.',
+    );
   if (!settings.watchTranscripts) return fine('Off, by the watchTranscripts setting.');
   if (!watcher) return wrong('Transcripts wait until Cairn runs again.', START);
   const { roots, files } = watcher.state();

@@ -118,6 +118,8 @@ export const recordSchema = z.discriminatedUnion('record', [
     branch: text.nullable(),
     startedAt: at,
     private: z.boolean(),
+    /** Private only until the user decides. */
+    held: z.boolean().optional(),
     ended: z.boolean(),
     /** Given if it worked in another project than its conversation. */
     filed: z.object({ project: id, root: z.string().max(8192) }).nullish(),

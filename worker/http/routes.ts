@@ -13,7 +13,7 @@ import { answerSessionEnd } from './session-end.ts';
 
 /** What the command line needs. The token does not open the settings, which say where text is sent. */
 const OVER_THE_PORT =
-  /^(?:status|search|doctor|export|projects|plugin|imports|distil|jobs|queue|capture|usage|memories|messages|conversations|recall|recap|why|forget)(?:\.|$)/;
+  /^(?:status|search|doctor|export|projects|plugin|imports|distil|jobs|held|queue|capture|usage|memories|messages|conversations|recall|recap|why|forget)(?:\.|$)/;
 
 /** A day stands for its first or its last millisecond, in local time. */
 function timeSchema(bound: 'since' | 'until'): z.ZodType<number, string> {

@@ -60,8 +60,7 @@ export function ingestObservation(core: Core, event: Observation): Ingested {
     return id ? { ok: true, id } : { ok: false, reason: 'empty' };
   });
   if (ingested.ok) noteRemark(core.db, ingested.id, event.cleaned?.remark ?? '');
-  else if (ingested.reason !== 'empty' && ingested.reason !== 'paused')
-    keepAgentOut(core.db, event.result?.startedAgent);
+  else if (!['empty', 'paused', 'held'].includes(ingested.reason)) keepAgentOut(core.db, event.result?.startedAgent);
   return ingested;
 }
 

@@ -1,4 +1,5 @@
 import { findConversation } from '../conversations/conversations.ts';
+import { holdTurn, releaseIfWanted } from '../conversations/held-turns.ts';
 import { insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
@@ -29,6 +30,8 @@ export interface Prompting {
   byObserver?: boolean;
   /** It stands for a damaged line that may have been a private prompt. */
   lost?: boolean;
+  /** Cairn may have been switched off for the turn that it opens, which is then held out. */
+  mayHaveBeenOff?: boolean;
   /** It is the report of a background task, which this call started. */
   reportsCall?: string;
   /** What that task says, if it is a subagent. */
@@ -59,16 +62,18 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
       return { ok: true, id: occurrence.twin.id };
     }
 
+    if (event.line) releaseIfWanted(db, event.sessionId, event.line.id);
     const turn = openTurn(core, conversation, event, at);
     if (event.parentLine) hangTurnOn(db, turn.id, event.parentLine);
     if (turn.private) return { ok: false, reason: 'private' };
     const opens = event.line ? !event.line.turn : !hasMessages(db, turn);
-    if (
-      event.lost ||
-      event.byObserver ||
-      isWhollyPrivate(event.text) ||
-      (opens && reportsPrivateTask(db, turn, event))
-    ) {
+    const isPrivate = event.lost || event.byObserver || isWhollyPrivate(event.text);
+    if (event.mayHaveBeenOff && !isPrivate) {
+      holdTurn(db, turn.id);
+      core.changed('activity');
+      return { ok: false, reason: 'held' };
+    }
+    if (isPrivate || (opens && reportsPrivateTask(db, turn, event))) {
       makeTurnPrivate(db, turn.id, event.lost ? 'damaged' : 'private');
       if (opens) emptyTurn(core, turn.id);
       return { ok: false, reason: 'private' };

@@ -12,7 +12,7 @@ import { hasOffRuns, ranWithCairnOff } from './off-runs.ts';
 import { didPauseBegin, wasCapturePaused } from './pauses.ts';
 import { pathsListedIn, pathsTouchedBy } from './touched-paths.ts';
 
-export type KeptOutReason = 'forgotten' | 'excluded' | 'switched-off' | 'private' | 'paused';
+export type KeptOutReason = 'forgotten' | 'excluded' | 'switched-off' | 'held' | 'private' | 'paused';
 
 /** Where claude-mem runs its observer, whose conversations hold the text of every project. */
 const OBSERVER_FOLDER = /claude-mem[\\/]observer-sessions(?:$|[\\/])/;
@@ -33,7 +33,7 @@ interface Subject {
   at?: number;
   /** Ids of its line, turn or subagent, or a memory's uid: see marks.ts. */
   keys?: (string | null | undefined)[];
-  turn?: { private: number | boolean };
+  turn?: { private: number | boolean; held?: number };
   /** When it was captured on this machine, where capture may have been paused. */
   capturedAt?: number;
   /** The agent's run that it comes from, which the user may have switched off. */
@@ -52,7 +52,7 @@ export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefi
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
   if (subject.folders?.some((folder) => OBSERVER_FOLDER.test(folder))) return 'excluded';
   if (excludesAnything(core) && matchesExclusion(core, placesOf(core, subject))) return 'excluded';
-  if (turn?.private) return 'private';
+  if (turn?.private) return turn.held ? 'held' : 'private';
   return capturedAt !== undefined && wasCapturePaused(core, capturedAt) ? 'paused' : undefined;
 }
 

@@ -57,7 +57,7 @@ export function listTurns(db: Db, query: Parsed<'conversations.turns'>): Page<Tu
   const turns = db
     .sql<Pick<Turn, 'id' | 'startedAt' | 'calls' | 'keptOut'>>(
       `SELECT id, started_at AS startedAt, (SELECT total(calls) ${jobs}) AS calls,
-              iif(private, coalesce(why_private, 'private'), NULL) AS keptOut FROM turns
+              CASE WHEN held IS NOT NULL THEN 'held' WHEN private THEN coalesce(why_private, 'private') END AS keptOut FROM turns
        WHERE session_id = @sessionId AND (private OR EXISTS (SELECT 1 ${jobs})) AND ${given(query, { cursor: '(started_at, id) > (@cursor ->> 0, @cursor ->> 1)' })}
        ORDER BY started_at, id LIMIT @limit`,
     )

@@ -1,5 +1,6 @@
 import type { MessageCounts, Project } from '../contract/activity.ts';
 import type { Health, Pause, Status } from '../contract/status.ts';
+import { countHeldTurns } from '../conversations/held-turns.ts';
 import type { Core } from '../core/core.ts';
 import { excludedProjects } from '../privacy/excluded-projects.ts';
 import { isCapturePaused } from '../privacy/pauses.ts';
@@ -32,7 +33,10 @@ export async function listProjects(core: Core): Promise<Project[]> {
     }));
 }
 
-type Counts = Pick<Status, 'messages' | 'toolCalls' | 'memories' | 'unindexed' | 'capturePaused' | 'lastStoredAt'> & {
+type Counts = Pick<
+  Status,
+  'messages' | 'toolCalls' | 'memories' | 'unindexed' | 'capturePaused' | 'heldTurns' | 'lastStoredAt'
+> & {
   lastJobFailed: boolean;
 };
 
@@ -75,6 +79,7 @@ function countsOf({ db }: Core, search: Search): Counts {
     memories,
     unindexed: search.unindexed(),
     capturePaused: isCapturePaused(db),
+    heldTurns: countHeldTurns(db),
     lastStoredAt,
     lastJobFailed: (lastFailedAt ?? 0) > (lastStoredAt ?? 0),
   };

@@ -1,6 +1,6 @@
 import { MINUTE } from '../../core/clock.ts';
 import { dirname, join, sep } from 'node:path';
-import { turnOfPrompt } from '../../conversations/turns.ts';
+import { turnOfLine, turnOfPrompt } from '../../conversations/turns.ts';
 import type { Core } from '../../core/core.ts';
 import { hasCode, readTextIfAny, statIfAny } from '../../core/files.ts';
 import { connectedAt } from '../../privacy/chosen-agents.ts';
@@ -13,6 +13,9 @@ import { claudeFolder, settingsFile } from './settings.ts';
 
 /** Found in the text, so that a slip elsewhere in the file does not switch Cairn back on. */
 const SWITCH = /"cairn@cairn"\s*:\s*(true|false)/;
+
+/** Where the recipe in docs/agents.md has a container write. No plugin is installed there, so no hook ever runs. */
+const FROM_CONTAINER = /[\\/]projects[\\/]containers[\\/]/;
 
 /** The time from which the plugin counts as turned off for a conversation that started in this folder. */
 export function switchedOffSince(core: Core, folder: string, transcript = ''): number | undefined {
@@ -33,11 +36,18 @@ export function switchedOffSince(core: Core, folder: string, transcript = ''): n
  * Whether the plugin may have been turned off for a turn, and on again before Cairn read it: no hook of the turn ran,
  * and the project's or the user's settings have changed since.
  */
-export function wasSwitchedOff(core: Core, context: Context, transcript = ''): boolean {
+export function mayHaveBeenOff(core: Core, context: Context, transcript = ''): boolean {
   const { db, paths } = core;
-  const { sessionId, promptId, startFolder, at } = context;
+  const { sessionId, promptId, startFolder, at, copied } = context;
+  // A fork's copy of a turn had its hooks in the original.
+  if (copied || FROM_CONTAINER.test(transcript)) return false;
   if (!promptId || !startFolder || at < (connectedAt(db, 'claude') ?? Infinity)) return false;
-  if (turnOfPrompt(db, { sessionId, promptId }) || wasHookedWhileClosed(paths, promptId)) return false;
+  if (
+    turnOfPrompt(db, { sessionId, promptId }) ||
+    turnOfLine(db, context.turn) ||
+    wasHookedWhileClosed(paths, promptId)
+  )
+    return false;
   // A file that is younger than the turn was copied here, and this machine's settings say nothing of it.
   if ((statIfAny(transcript)?.birthtimeMs ?? 0) > at + MINUTE) return false;
   const profile = profileOf(core, transcript);

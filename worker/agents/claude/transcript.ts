@@ -5,7 +5,7 @@ import { field, isRecord } from '../../text/json.ts';
 import type { LineFormat, Recorder } from '../kit/recorder.ts';
 import { claudeResult, claudeUse } from './calls.ts';
 import { promptingOf } from './prompts.ts';
-import { switchedOffSince, wasSwitchedOff } from './switched-off.ts';
+import { mayHaveBeenOff, switchedOffSince } from './switched-off.ts';
 
 const id = z.string().max(512).nullish();
 const flag = z.boolean().nullish();
@@ -64,7 +64,7 @@ const FINAL_STOPS = new Set(['end_turn', 'stop_sequence', 'refusal']);
 export const transcriptFormat: LineFormat = {
   agent: 'claude',
   switchedOffSince,
-  wasSwitchedOff,
+  mayHaveBeenOff,
   telltale:
     /"(?:parentUuid|leafUuid|isSidechain)":|"type": ?"(?:user|assistant|file-history-snapshot)"|^\{"type": ?"[\w-]+".*"sessionId":/,
   bulk: /^\{(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?(?:"type":"(?:api-request|progress|file-history)|"attachment":\{"type":"(?!queued_command))/,

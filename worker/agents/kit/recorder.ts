@@ -65,8 +65,8 @@ export interface LineFormat {
   bulk: RegExp;
   /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
   switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
-  /** Whether they did so during the current turn, although they no longer do. */
-  wasSwitchedOff?(core: Core, context: Context, transcript?: string): boolean;
+  /** Whether they may have done so during the current turn, although they no longer do. */
+  mayHaveBeenOff?(core: Core, context: Context, transcript?: string): boolean;
   /** For a file that is one JSON document: the lines that stand for it. With `needsFolder`, it refuses one whose folder is unknown. */
   asLines?(path: string, needsFolder: boolean): string | undefined;
   /** What a file's place says of it, before any line is read. */

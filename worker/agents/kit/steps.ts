@@ -53,7 +53,7 @@ const UNKNOWN_FOLDER = 'Unknown project';
 interface Source {
   importId?: number;
   path?: string;
-  format?: Pick<LineFormat, 'switchedOffSince' | 'wasSwitchedOff'>;
+  format?: Pick<LineFormat, 'switchedOffSince' | 'mayHaveBeenOff'>;
 }
 
 /** Hands the steps of one file to the ingest functions. */
@@ -84,7 +84,9 @@ export class StepWriter {
     switch (step.kind) {
       case 'prompt': {
         const { id, opens, prompting, at } = step;
-        ingestPrompt(core, { ...this.#origin(context), ...prompting, at, line: opens ? { id } : { id, turn } });
+        const mayHaveBeenOff = opens && this.#source.format?.mayHaveBeenOff?.(core, context, this.#source.path);
+        const line = opens ? { id } : { id, turn };
+        ingestPrompt(core, { ...this.#origin(context), ...prompting, mayHaveBeenOff, at, line });
         return this.#noticeCopy(id, sessionId);
       }
       case 'proposal':
@@ -123,8 +125,10 @@ export class StepWriter {
       case 'delegate':
         this.#delegatingTurn = this.#turnThatDelegated(context);
         return;
-      case 'start-subagent':
-        return turnOfLine(db, turn)?.private ? keepAgentOut(db, context.agentId) : undefined;
+      case 'start-subagent': {
+        const asking = turnOfLine(db, turn);
+        return asking?.private && !asking.held ? keepAgentOut(db, context.agentId) : undefined;
+      }
       case 'hand-back':
         return this.#sealEndedTurns(sessionId);
       case 'seal':
@@ -182,9 +186,7 @@ export class StepWriter {
     const folder = startFolder ?? cwd;
     if (!this.#switchedOff.has(folder))
       this.#switchedOff.set(folder, format?.switchedOffSince?.(this.#core, folder, path));
-    // A fork's copy of a turn had its hooks in the original.
-    const wasOff = !copied && format?.wasSwitchedOff?.(this.#core, context, path);
-    const switchedOffSince = wasOff ? 0 : this.#switchedOff.get(folder);
+    const switchedOffSince = this.#switchedOff.get(folder);
     return {
       sessionId,
       agent,

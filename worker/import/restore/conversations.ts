@@ -1,4 +1,5 @@
 import { extendSpan } from '../../conversations/conversations.ts';
+import { holdTurn } from '../../conversations/held-turns.ts';
 import { takeBack } from '../../conversations/rewinds.ts';
 import { titleIfUntitled } from '../../conversations/titles.ts';
 import {
@@ -112,7 +113,9 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
     fileTurn(db, turn.id, turn.filedBy, { projectId: turn.projectId, root: record.filed.root });
   }
   if (record.line) linkOpeningLine(db, turn.id, { line: { id: record.line } });
-  if (record.private) makeTurnPrivate(db, turn.id);
+  // What this store knows of a turn settles the other's doubt.
+  if (record.held && turn.id > ids.turns.last) holdTurn(db, turn.id);
+  if (record.private && !record.held) makeTurnPrivate(db, turn.id);
   if (record.ended) endTurn(db, turn.id);
   if (record.takenBack) takeBack(db, turn.id);
   // A turn that became private halfway has messages from before that, so being private there keeps nothing out.

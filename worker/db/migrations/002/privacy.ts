@@ -20,6 +20,10 @@ CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT NOT NULL)
 CREATE INDEX messages_to_cairn ON pending_messages (id) WHERE action = 'cairn';
 ALTER TABLE turns ADD COLUMN why_private TEXT;  -- null if the user typed it so
 
+-- A private turn for which Cairn may have been switched off, and which the user can still take in.
+ALTER TABLE turns ADD COLUMN held TEXT CHECK (held = 'undecided' OR held = 'wanted');
+CREATE INDEX turns_held ON turns (session_id) WHERE held IS NOT NULL;
+
 -- A path names a project, which may be excluded or forgotten.
 UPDATE history_cursors SET source = key_of(source);
 `;
