@@ -70,7 +70,7 @@ test.for(SEEDS)('what is kept out reaches no file and no model, and the rest arr
         prompt: plain(),
         command: `cat ../work/secret/${plain('secret')}`,
         output: plain('secret'),
-        reply: plain(),
+        reply: plain('secret'),
       }),
     pause,
     disconnect,

@@ -27,7 +27,7 @@ function HeldTurnsDialog(): ReactNode {
     <Dialog title="Turns that are held out" text={`${WHY_HELD} Keeping them out cannot be undone.`}>
       <Await loaded={held}>
         {(conversations) => (
-          <ul className="stack">
+          <ul className="stack held-turns">
             {conversations.map((one) => (
               <li key={one.sessionId} className="inline">
                 <div className="grow">

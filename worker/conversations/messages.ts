@@ -146,7 +146,11 @@ export function eraseText(db: Db, messageId: number): void {
   }
 }
 
-/** The text is already clean. */
+/** The text is already clean. A turn whose agent saw an excluded project takes no more remarks. */
 export function noteRemark(db: Db, messageId: number, remark: string): void {
-  if (remark) db.sql('UPDATE payloads SET remark = ? WHERE message_id = ? AND remark IS NULL').run(remark, messageId);
+  if (!remark) return;
+  db.sql(
+    `UPDATE payloads SET remark = ? WHERE message_id = ? AND remark IS NULL AND (
+       SELECT saw_excluded_at IS NULL FROM pending_messages one CROSS JOIN turns ON turns.id = turn_id WHERE one.id = message_id)`,
+  ).run(remark, messageId);
 }

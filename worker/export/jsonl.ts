@@ -49,6 +49,7 @@ const RECORDS: Record<Exclude<ExportRecord['record'], 'end'>, [fields: string, r
   turn: [
     `'id', id, 'sessionId', session_id, 'promptId', prompt_id, 'line', line_id, 'branch', branch,
      'startedAt', turns.started_at, 'private', ${flag('private')}, 'held', ${flag('held IS NOT NULL')}, 'ended', ${flag('ended')},
+     'sawExcludedAt', saw_excluded_at,
      'filed', json(iif(filed_project, json_object('project', filed_project, 'root', filed_root), NULL)),
      'takenBack', ${flag('taken_back')}`,
     `turns CROSS JOIN conversations USING (session_id) WHERE ${TURN_IN_SCOPE} ORDER BY id`,

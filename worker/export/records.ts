@@ -120,6 +120,7 @@ export const recordSchema = z.discriminatedUnion('record', [
     private: z.boolean(),
     /** Private only until the user decides. */
     held: z.boolean().optional(),
+    sawExcludedAt: z.int().nullish(),
     ended: z.boolean(),
     /** Given if it worked in another project than its conversation. */
     filed: z.object({ project: id, root: z.string().max(8192) }).nullish(),

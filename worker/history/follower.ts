@@ -4,6 +4,7 @@ import { Backoff } from '../core/backoff.ts';
 import type { Core } from '../core/core.ts';
 import { hasCode } from '../core/files.ts';
 import { pacer } from '../core/slices.ts';
+import { whileSubagentsAreUnread } from '../privacy/unread-subagents.ts';
 import { loadCursor, readOn, saveCursor } from './cursors.ts';
 import { Tree } from './tree.ts';
 
@@ -115,11 +116,13 @@ export class Follower {
         if (cursor === undefined || history.hasChanged(path, cursor)) order.set(path, history.orderOf(path));
       });
       const changed = [...order].sort(([, a], [, b]) => (a < b ? -1 : 1)).map(([path]) => path);
-      await this.#forEach(changed, async (path) => {
-        const parent = history.parentOf?.(path);
-        if (parent && this.tree.sources.has(parent)) await this.#read(parent);
-        await this.#read(path);
-      });
+      const readAll = (): Promise<void> =>
+        this.#forEach(changed, async (path) => {
+          const parent = history.parentOf?.(path);
+          if (parent && this.tree.sources.has(parent)) await this.#read(parent);
+          await this.#read(path);
+        });
+      await (history.parentOf ? whileSubagentsAreUnread(this.#core, readAll) : readAll());
     } while (this.#due.size > 0 && !this.#closing.signal.aborted);
     this.#work = undefined;
   }

@@ -9,7 +9,14 @@ import { isKeptOut, type KeptOutReason, whyKeptOut } from '../privacy/gate.ts';
 import { keepTitlesOut, keysOf } from '../privacy/marks.ts';
 import { reportAccess } from '../projects/access.ts';
 import { ensureProject, findProject, locateWork, type ProjectIdentity } from '../projects/projects.ts';
-import { type Arrival, keepCallOut, keepOutForGood, refuseCall, type Refused, refuseInTurn } from './refusals.ts';
+import {
+  type Arrival,
+  keepOutForGood,
+  refuseCall,
+  type Refused,
+  refuseExcludedCall,
+  refuseInTurn,
+} from './refusals.ts';
 import { turnOf } from './turns.ts';
 
 /** What is stored already answers with its id again. */
@@ -111,7 +118,7 @@ export function admitCall(core: Core, event: Arrival, filed: Filed): Filed | Ref
   const refused = refuseCall(core, event, filed.turn);
   if (refused || !event.use) return refused ?? filed;
   const followed = followCall(core, filed, event.cwd, event.use);
-  return followed === 'excluded' ? keepCallOut(core, event) : followed;
+  return followed === 'excluded' ? refuseExcludedCall(core, event, filed.turn) : followed;
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Action } from '../contract/activity.ts';
+import { sawExcluded, WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
 import { keyOfRepeatedId, mayRepeat } from '../conversations/call-keys.ts';
 import {
   type Arrived,
@@ -19,6 +20,7 @@ import { keepAgentOut } from '../privacy/marks.ts';
 import { cleanText } from '../text/clean.ts';
 import { labelOf, type ToolInput, type ToolUse, withWholePaths } from '../tool-calls/call.ts';
 import { admitCall, admitTogether, inTurn, type Ingested } from './admission.ts';
+import { leaveAgentWordsOut } from './agent-words.ts';
 import { cleanResult, cleanUse, type ToolResult } from './clean-call.ts';
 
 export type { ToolResult };
@@ -55,7 +57,7 @@ type Call = Partial<Record<'tool_use' | 'tool_result', Half>>;
 /** Stores a tool call or half of one. Once both halves are there, it is a message and joins its turn's batch. */
 export function ingestObservation(core: Core, event: Observation): Ingested {
   const ingested = inTurn(core, event, ({ at, conversation: { root }, turn }) => {
-    const [call] = storeCalls(core, turn, [{ event, at, root }]);
+    const [call] = storeCalls(core, turn, [{ event, at, root }], sawExcluded(core.db, turn.id));
     const id = call?.tool_use?.id ?? call?.tool_result?.id;
     return id ? { ok: true, id } : { ok: false, reason: 'empty' };
   });
@@ -74,17 +76,21 @@ export function ingestObservations(core: Core, events: Observation[]): void {
   let filed = areDistinct ? admitTogether(core, events) : undefined;
   if (!filed) return events.forEach((event) => ingestObservation(core, event));
   const admitted: Admitted[] = [];
+  let wordsOut = sawExcluded(core.db, filed.turn.id);
   for (const event of events) {
     const outcome = admitCall(core, event, filed);
-    // By itself it is refused again, and leaves all the marks of a refusal.
-    if ('ok' in outcome) ingestObservation(core, event);
-    else admitted.push({ event, at: event.at ?? core.clock.now(), root: (filed = outcome).conversation.root });
+    if ('ok' in outcome) {
+      storeCalls(core, filed.turn, admitted.splice(0), wordsOut);
+      // By itself it is refused again, and leaves all the marks of a refusal.
+      ingestObservation(core, event);
+      wordsOut = sawExcluded(core.db, filed.turn.id);
+    } else admitted.push({ event, at: event.at ?? core.clock.now(), root: (filed = outcome).conversation.root });
   }
-  storeCalls(core, filed.turn, admitted);
+  storeCalls(core, filed.turn, admitted, wordsOut);
 }
 
-/** Writes the halves that are new, and gives the calls that they belong to. */
-function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[]): Call[] {
+/** Writes the halves that are new, and gives the calls that they belong to. `wordsOut` if the agent has seen an excluded project. */
+function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[], wordsOut: boolean): Call[] {
   const { db } = core;
   const calls = new Map<string, Call>();
   const fresh: { half: Half; arrived: Arrived }[] = [];
@@ -106,8 +112,20 @@ function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[]): Call[] 
       fresh.push({ half, arrived: [event, row] });
       return half;
     };
-    if (event.use) call.tool_use ??= add(useRow(core, one, event.use, key));
-    if (event.result) call.tool_result ??= add(resultRow(core, one, event.result, key, call.tool_use));
+    if (event.use && !call.tool_use) {
+      call.tool_use = add({
+        ...useRow(core, one, event.use, key),
+        remark: wordsOut ? undefined : event.cleaned?.remark,
+      });
+    }
+    if (event.result && !call.tool_result) {
+      const row = resultRow(core, one, event.result, key, call.tool_use);
+      if (row.body === LEFT_OUT) {
+        leaveAgentWordsOut(core, turn, event);
+        wordsOut = true;
+      }
+      call.tool_result = add(wordsOut && call.tool_use?.action === 'delegate' ? { ...row, body: WORDS_LEFT_OUT } : row);
+    }
     const { tool_use: use, tool_result: result } = call;
     if (use && result && !wasWhole)
       paired.push({ at: one.at, size: use.size + result.size, isCall: true, halves: [use, result] });
@@ -158,7 +176,6 @@ function useRow(
     action,
     label,
     body: JSON.stringify(input),
-    remark: cleaned?.remark,
   };
 }
 

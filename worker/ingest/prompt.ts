@@ -80,7 +80,7 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
     }
     // A transcript that is read again must not bring back words that the user has since forgotten.
     if (event.reportsCall && event.report && !(event.line && hasMessages(db, turn)))
-      ingestReport(core, event, event.reportsCall, event.report, at);
+      ingestReport(core, turn, event, event.reportsCall, event.report, at);
     if (event.byMachine) return { ok: false, reason: 'machine-written' };
     const paused = refuseInTurn(core, event, turn, at);
     if (paused) return paused;

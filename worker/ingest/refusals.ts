@@ -11,7 +11,8 @@ import { isKeptOut, whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
 import { addMark, keepAgentOut, keepLineOut, keepTitlesOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';
 import { extendPausesTo } from '../privacy/pauses.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
-import { openTurn } from './turns.ts';
+import { leaveAgentWordsOut } from './agent-words.ts';
+import { openTurn, turnOf } from './turns.ts';
 
 /** An event, with what the gate needs to know of its kind. */
 export interface Arrival extends Origin {
@@ -35,7 +36,7 @@ export function keepOutForGood(core: Core, event: Arrival, reason: KeptOutReason
   if (reason === 'excluded') foldersKeptOut(core).add(event.cwd);
   // The agent has only stepped into an excluded folder, and the rest of its turn may be elsewhere.
   const passing = reason === 'excluded' && known && event.part !== 'prompt' && !isKeptOut(core, { sessionId });
-  if (passing) return void keepCallOut(core, event);
+  if (passing) return void refuseExcludedCall(core, event, turnOf(core, known, event, at));
   if (forNow) return;
   keepTurnOut(db, event);
   // Hooks without ids belong to the latest turn, which must not be the one before this.
@@ -64,7 +65,13 @@ export function refuseCall(core: Core, event: Arrival, turn: StoredTurn): Refuse
   // Where ids repeat, the mark holds only for a result that no stored call waits for.
   const isAnother = mayRepeat(toolUseId) && (use ?? awaitsResult(core.db, turn.id, toolUseId));
   const keys = isAnother ? [] : [keyOfCall(event, toolUseId)];
-  return isKeptOut(core, { keys, call: use && { use, cwd } }) ? keepCallOut(core, event) : undefined;
+  if (use && isKeptOut(core, { call: { use, cwd } })) return refuseExcludedCall(core, event, turn);
+  return isKeptOut(core, { keys }) ? keepCallOut(core, event) : undefined;
+}
+
+export function refuseExcludedCall(core: Core, event: Arrival, turn: StoredTurn): Refused {
+  leaveAgentWordsOut(core, turn, event);
+  return keepCallOut(core, event);
 }
 
 function awaitsResult(db: Db, turnId: number, toolUseId: string): boolean {
@@ -77,7 +84,7 @@ function awaitsResult(db: Db, turnId: number, toolUseId: string): boolean {
   );
 }
 
-export function keepCallOut({ db }: Core, event: Arrival): Refused {
+function keepCallOut({ db }: Core, event: Arrival): Refused {
   if (event.toolUseId) addMark(db, keyOfCall(event, event.toolUseId));
   keepLineOut(db, event);
   return { ok: false, reason: 'excluded' };

@@ -1,12 +1,13 @@
+import { sawExcluded } from '../conversations/agent-words.ts';
 import type { Origin } from '../conversations/origin.ts';
-import { delegationResult, rewriteResult } from '../conversations/reports.ts';
+import { delegationResult, REPORT_HEADING, rewriteResult } from '../conversations/reports.ts';
+import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { keepTitlesOut } from '../privacy/marks.ts';
 import { cleanText, KEEP } from '../text/clean.ts';
 import { trim } from '../text/text.ts';
-
-const HEADING = '[Its report]\n';
+import { leaveAgentWordsOut } from './agent-words.ts';
 
 /**
  * The call that starts a subagent in the background returns at once, and the report comes in a later turn. It takes the
@@ -14,6 +15,7 @@ const HEADING = '[Its report]\n';
  */
 export function ingestReport(
   core: Core,
+  turn: StoredTurn,
   { sessionId, cwd }: Origin,
   toolUseId: string,
   report: string,
@@ -21,8 +23,10 @@ export function ingestReport(
 ): void {
   const result = delegationResult(core.db, sessionId, toolUseId);
   if (!result) return;
-  if (isKeptOut(core, { capturedAt: at, output: { output: report, cwd } })) return keepTitlesOut(core.db, sessionId);
+  if (sawExcluded(core.db, result.turnId) || isKeptOut(core, { output: { output: report, cwd } }))
+    return leaveAgentWordsOut(core, turn, { at });
+  if (isKeptOut(core, { capturedAt: at })) return keepTitlesOut(core.db, sessionId);
   const text = cleanText(core.settings, report, KEEP.output).trim();
-  const earlier = result.body.startsWith(HEADING) ? `${result.body}\n\n` : HEADING;
+  const earlier = result.body.startsWith(REPORT_HEADING) ? `${result.body}\n\n` : REPORT_HEADING;
   if (text && !earlier.includes(text)) rewriteResult(core, result.id, trim(earlier + text, 2 * KEEP.output));
 }

@@ -1,3 +1,4 @@
+import { sawExcluded, WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
 import { fillInReply, insertMessage, noteArrival } from '../conversations/messages.ts';
 import { adoptUnnumbered, hashOf, occurrenceOf } from '../conversations/occurrences.ts';
 import type { Origin } from '../conversations/origin.ts';
@@ -17,7 +18,8 @@ export function ingestSummary(core: Core, event: Origin & { text: string; isClea
     const { db } = core;
     const origin = { ...event, sessionId: turn.sessionId };
     const text = (event.isClean ? event.text : cleanText(core.settings, event.text)).trim();
-    const label = oneLine(text, 160);
+    const body = text && sawExcluded(db, turn.id) ? WORDS_LEFT_OUT : text;
+    const label = oneLine(body, 160);
     const earlier = earlierEnd(db, turn.id);
 
     // Without a reply it says only that the turn is over, which counts once and only for a turn with messages.
@@ -31,7 +33,7 @@ export function ingestSummary(core: Core, event: Origin & { text: string; isClea
       return { ok: true, id: twin.id };
     }
     if (event.line && earlier?.awaitsReply && !earlier.workWentOn) {
-      fillInReply(core, earlier.id, { key, label, body: text });
+      fillInReply(core, earlier.id, { key, label, body });
       noteArrival(db, earlier.id, event);
       return { ok: true, id: earlier.id };
     }
@@ -41,7 +43,7 @@ export function ingestSummary(core: Core, event: Origin & { text: string; isClea
     // The work may have moved to a new branch since the prompt.
     setBranch(db, turn.id, branchAt(conversation, event));
     const jobId = insertJob(core, turn, event, { kind: 'summarize', at });
-    return { ok: true, id: insertMessage(core, turn, event, { kind: 'turn_end', key, body: text, label, at, jobId }) };
+    return { ok: true, id: insertMessage(core, turn, event, { kind: 'turn_end', key, body, label, at, jobId }) };
   });
 }
 

@@ -24,12 +24,13 @@ test('what was stored before its project was excluded is neither sent from the q
   await sent();
   core.updateSettings({ observer });
   turn({ ...secret, prompt: 'CANARY queued', commands: ['make'], reply: 'CANARY' });
-  turn({ prompt: 'Compare', commands: ['cat ../secret/CANARY', 'make public'], reply: 'Compared.' });
+  turn({ prompt: 'Compare', commands: ['cat ../secret/CANARY', 'make public'], reply: 'It says QUOTED.' });
+  turn({ prompt: 'Go on', commands: ['make more'], reply: 'Went on.' });
   core.updateSettings({ excludedProjects: ['secret'] });
   expect(await ask('distil.start', {})).toBe(0);
 
   expect(await sent()).toContain('make public');
-  expect(await sent()).not.toContain('CANARY');
+  expect(await sent()).not.toMatch(/CANARY|QUOTED/);
   expect((await ask('search', { q: 'CANARY' })).results).toEqual([]);
   expect((await ask('jobs.list', { status: 'cancelled' })).items[0]?.failedReason).toContain('excluded');
   core.updateSettings({ excludedProjects: [] });

@@ -1,8 +1,11 @@
 // The gate out. Settings may have changed since a job was stored, so each request is judged again as it is built.
+import { WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
+import { callsOfTurn } from '../conversations/calls.ts';
 import { isTurnForgotten, previousTurn, turnById } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { transition, type StoredJob } from '../jobs/jobs.ts';
 import type { TurnMaterial } from '../observer/task/types.ts';
+import { excludesAnything } from '../privacy/exclusion.ts';
 import { isCallWithheld, isKeptOut } from '../privacy/gate.ts';
 import type { ToolCall } from '../tool-calls/call.ts';
 
@@ -17,21 +20,39 @@ export function stopIfKeptOut(core: Core, job: StoredJob): boolean {
   return true;
 }
 
-/** Leaves out the calls that touched a project which has been excluded since, and a previous turn that worked in one. */
+/** A turn is judged by this many of its last calls. */
+const MOST_CALLS = 2000;
+
+/**
+ * Leaves out the calls that touched a project which has been excluded since, the agent's own words in their turn, and a
+ * previous turn that worked in one.
+ */
 export function sendable(core: Core, job: StoredJob, material: TurnMaterial): TurnMaterial {
-  const { root: cwd } = material;
+  const { db } = core;
+  const { root: cwd, previous, reply } = material;
   const isAllowed = (use: ToolCall): boolean => !isCallWithheld(core, use, cwd);
-  const { previous } = material;
-  const looksBack = [previousTurn(core.db, job.turnId), previous?.turnId].every(
+  const touchedExcluded = (turnId: number): boolean =>
+    excludesAnything(core) && !callsOfTurn(db, turnId, MOST_CALLS).every(isAllowed);
+  const looksBack = [...new Set([previousTurn(db, job.turnId), previous?.turnId])].every(
     (id) =>
       id === undefined ||
-      (!isKeptOut(core, { projectId: turnById(core.db, id)?.projectId }) && !isTurnForgotten(core.db, id)),
+      (!isKeptOut(core, { projectId: turnById(db, id)?.projectId }) &&
+        !isTurnForgotten(db, id) &&
+        !touchedExcluded(id)),
   );
+  const wordsOut = touchedExcluded(job.turnId);
+  const allowed = (calls: ToolCall[]): ToolCall[] =>
+    calls.filter(isAllowed).map(wordsOut ? withoutAgentWords : (call) => call);
   return {
     ...material,
+    reply: wordsOut && reply ? WORDS_LEFT_OUT : reply,
     previous:
       looksBack && previous ? { ...previous, usersCommands: previous.usersCommands.filter(isAllowed) } : undefined,
-    calls: material.calls.filter(isAllowed),
-    earlierCalls: looksBack ? material.earlierCalls.filter(isAllowed) : [],
+    calls: allowed(material.calls),
+    earlierCalls: looksBack ? allowed(material.earlierCalls) : [],
   };
+}
+
+function withoutAgentWords(call: ToolCall): ToolCall {
+  return { ...call, remark: null, output: call.action === 'delegate' ? WORDS_LEFT_OUT : call.output };
 }

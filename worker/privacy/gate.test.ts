@@ -10,6 +10,7 @@ import type { Sandbox } from '../../e2e/support/sandbox.ts';
 import { Talk } from '../../e2e/support/talk.ts';
 import { testCore, testSandbox } from '../../e2e/support/test-core.ts';
 import { importTranscript, storedMessages } from '../../e2e/support/transcript.ts';
+import { WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
 import { Core } from '../core/core.ts';
 import { setCapturePaused } from './pauses.ts';
 
@@ -121,7 +122,7 @@ describe('in a conversation that started elsewhere', () => {
     await importTranscript(core, path);
     core.updateSettings({ excludedProjects: [] });
     await importTranscript(core, path);
-    expect(storedMessages(core.db)).toEqual(['prompt: go', 'tool_use: ls', 'turn_end: Done.']);
+    expect(storedMessages(core.db)).toEqual(['prompt: go', 'tool_use: ls', `turn_end: ${WORDS_LEFT_OUT}`]);
     expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
   });
 

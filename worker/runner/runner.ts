@@ -16,6 +16,7 @@ import { extractTask } from '../pipeline/extract.ts';
 import { stopIfKeptOut } from '../pipeline/outbound.ts';
 import type { Task } from '../pipeline/task.ts';
 import { redactionOwed } from '../privacy/redaction-owed.ts';
+import { awaitsSubagents } from '../privacy/unread-subagents.ts';
 import type { Search } from '../search/search.ts';
 import { bookCall } from '../usage/ledger.ts';
 import { Blame, type DueTrial } from './blame.ts';
@@ -118,7 +119,7 @@ export class Runner {
       hastenOverlongWaits(this.#core);
       dueAt = nextDueAt(db, clock.now()) ?? Infinity;
       if (redactionOwed(this.#core) === 'rows') return;
-      this.#startModelWork();
+      if (!awaitsSubagents(this.#core)) this.#startModelWork();
       this.#local.wake();
     });
     const wakeAt = Math.min(dueAt, (this.pause.isWaiting && this.pause.current?.retryAt) || Infinity);

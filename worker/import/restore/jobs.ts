@@ -1,12 +1,13 @@
 import { agentNamed, DEFAULT_AGENT } from '../../agents/agents.ts';
 import { Refusal } from '../../contract/rpc.ts';
+import { noteSawExcluded, WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
 import { insertMessage, joinOtherHalf } from '../../conversations/messages.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Db } from '../../db/db.ts';
 import type { MessageRecord, RecordOf } from '../../export/records.ts';
 import { joinBatch } from '../../jobs/batches.ts';
 import { insertJob } from '../../jobs/insert.ts';
-import { isKeptOut } from '../../privacy/gate.ts';
+import { whyKeptOut } from '../../privacy/gate.ts';
 import { keepTitlesOut, keysOfNote } from '../../privacy/marks.ts';
 import { cleanJson } from '../../text/clean.ts';
 import { isRecord } from '../../text/json.ts';
@@ -33,24 +34,40 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
   const forgotten = new Set(
     record.messages.filter((message) => isMessageKeptOut(restoring, turn, message)).map(({ key }) => key),
   );
-  const found = record.messages
+  // What was made of the agent's words is not restored either, and is made anew of the rest.
+  const isRedone = restoring.turnsThatSawExcluded.has(turn.id);
+  const found = (isRedone ? withoutAgentWords(record.messages) : record.messages)
     .filter(({ key }) => !forgotten.has(key))
     .map((message) => ({ message, stored: storedAs(db, turn, message) }));
   const lacking = found.filter(({ stored }) => !stored?.jobId);
   if (lacking.length === 0) {
-    restoring.jobs.set(record.id, found[0]?.stored?.jobId ?? null);
+    restoring.jobs.set(record.id, isRedone ? null : (found[0]?.stored?.jobId ?? null));
     return;
   }
 
   const messages = lacking.map(({ message }) => message);
-  const jobId = addJob(restoring, turn, { ...record, messages });
+  const jobId = addJob(restoring, turn, {
+    ...record,
+    messages,
+    ...(isRedone && { status: 'pending', rawReply: null }),
+  });
   // All or none, since ids give the order of a job's messages.
   const keepIds = messages.every(({ id }) => restoring.ids.messages.keep(id));
   for (const { message, stored } of lacking) {
     if (stored) joinOtherHalf(db, stored.id, turn.id, jobId);
     else addMessage(restoring, turn, message, { id: keepIds ? message.id : null, jobId });
   }
-  restoring.jobs.set(record.id, jobId);
+  restoring.jobs.set(record.id, isRedone ? null : jobId);
+}
+
+/** See conversations/agent-words.ts. */
+function withoutAgentWords(messages: MessageRecord[]): MessageRecord[] {
+  const delegations = new Set(messages.filter(({ action }) => action === 'delegate').map(({ key }) => key));
+  return messages.map((message) => {
+    const { kind, key, body } = message;
+    if (kind === 'turn_end' && body) return { ...message, body: WORDS_LEFT_OUT, label: WORDS_LEFT_OUT };
+    return { ...message, remark: null, body: kind === 'tool_result' && delegations.has(key) ? WORDS_LEFT_OUT : body };
+  });
 }
 
 export function restoreHalfCall(restoring: Restoring, { message, ...record }: RecordOf<'halfCall'>): void {
@@ -66,17 +83,22 @@ export function restoreHalfCall(restoring: Restoring, { message, ...record }: Re
   if (partner) joinOtherHalf(core.db, partner.id, turn.id, jobId);
 }
 
-function isMessageKeptOut({ core, conversations }: Restoring, turn: StoredTurn, message: MessageRecord): boolean {
+function isMessageKeptOut(restoring: Restoring, turn: StoredTurn, message: MessageRecord): boolean {
+  const { core, conversations } = restoring;
   const { kind, key, line, action, body } = message;
   const cwd = conversations.get(turn.sessionId)?.folder ?? '';
-  const keptOut = isKeptOut(core, {
+  const reason = whyKeptOut(core, {
     // A section that was forgotten before the export was made has no text, and its key keeps it so.
     keys: [line, ...(kind === 'note' && typeof body === 'string' ? keysOfNote(key, body) : [])],
     call: isRecord(body) ? { use: { tool: '', action: action ?? 'other', input: body }, cwd } : undefined,
     output: kind === 'tool_result' ? { output: body, cwd } : undefined,
   });
-  if (keptOut) keepTitlesOut(core.db, turn.sessionId);
-  return keptOut;
+  if (reason) keepTitlesOut(core.db, turn.sessionId);
+  if (reason === 'excluded') {
+    noteSawExcluded(core.db, turn.id, message.at);
+    restoring.turnsThatSawExcluded.add(turn.id);
+  }
+  return reason !== undefined;
 }
 
 function check(messages: MessageRecord[]): void {

@@ -24,6 +24,9 @@ ALTER TABLE turns ADD COLUMN why_private TEXT;  -- null if the user typed it so
 ALTER TABLE turns ADD COLUMN held TEXT CHECK (held = 'undecided' OR held = 'wanted');
 CREATE INDEX turns_held ON turns (session_id) WHERE held IS NOT NULL;
 
+-- When a call of the turn first touched an excluded project. The agent's own words are left out from then on.
+ALTER TABLE turns ADD COLUMN saw_excluded_at INTEGER;
+
 -- A path names a project, which may be excluded or forgotten.
 UPDATE history_cursors SET source = key_of(source);
 `;

@@ -1,0 +1,34 @@
+import { noteSawExcluded, removeAgentWords, unpromptedTurnsAfter } from '../conversations/agent-words.ts';
+import type { Origin } from '../conversations/origin.ts';
+import type { StoredTurn } from '../conversations/turns.ts';
+import type { Core } from '../core/core.ts';
+import { startOver } from '../jobs/control.ts';
+import { jobsWhere, transition } from '../jobs/jobs.ts';
+import { memoriesOnlyFrom } from '../memory/read.ts';
+import { deleteMemories } from '../memory/store.ts';
+import { oweErasure } from '../privacy/erasures.ts';
+import { keepTitlesOut } from '../privacy/marks.ts';
+
+/**
+ * For a call that showed the agent an excluded project: see conversations/agent-words.ts. The words that followed it
+ * may be stored already, since a subagent's transcript is read after its parent's, and some calls fire no hook.
+ */
+export function leaveAgentWordsOut(core: Core, turn: StoredTurn, event: Pick<Origin, 'at' | 'subagent'>): void {
+  const { db } = core;
+  const { at = core.clock.now(), subagent } = event;
+  keepTitlesOut(db, turn.sessionId);
+  for (const turnId of [turn.id, ...(subagent ? unpromptedTurnsAfter(db, turn.sessionId, at) : [])]) {
+    if (noteSawExcluded(db, turnId, at) && removeAgentWords(db, turnId, at)) summarizeAgain(core, turnId);
+  }
+}
+
+function summarizeAgain(core: Core, turnId: number): void {
+  const { db } = core;
+  for (const job of jobsWhere(db, "turn_id = ? AND kind <> 'unreadable'", turnId)) {
+    deleteMemories(db, memoriesOnlyFrom(db, job.id));
+    if (job.phase === 'done') transition(core, job, 'queued', { attempts: 0 });
+    else startOver(core, job);
+  }
+  oweErasure(core);
+  core.changed('activity');
+}
