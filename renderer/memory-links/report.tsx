@@ -6,8 +6,8 @@ import { openMemory } from '../state/memory.ts';
 import { closeDialog } from '../ui/dialog.tsx';
 import { Ticked } from '../ui/text.tsx';
 
-/** How a report's wording begins a heading, an item, or a further line of an item. Captured text only follows it. */
-const OPENING = /^(?:#+ |- | {2})?/;
+/** How a report's wording begins a heading, an item, an item below it, or a further line of an item. Captured text only follows it. */
+const OPENING = /^(?:#+ |(?: {2})?- | {2})?/;
 
 /** The lines of a recap or of a file's story, without their title. A line leads to the memory that it comes from. */
 export function Report({ lines }: { lines: TextLine[] }): ReactNode {
@@ -24,7 +24,12 @@ export function Report({ lines }: { lines: TextLine[] }): ReactNode {
 
 function ReportLine({ line: { text, tone, aside, memoryId } }: { line: TextLine }): ReactNode {
   const opening = OPENING.exec(text)?.[0] ?? '';
-  const className = clsx('wrap', { item: opening === '- ', further: opening === '  ', warn: tone === 'open' });
+  const className = clsx('wrap', {
+    item: opening.endsWith('- '),
+    nested: opening === '  - ',
+    further: opening === '  ',
+    warn: tone === 'open',
+  });
   const content = (
     <>
       <Ticked text={text.slice(opening.length)} />

@@ -5,6 +5,8 @@ import { dayOf, plural } from './wording.ts';
 
 /** How many of a branch's lines of each kind a recap shows, unless it is full. */
 const SHOWN = { commits: 3, others: 2 };
+/** Where few branches have commits, they share so many lines. */
+const ALL_COMMITS = 24;
 
 export function recapLines(recap: Recap): TextLine[] {
   const { since, until, projects, full, unsummarized, shortened, earlierAt } = recap;
@@ -13,20 +15,22 @@ export function recapLines(recap: Recap): TextLine[] {
     unsummarized > 0 && `Not in this recap: ${plural(unsummarized, 'turn')} whose summary is pending or failed.`,
     shortened && 'The period was too long to read whole, so its start is left out.',
   ];
+  const committed = projects.flatMap(({ branches }) => branches.filter(({ commits }) => commits.length > 0));
+  const mostCommits = Math.max(SHOWN.commits, Math.floor(ALL_COMMITS / committed.length));
   return [
     { text: `# Recap of ${span(since, until)}`, tone: 'heading' },
     ...projects.flatMap(({ name, branches }): TextLine[] => [
       BLANK,
       { text: `## ${name}`, tone: 'heading' },
-      ...projectLines(branches, full),
+      ...projectLines(branches, full, mostCommits),
     ]),
     ...remarks.flatMap((text) => (text ? [BLANK, { text }] : [])),
   ];
 }
 
 /** A branch without a line of its own had only upkeep, or its work went on elsewhere. */
-function projectLines(branches: RecapBranch[], full: boolean): TextLine[] {
-  const sections = branches.map((branch) => ({ branch, lines: branchLines(branch, full) }));
+function projectLines(branches: RecapBranch[], full: boolean, mostCommits: number): TextLine[] {
+  const sections = branches.map((branch) => ({ branch, lines: branchLines(branch, full, mostCommits) }));
   const others = sections.flatMap(({ branch, lines }) => (lines.length > 1 ? [] : (branch.name ?? 'no branch')));
   return [
     ...sections.flatMap(({ lines }) => (lines.length > 1 ? [BLANK, ...lines] : [])),
@@ -34,16 +38,12 @@ function projectLines(branches: RecapBranch[], full: boolean): TextLine[] {
   ];
 }
 
-function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
+function branchLines(branch: RecapBranch, full: boolean, mostCommits: number): TextLine[] {
   const { name, firstAt, lastAt, files, conversations, commits, mended } = branch;
-  const item = (
-    label: string,
-    { memoryId, text, revisedIn }: RecapLine & Pick<TurnLine, 'revisedIn'>,
-    tone?: TextLine['tone'],
-  ): TextLine => ({
+  const item = (label: string, { memoryId, text }: RecapLine, tone?: TextLine['tone']): TextLine => ({
     tone,
     text: `- ${label}${text}`,
-    aside: ` (#${memoryId}${revisedIn ? `, revised in #${revisedIn}` : ''})`,
+    aside: ` (#${memoryId})`,
     memoryId,
   });
   const latest = (lines: TextLine[], most = SHOWN.others): TextLine[] =>
@@ -62,10 +62,15 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
   return [
     { tone: 'heading', text: `### ${name ?? 'No branch'}`, aside: ` (${about.filter(Boolean).join(' · ')})` },
-    ...conversations.flatMap(({ lines }) => lines).map((line) => item('', { ...line, text: turnText(line) })),
+    ...conversations.flatMap(({ lines }) =>
+      lines.map((line, index) => {
+        const told = item(labelOf(line, lines[index - 1]), { ...line, text: turnText(line) });
+        return index > 0 ? { ...told, text: `  ${told.text}` } : told;
+      }),
+    ),
     ...latest(
       commits.map(({ hash, subject }) => ({ text: `- Commit ${hash}: ${subject}` })),
-      SHOWN.commits,
+      mostCommits,
     ),
     ...latest(branch.decisions.map((line) => item('Decided: ', line))),
     ...latest(branch.deadEnds.map((line) => item('Dead end: ', line))),
@@ -75,17 +80,14 @@ function branchLines(branch: RecapBranch, full: boolean): TextLine[] {
   ];
 }
 
-function turnText({ text, kind, titled, outcome, later, objection, undoing }: TurnLine): string {
-  const topic = titled ? text : `“${text}”`;
-  return [
-    kind === 'done'
-      ? text
-      : kind === 'discussed'
-        ? `Discussed: ${topic}`
-        : `${topic} → ${later ? 'Later: ' : ''}${outcome}`,
-    objection && `[The user said next: “${objection}”]`,
-    undoing && `[Later: “${undoing}”]`,
-  ]
+function labelOf({ kind }: TurnLine, above: TurnLine | undefined): string {
+  if (kind === 'discussed') return 'Discussed: ';
+  if (!above) return '';
+  return above.kind === 'title' ? 'Including: ' : 'Later: ';
+}
+
+export function turnText({ text, objection, undoing }: TurnLine): string {
+  return [text, objection && `[The user said next: “${objection}”]`, undoing && `[Later: “${undoing}”]`]
     .filter(Boolean)
     .join(' ');
 }

@@ -6,16 +6,8 @@ export interface RecapLine {
 }
 
 export interface TurnLine extends RecapLine {
-  /** `done` is an account of the turn. The others quote its request: `worked-on` if it changed files. */
-  kind: 'done' | 'worked-on' | 'discussed';
-  /** The text is not a request, but a title: the conversation's, a plan's or a reply's. */
-  titled?: boolean;
-  /** Beside a request or a title: what the agent said that it did, or else what was changed. */
-  outcome?: string;
-  /** The outcome is of a later turn than the request. */
-  later?: boolean;
-  /** The memory of the next turn, if that changed the same files again. */
-  revisedIn?: number;
+  /** `discussed` quotes a turn that changed no file. A `title` is the whole conversation's. */
+  kind: 'done' | 'discussed' | 'title';
   /** The agent's later words, if they seem to take this back. */
   undoing?: string;
   /** The user's next words, if they seem to object. */

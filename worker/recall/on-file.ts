@@ -20,7 +20,7 @@ const MOST = 4;
 /** How many of a file's latest memories are looked through. A central file can have many thousands. */
 const LOOKED_AT = 1000;
 
-const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/i;
+export const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/i;
 const LATELY = 3 * DAY;
 const SHORT_HISTORY = { turns: 2, files: 2 };
 /** How long an edit counts as just made. */

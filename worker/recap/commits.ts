@@ -10,7 +10,7 @@ import { commitsIn } from '../tool-calls/facts.ts';
 import type { Period, Work } from './turns.ts';
 
 /** Gives a branch's commits in a period. Most people commit by hand, so git is read as well as the turns. */
-export function commitFinder(core: Core, { since, until }: Period): (turns: Work[]) => Commit[] {
+export function commitFinder(core: Core, { since, until }: Period): (branch: string | null, turns: Work[]) => Commit[] {
   const logs = new Map<string, LoggedCommit[]>();
   const logOf = (root: string): LoggedCommit[] => {
     const checkout = logs.has(root) ? undefined : findCheckout(root);
@@ -21,15 +21,13 @@ export function commitFinder(core: Core, { since, until }: Period): (turns: Work
       );
     return logs.get(root) ?? [];
   };
-  return (turns) => {
+  return (name, turns) => {
     const sessionIds = new Set(turns.flatMap(({ sessionId }) => sessionId ?? []));
     const roots = new Set([...sessionIds].flatMap((sessionId) => findConversation(core.db, sessionId)?.root ?? []));
     const logged = [...roots].flatMap(logOf);
     const told = turns.flatMap(commitsIn).filter(({ hash }) => !logged.some((commit) => commit.hash.startsWith(hash)));
     const standing = logged
-      .filter(
-        ({ branch, undone, at }) => !undone && branch === turns[0]?.branch && !isKeptOut(core, { capturedAt: at }),
-      )
+      .filter(({ branch, undone, at }) => !undone && branch === name && !isKeptOut(core, { capturedAt: at }))
       .map(({ hash, subject, at }) => ({ hash: hash.slice(0, 7), subject: oneLine(redactSecrets(subject), 120), at }));
     // Of two with one subject, the later amended the earlier.
     const bySubject = new Map(

@@ -15,7 +15,7 @@ async function setUp() {
   const recall = await testRecall();
   recall.git('init', '-b', 'main');
   const read = async (period: Args<'recap'> = {}) =>
-    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, revised in #\d+)?\)/g, '');
+    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+\)/g, '');
   const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
     recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
   return { ...recall, read, change };
@@ -136,9 +136,10 @@ test('a busy week fits two screens and names every branch, and in full it has ev
     memory(word(turn), { ...place, kind: 'summary', type: null, files: [`${turn}.ts`] });
   }
   const brief = await read();
-  expect(brief.split('\n')).toHaveLength(82);
-  expect(brief.match(/^### branch-\d+ .*\n- topic/gm)).toHaveLength(15);
-  expect((await read({ full: true })).match(/^- topic/gm)).toHaveLength(300);
+  expect(brief.split('\n').length).toBeGreaterThan(80);
+  expect(brief.split('\n').length).toBeLessThanOrEqual(100);
+  expect(brief.match(/^### branch-\d+ .*\n- .*topic/gim)).toHaveLength(15);
+  expect((await read({ full: true })).match(/^ *- .*topic/gim)).toHaveLength(300);
 });
 
 test('in a busy week, follow-ups are one line with their work, which stands on the branch where it ended', async () => {
@@ -159,9 +160,7 @@ test('in a busy week, follow-ups are one line with their work, which stands on t
   expect((await read()).split('\n').slice(4)).toEqual([
     expect.stringMatching(/^### rounding /),
     '- Added rounding to invoice totals',
-    '- “Why do the mails to Postal bounce?” → Raised the limit in send()',
-    '',
-    'Smaller work on: main',
+    '- “Why do the mails to Postal bounce?” → Raised the limit in `send()`',
   ]);
 });
 
@@ -170,7 +169,7 @@ test("the agent's title tells its conversation, until a turn that it describes i
   for (let round = 0; round < 14; round++)
     await work({ prompt: `Try ${round}`, calls: [{ edit: 'lock.ts' }], reply: `It now waits ${round} seconds.` });
   ingestTitle(core, 's1', { text: 'Mutex for the invoice counter', chosen: false, at: clock.now() });
-  expect(await read()).toContain('- Mutex for the invoice counter → Changed lock.ts');
+  expect(await read()).toContain('- Mutex for the invoice counter');
   const [latest] = (await ask('memories.list', {})).items;
   await ask('memories.retire', { id: latest!.id, retired: true });
   expect(await read()).not.toContain('Mutex');
@@ -179,8 +178,12 @@ test("the agent's title tells its conversation, until a turn that it describes i
 test('work that was taken back says so, and a branch with only upkeep is named in passing', async () => {
   const { work, change, git, read } = await setUp();
   await change('a footer with the bank details');
-  await work({ prompt: 'Nobody reads it', calls: [{ edit: 'mail.ts' }], reply: 'Removed the bank details footer.' });
-  expect(await read()).toMatch(/bank details.* \[Later: “Removed the bank details footer”\]/);
+  await work(
+    { prompt: 'Nobody reads it', calls: [{ edit: 'mail.ts' }], reply: 'Removed the bank details footer.' },
+    { session_id: 's2' },
+  );
+  expect(await read()).not.toContain('Added a footer');
+  expect(await read({ full: true })).toMatch(/bank details.* \[Later: “Removed the bank details footer”\]/);
 
   git('checkout', '-b', 'tidy');
   for (let round = 0; round < 12; round++)
@@ -191,11 +194,42 @@ test('work that was taken back says so, and a branch with only upkeep is named i
   expect(await read()).toMatch(/\n\nSmaller work on: tidy$/);
 });
 
-test('a line says if the next turn changed the same files again', async () => {
-  const { change, ask } = await setUp();
+test('a later change stands below the first, and replaces it if the user doubted that one', async () => {
+  const { work, change, read } = await setUp();
   await change('rounding to invoice totals');
   await change('a lock around the invoice counter');
-  expect(plainText(recapLines(await ask('recap', {})))).toMatch(/totals \(#1, revised in #2\)\n.*counter \(#2\)/);
+  expect(await read()).toMatch(/^- Added rounding to invoice totals\n {2}- Later: Added a lock around/m);
+
+  const rename = (prompt: string, format: string) =>
+    work(
+      { prompt, calls: [{ edit: 'names.ts' }], reply: `Exported PDF files are now named by their ${format}.` },
+      { session_id: 's2' },
+    );
+  await rename('Give exported PDF files a readable name', 'date');
+  await rename('Hmm, two on one day collide', 'invoice number');
+  expect(await read()).toContain('Exported PDF files are now named by their invoice number');
+  expect(await read()).not.toContain('their date');
+});
+
+test.each([
+  [
+    'Der Export soll auch Gutschriften enthalten',
+    'Erledigt. Der Export enthält jetzt auch Gutschriften.',
+    'Gutschriften',
+  ],
+  ['請求書の合計を四捨五入してください', '請求書の合計を四捨五入するようにしました。', '四捨五入'],
+  ['fix the flaky retry test', 'Done.', 'flaky retry test'],
+  [
+    'The upload fails with a 413',
+    'Try running it again, it should work now.',
+    'upload fails with a 413” → Changed invoice.ts',
+  ],
+])('in a busy week, work is named however it was put: %s', async (prompt, reply, named) => {
+  const { work, read } = await setUp();
+  await work({ prompt, calls: [{ edit: 'invoice.ts' }], reply });
+  for (let round = 0; round < 12; round++)
+    await work({ prompt: 'Address the comment', calls: [{ edit: 'a.ts' }] }, { session_id: `r${round}` });
+  expect(await read()).toContain(named);
 });
 
 test('the period and the project narrow it, and an excluded project is absent', async () => {

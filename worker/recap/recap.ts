@@ -11,8 +11,9 @@ import { pacer } from '../core/slices.ts';
 import { oneLine } from '../text/text.ts';
 import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { commitFinder } from './commits.ts';
-import { linesFor, type Offer } from './lines.ts';
+import { linesFor } from './lines.ts';
 import { looseEndsOf } from './loose-ends.ts';
+import { type Piece, piecesOf } from './pieces.ts';
 import { isShared, lastWorkBefore, type Reading, unsummarizedIn, type Work, workIn } from './turns.ts';
 
 export async function recap(core: Core, search: Search, { full, ...asked }: Parsed<'recap'>): Promise<Recap> {
@@ -22,36 +23,31 @@ export async function recap(core: Core, search: Search, { full, ...asked }: Pars
   const { work, since } = await workIn(core, period);
   const commitsOf = commitFinder(core, period);
   const pace = pacer(core.db);
+  const talks = Map.groupBy(work.filter(isTurn), ({ projectId, sessionId }) => `${projectId} ${sessionId}`);
+  const pieces = [...talks.values()].flatMap(piecesOf);
+  const pieceOf = new Map(pieces.flatMap((piece) => piece.turns.map((turn) => [turn, piece] as const)));
+  const conversations = new Map(pieces.map((piece) => [piece, conversationOf(core.db, piece)]));
   const projects: Recap['projects'] = [];
   for (const ofProject of largestFirst(work, ({ projectId }) => projectId)) {
     const branches: RecapBranch[] = [];
-    for (const ofBranch of largestFirst(ofProject, ({ branch }) => branch)) {
-      const commits = commitsOf(ofBranch);
-      const talks = Map.groupBy(ofBranch.filter(isTurn), ({ sessionId }) => sessionId);
-      const conversations = [...talks.values()].map((ofConversation) => conversationOf(core.db, ofConversation));
-      branches.push({ ...(await factsOf(core, search, ofBranch, { commits, pace })), conversations, commits });
+    for (const ofBranch of largestFirst(ofProject, (one) => (pieceOf.get(one) ?? one).branch)) {
+      const name = (pieceOf.get(ofBranch[0]) ?? ofBranch[0]).branch;
+      const commits = commitsOf(name, ofBranch);
+      const own = new Set(ofBranch.flatMap((turn) => pieceOf.get(turn) ?? []));
+      branches.push({
+        ...(await factsOf(core, search, name, ofBranch, { commits, pace })),
+        conversations: [...own].flatMap((piece) => conversations.get(piece) ?? []),
+        commits,
+      });
     }
     projects.push({ id: ofProject[0].projectId, name: ofProject[0].project, branches });
   }
   const unsummarized = unsummarizedIn(core.db, period);
   const earlierAt = work.length > 0 ? null : lastWorkBefore(core.db, period);
   const told = { since, until, projects, full, unsummarized, earlierAt, shortened: since > period.since };
-  fill(told, await linesFor(core.db, told, work.filter(isTurn), pace));
+  const lines = await linesFor(core.db, told, pieces, pace);
+  for (const [piece, conversation] of conversations) conversation.lines = lines.get(piece) ?? [];
   return told;
-}
-
-/** Puts each line with its conversation. */
-function fill({ projects }: Recap, offers: Offer[]): void {
-  const byConversation = Map.groupBy(
-    offers,
-    ({ projectId, branch, sessionId }) => `${projectId} ${branch} ${sessionId}`,
-  );
-  for (const { id, branches } of projects)
-    for (const { name, conversations } of branches)
-      for (const conversation of conversations)
-        conversation.lines = (byConversation.get(`${id} ${name} ${conversation.sessionId}`) ?? [])
-          .map(({ line }) => line)
-          .sort((a, b) => a.at - b.at);
 }
 
 /** A memory that the user corrected stands in for its turn, whose summary it has retired. */
@@ -59,8 +55,8 @@ function isTurn({ kind, type }: Work): boolean {
   return kind === 'summary' || (type !== 'decision' && type !== 'gotcha');
 }
 
-function conversationOf(db: Db, turns: Work[]): RecapConversation {
-  const sessionId = turns[0]?.sessionId ?? '';
+function conversationOf(db: Db, { turns }: Piece): RecapConversation {
+  const sessionId = turns[0].sessionId ?? '';
   const { title = '', agent = '' } =
     db
       .sql<{ title: string; agent: string }>(
@@ -73,11 +69,12 @@ function conversationOf(db: Db, turns: Work[]): RecapConversation {
 async function factsOf(
   core: Core,
   search: Search,
+  name: string | null,
   work: [Work, ...Work[]],
   reading: Reading,
 ): Promise<Omit<RecapBranch, 'conversations' | 'commits'>> {
   const { db } = core;
-  const [{ branch: name, at: firstAt, projectId }] = work;
+  const [{ at: firstAt, projectId }] = work;
   const lineOf = ({ id, at }: Work, text: string): RecapLine => ({ memoryId: id, at, text });
   const settled: Record<string, RecapLine[]> = { decision: [], gotcha: [] };
   for (const memory of work.filter((one) => !isTurn(one))) {

@@ -5,11 +5,14 @@ import { sentencesOf, titleOf } from '../observer/local/prose.ts';
 import { subjectOf } from '../recall/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
-import { isTest } from './threads.ts';
+import type { Keywords } from './keywords.ts';
+import { isChange, isTest, type Piece } from './pieces.ts';
 import type { Work } from './turns.ts';
 
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken)|not (?:great|good|right)|don['’]t like)/i;
+export const DOUBTS =
+  /^(?:no\b(?! ?w)|nope|wait\b|but\b|hm+|why\b|sorry)|\b(?:revert|undo|still|instead|renam|wrong|not (?:work|right|correct))/i;
 const UNDOES =
   /^(?:- )?(?:I(?:['’]ve)? )?(?:completely )?(?:reverted|reversed|removed|dropped|deleted|renamed|replaced)\b/i;
 /** What is removed from one file has often only moved to another. */
@@ -19,45 +22,64 @@ const READ = 20;
 
 export interface Sequel {
   /** The user's next words, if they seem to object. */
-  objection: string | undefined;
-  /** The next change to its files was about as large, so the details of its account may no longer hold. */
-  isReworked: boolean;
-  /** The memory of the next change, if that was to all of its files but tests. */
-  revisedIn: number | undefined;
+  objection?: string;
+  /** The user's next words were doubtful, and its files were then changed again. */
+  isDoubted: boolean;
+  /** The next change of its conversation, if that was about as large and to the same files, so that it has the last word. */
+  revision?: Work;
   /** The later statement that takes back what these words speak of. */
-  undoing: (words: string, outcome?: string) => string | undefined;
+  undoing: (words: string) => string | undefined;
 }
 
-/** `after` are the changes that came after this one, in its conversation or on its branch. */
-export function sequelOf(db: Db, turn: Work, after: Work[], isRare: (term: string) => boolean): Sequel {
-  const own = new Set(turn.files);
-  const later = after.slice(0, READ);
-  const next = later.find(({ files }) => files.some((file) => own.has(file)));
+/** A turn's sequel is in its conversation, or in the next ones on its branch. */
+export function sequelFinder(db: Db, pieces: Piece[], keywords: Keywords): (turn: Work) => Sequel {
+  const changes = pieces.flatMap((piece) => piece.changes).sort((a, b) => a.at - b.at);
+  return (turn) => {
+    if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined };
+    const next = changes.indexOf(turn) + 1;
+    const later = changes
+      .slice(next, next + 2 * READ)
+      .filter(
+        ({ projectId, sessionId, branch }) =>
+          sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
+      );
+    return sequelOf(db, turn, later.slice(0, READ), keywords);
+  };
+}
+
+function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel {
+  const [next] = later;
   const undoings = later.flatMap(({ narrative }) =>
     narrative
       .split('\n')
       .flatMap(sentencesOf)
-      .filter((sentence) => UNDOES.test(sentence) && !NAMES_CODE.test(sentence)),
+      .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence))),
   );
-  const [opening = ''] = sentencesOf(next?.narrative.split('\n', 1)[0] ?? '');
-  const reverted = next === after[0] && /^Reverted\.?$/i.test(opening) ? 'Reverted' : undefined;
+  const words = nextWords(db, turn);
+  const own = turn.files.filter((file) => !isTest(file));
+  const redone =
+    next?.sessionId === turn.sessionId && 2 * next.size >= turn.size
+      ? own.filter((file) => next.files.includes(file))
+      : [];
+  const isDoubted = redone.length > 0 && [words, next?.prompt ?? ''].some((said) => DOUBTS.test(said.slice(0, 200)));
+  const revision = isDoubted || (redone.length > 0 && redone.length === own.length) ? next : undefined;
   return {
-    objection: objectionTo(db, turn),
-    revisedIn: next === after[0] && next?.sessionId === turn.sessionId && revises(next, turn) ? next.id : undefined,
-    isReworked:
-      next !== undefined &&
-      next === after[0] &&
-      2 * next.size >= turn.size &&
-      2 * next.files.filter((file) => own.has(file)).length >= own.size,
-    undoing(words, outcome = '') {
-      if (reverted || UNDOES.test(words) || UNDOES.test(outcome)) return reverted;
-      const subject = subjectOf(words);
+    objection: OBJECTS.test(words) ? words : undefined,
+    isDoubted,
+    revision,
+    undoing(claim) {
+      if (/\b(?:remov|revert)/i.test(claim)) return undefined;
+      const subject = subjectOf(claim);
       const likeness = (sentence: string): number => overlap(subject, subjectOf(sentence));
       const [found] = undoings
         .filter((sentence) => {
           const terms = subjectOf(sentence);
           const shared = terms.filter((term) => term.length > 2 && subject.includes(term));
-          return shared.some(isRare) && shared.length >= Math.max(2, 0.6 * Math.min(subject.length, terms.length));
+          return (
+            (shared.some((term) => keywords.isRare(term)) &&
+              shared.length >= Math.max(2, 0.6 * Math.min(subject.length, terms.length))) ||
+            (claim.match(/`[^`]+`/g) ?? []).some((span) => sentence.slice(0, 60).includes(span))
+          );
         })
         .sort((a, b) => likeness(b) - likeness(a));
       return found && titleOf(found.replace(/^- /, ''));
@@ -65,13 +87,7 @@ export function sequelOf(db: Db, turn: Work, after: Work[], isRare: (term: strin
   };
 }
 
-function revises(next: Work, turn: Work): boolean {
-  const own = turn.files.filter((file) => !isTest(file));
-  return own.length > 0 && 2 * next.size >= turn.size && own.every((file) => next.files.includes(file));
-}
-
-function objectionTo(db: Db, { turnId, edited, pinned }: Work): string | undefined {
+function nextWords(db: Db, { turnId, edited, pinned }: Work): string {
   const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(db, turnId, 1);
-  const words = oneLine(next?.text ?? '', 100);
-  return OBJECTS.test(words) ? words : undefined;
+  return oneLine(next?.text.replace(/^>.*/gm, '') ?? '', 100);
 }

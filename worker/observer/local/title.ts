@@ -6,7 +6,7 @@ import type { Reply } from './reply.ts';
 import { isVague, type Request, TASK } from './request.ts';
 
 const SPEAKER = /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully /i;
-const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b)/i;
+export const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b)/i;
 const DANGLES = /(?: so that it now| (?:by|to|with|that|covering|as follows|the following\b.*))?[:：]$/;
 const NAMES_PART = /^`|^\S*\.\w|^(?:before|after|problem|root cause|\S+ \S+$)|#\d/i;
 const NAMES_CODE = /\w[._/]\w|[a-z][A-Z]|\(\)/;

@@ -1,0 +1,81 @@
+// An exchange is a change with the talk that led up to it, or talk alone. One or two quotations tell it.
+import { DEED } from '../observer/local/title.ts';
+import { CAUSE } from './form.ts';
+import { isChange, type Piece } from './pieces.ts';
+import { isAccount } from './quotes.ts';
+import { echoes, type Rated, RATING } from './ratings.ts';
+import type { Work } from './turns.ts';
+
+export interface Exchange {
+  /** The change, or else the turn that is quoted. */
+  turn: Work;
+  /** The request, a plan's title, or what the agent found to be wrong. */
+  reason?: Rated;
+  /** What the agent said that it did, in its order. */
+  outcome: Rated[];
+  rating: number;
+  terms: string[];
+}
+
+/** So many turns before a change lead up to it. Talk before those is an exchange of its own. */
+const LEAD_UP = 6;
+/** It says how a change ended, if not what it was. */
+const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete)\b/i;
+/** Words to the user, and the labels of lists, say nothing of the change. */
+const NO_OUTCOME = /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(/i;
+/** With fewer terms, words name a thing without saying much of it. */
+const ENOUGH_TERMS = 5;
+
+/** The turns of each exchange. */
+export function groupsOf({ turns }: Piece): Work[][] {
+  const groups: Work[][] = [[]];
+  for (const turn of turns) {
+    const talk = groups.pop() ?? [];
+    if (isChange(turn)) groups.push(talk.slice(0, -LEAD_UP), [...talk.slice(-LEAD_UP), turn], []);
+    else groups.push([...talk, turn]);
+  }
+  return groups.filter((group) => group.length > 0);
+}
+
+/** `quotes` are the group's, the best first. What the agent said before a change may be a mere proposal, and is not its outcome. */
+export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
+  const change = group.find(isChange);
+  const isReason = (quote: Rated): boolean =>
+    isAccount(quote) ? change !== undefined && CAUSE.test(quote.text) : quote.source !== 'summary';
+  const done = new Set(quotes.flatMap((quote) => (quote.turn === change && isAccount(quote) ? quote.terms : [])));
+  // A change that was asked for in words of its own may have nothing to do with the talk before it.
+  const isGoAhead = !quotes.some(
+    ({ turn, source, terms }) => turn === change && source === 'request' && terms.length > 2,
+  );
+  const leadsUp = ({ turn, terms }: Rated): boolean =>
+    !change ||
+    turn === change ||
+    terms.filter((term) => done.has(term)).length >= terms.length * (isGoAhead ? 0.25 : 0.6);
+  const reason = quotes.find((quote) => isReason(quote) && leadsUp(quote));
+  const turn = change ?? quotes[0]?.turn ?? (group[0] as Work);
+  const least = change ? RATING.least : RATING.good;
+  const own = quotes.filter(
+    (quote) => quote.turn === turn && !isReason(quote) && !(change && NO_OUTCOME.test(quote.text)),
+  );
+  const opening = own.find(({ place, text }) => change && place === 0 && (DEED.test(text) || VERDICT.test(text)));
+  const [said = opening, ...more] = own.filter(({ rating }) => rating >= least);
+  const told = (words: Pick<Exchange, 'reason' | 'outcome'>): Exchange => ({
+    turn,
+    ...words,
+    rating: Math.max(reason?.rating ?? -Infinity, said?.rating ?? -Infinity),
+    terms: (said ?? reason)?.terms ?? [],
+  });
+  if (!said || (reason?.source === 'title' && said.rating < RATING.good)) return told({ reason, outcome: [] });
+  if (said.source === 'summary' || (said.rating >= RATING.alone && said.terms.length >= ENOUGH_TERMS))
+    return told({ outcome: [said] });
+  if (
+    reason &&
+    reason.rating >= Math.min(said.rating, Math.max(RATING.fair, said.rating - 1.5)) &&
+    !echoes(reason, said)
+  )
+    return told({ reason, outcome: [said] });
+  const second = more.find(
+    (other) => other.rating >= RATING.fair && other.place > said.place + said.statements - 1 && !echoes(other, said),
+  );
+  return told({ outcome: second && said.text.length < 50 && second.statements === 1 ? [said, second] : [said] });
+}

@@ -1,0 +1,66 @@
+// Most turns only follow up on an earlier one: a test, a wording, a reviewer's remark. A recap tells of whole pieces of work.
+import { DOCUMENT } from '../recall/on-file.ts';
+import type { Work } from './turns.ts';
+
+/** A conversation, or the part of one that was done on one branch. */
+export interface Piece {
+  /** Oldest first. */
+  turns: [Work, ...Work[]];
+  /** Those that changed something. Empty for an inquiry. */
+  changes: Work[];
+  /** That of its last change: work is often begun on one branch and carried to another. */
+  branch: string | null;
+}
+
+/** Work that wrote less than this before the branch changed was the run-up to what came after. */
+const RUN_UP = 8;
+const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e|testenv)[/._]/;
+
+export function isChange({ files, kind }: Work): boolean {
+  return files.length > 0 || kind !== 'summary';
+}
+
+export function isTest(file: string): boolean {
+  return TESTS.test(file);
+}
+
+/** Whether it changed more than tests and documents. */
+export function changesCode(turn: Work): boolean {
+  return (
+    isChange(turn) && (turn.files.length === 0 || turn.files.some((file) => !isTest(file) && !DOCUMENT.test(file)))
+  );
+}
+
+export function sizeOf(turns: Work[]): number {
+  return turns.reduce((sum, { size }) => sum + size, 0);
+}
+
+/** A new piece begins where a conversation goes on to other files on another branch. */
+export function piecesOf(conversation: Work[]): Piece[] {
+  const stretches: Work[][] = [];
+  let talk: Work[] = [];
+  for (const turn of conversation) {
+    talk.push(turn);
+    if (!isChange(turn)) continue;
+    const stretch = stretches.at(-1);
+    if (stretch && stretch.at(-1)?.branch === turn.branch) stretch.push(...talk);
+    else stretches.push(talk);
+    talk = [];
+  }
+  const runs: Work[][] = [];
+  for (const stretch of [...stretches, talk]) {
+    const run = runs.at(-1);
+    if (run && (sizeOf(run) < RUN_UP || continues(stretch, run))) run.push(...stretch);
+    else runs.push(stretch);
+  }
+  return (runs as Piece['turns'][]).map((turns) => {
+    const changes = turns.filter(isChange);
+    return { turns, changes, branch: (changes.at(-1) ?? turns[0]).branch };
+  });
+}
+
+function continues(stretch: Work[], earlier: Work[]): boolean {
+  const changed = new Set(earlier.flatMap(({ files }) => files));
+  const own = stretch.flatMap(({ files }) => files).filter((file) => !isTest(file));
+  return own.length === 0 || own.some((file) => changed.has(file));
+}
