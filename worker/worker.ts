@@ -17,6 +17,7 @@ import { routesFor } from './http/routes.ts';
 import { createImports } from './import/imports.ts';
 import { eraseImportedPaths } from './import/store.ts';
 import { noteFirstLaunch } from './jobs/first-launch.ts';
+import { followExclusions } from './privacy/withheld.ts';
 import { createRecall } from './recall/recall.ts';
 import { Runner } from './runner/runner.ts';
 import { ObserverTest } from './runner/try-observer.ts';
@@ -66,6 +67,7 @@ export async function startWorker({ mode, onEvent, onShutdownRequest, ...options
 
   try {
     if (serving) noteFirstLaunch(core);
+    if (mode !== 'read') closers.push(followExclusions(core));
     let watcher: Watcher | undefined;
     let port: Port | undefined;
     const search = own(createSearch(core, { background: serving }));

@@ -15,3 +15,8 @@ export function isGuess({ kind, type, author, quote, edited, pinned }: Standing)
   if (kind !== 'observation' || quote !== null || edited || pinned) return false;
   return author === 'local' || (type === 'preference' && author !== 'user' && author !== 'agent');
 }
+
+/** The user said it, wrote it or has vouched for it. */
+export function isUsersOwn(memory: Standing | undefined): boolean {
+  return memory !== undefined && (isRule(memory) || memory.author === 'user' || memory.edited || memory.pinned);
+}

@@ -1,9 +1,17 @@
 // An agent that has seen an excluded project may quote it. So in such a turn its own words are left out: its reply, its
-// remarks between calls, and its subagents' reports.
+// remarks between calls, and its calls that are words and not work, such as a plan or a subagent's task and report.
+import type { Action } from '../contract/activity.ts';
 import type { Db } from '../db/db.ts';
 import { REPORT_HEADING } from './reports.ts';
 
 export const WORDS_LEFT_OUT = '[Left out: this turn touched an excluded project]';
+
+/** What these do to a project's files is that project's own, whatever the agent has seen. */
+const WORK: Action[] = ['read', 'edit', 'command', 'search'];
+
+export function isWordsOnly(action: Action | null | undefined): boolean {
+  return Boolean(action && !WORK.includes(action));
+}
 
 export function sawExcluded(db: Db, turnId: number): boolean {
   return Boolean(db.value('SELECT saw_excluded_at IS NOT NULL FROM turns WHERE id = ?', turnId));
@@ -17,24 +25,32 @@ export function noteSawExcluded(db: Db, turnId: number, at: number): boolean {
 
 /** Takes out the words that a turn has from this time on, and all its reports. Answers whether it had any. */
 export function removeAgentWords(db: Db, turnId: number, since: number): boolean {
-  const messages = db.sql<{ id: number; kind: string }>(
-    `SELECT one.id, one.kind FROM jobs CROSS JOIN pending_messages one ON job_id = jobs.id
-     CROSS JOIN payloads ON message_id = one.id
-     WHERE jobs.turn_id = @turnId AND CASE one.kind
-       WHEN 'turn_end' THEN one.at >= @since AND body <> @note
-       WHEN 'tool_use' THEN one.at > @since AND remark IS NOT NULL
-       WHEN 'tool_result' THEN (one.at >= @since OR instr(body, @report) = 1) AND body <> @note AND EXISTS (
-         SELECT 1 FROM pending_messages
-         WHERE session_id = one.session_id AND tool_use_id = one.tool_use_id AND kind = 'tool_use' AND action = 'delegate')
+  const messages = db.sql<{ id: number; kind: string; action: Action | null; hasRemark: number }>(
+    `SELECT one.id, one.kind, remark IS NOT NULL AS hasRemark,
+       (SELECT action FROM pending_messages WHERE session_id = one.session_id AND tool_use_id = one.tool_use_id AND kind = 'tool_use') AS action
+     FROM jobs CROSS JOIN pending_messages one ON job_id = jobs.id CROSS JOIN payloads ON message_id = one.id
+     WHERE jobs.turn_id = @turnId AND @note NOT IN (body, coalesce(one.label, '')) AND CASE one.kind
+       WHEN 'turn_end' THEN one.at >= @since
+       WHEN 'tool_use' THEN one.at > @since
+       WHEN 'tool_result' THEN one.at >= @since OR instr(body, @report) = 1
      END`,
   );
-  const found = messages.all({ turnId, since, note: WORDS_LEFT_OUT, report: REPORT_HEADING });
-  for (const { id, kind } of found) {
-    if (kind === 'tool_use') db.sql('UPDATE payloads SET remark = NULL WHERE message_id = ?').run(id);
-    else db.sql('UPDATE payloads SET body = ? WHERE message_id = ?').run(WORDS_LEFT_OUT, id);
-    if (kind === 'turn_end') db.sql('UPDATE pending_messages SET label = ? WHERE id = ?').run(WORDS_LEFT_OUT, id);
+  let hadAny = false;
+  for (const { id, kind, action, hasRemark } of messages.all({
+    turnId,
+    since,
+    note: WORDS_LEFT_OUT,
+    report: REPORT_HEADING,
+  })) {
+    const goes = kind === 'turn_end' || isWordsOnly(action);
+    if (!goes && !hasRemark) continue;
+    hadAny = true;
+    const body = goes ? (kind === 'tool_use' ? '{}' : WORDS_LEFT_OUT) : null;
+    db.sql('UPDATE payloads SET remark = NULL, body = coalesce(?, body) WHERE message_id = ?').run(body, id);
+    if (goes && kind !== 'tool_result')
+      db.sql('UPDATE pending_messages SET label = ? WHERE id = ?').run(WORDS_LEFT_OUT, id);
   }
-  return found.length > 0;
+  return hadAny;
 }
 
 /** The turns that follow a time with no prompt of their own, as one does in which a background subagent reports. */

@@ -1,4 +1,5 @@
 import type { Db } from '../db/db.ts';
+import { WORDS_LEFT_OUT } from './agent-words.ts';
 import type { NewMessage } from './messages.ts';
 
 /** One or both halves of a call, as they would be stored. A hook gives both, and a transcript line one. */
@@ -47,7 +48,9 @@ export function keyOfRepeatedId(
     .all(sessionId, id, `${id}#~`, LOOKED_AT)
     .reverse();
   const inTurn = stored.filter((one) => one.turnId === turnId);
-  const alike = inTurn.filter(({ tool, label }) => tool === null || (tool === use?.tool && label === use.label));
+  const alike = inTurn.filter(
+    ({ tool, label }) => tool === null || (tool === use?.tool && (label === use.label || label === WORDS_LEFT_OUT)),
+  );
   const isReplay = ({ key }: StoredCall): boolean => bodiesOf(db, sessionId, key) === `${result?.body}${use?.body}`;
 
   let found: StoredCall | undefined;

@@ -9,7 +9,7 @@ import { pacer } from '../core/slices.ts';
 import { requireMemory } from '../memory/read.ts';
 import { leadsIn } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
-import { isWithheld } from '../privacy/gate.ts';
+import { isWithheld } from '../memory/withheld.ts';
 import { getProject } from '../projects/projects.ts';
 import { accountOf } from '../recall/describe.ts';
 import { sentencesIn } from '../text/own-words.ts';

@@ -23,6 +23,30 @@ function delegation(talk: Talk): string {
   return talk.line('assistant', { message: { content, stop_reason: 'tool_use' } });
 }
 
+/** Calls that hold nothing but the agent's words. */
+function wordyCalls(talk: Talk, words: string): string {
+  const inputs = {
+    Agent: { description: words, prompt: words },
+    TodoWrite: { todos: [{ content: words, status: 'pending' }] },
+    ExitPlanMode: { plan: words },
+    AskUserQuestion: { questions: [{ question: words, options: [] }] },
+    mcp__chat__post: { message: words },
+  };
+  return Object.entries(inputs)
+    .map(([name, input]) => {
+      const content = [{ type: 'tool_use', id: `toolu_${name}`, name, input }];
+      const use = talk.line('assistant', { message: { content, stop_reason: 'tool_use' } });
+      return use + talk.toolResult(`toolu_${name}`, words);
+    })
+    .join('');
+}
+
+const RULE = 'Never run migrations against production.';
+
+async function rulesOf(world: CanaryWorld): Promise<string[]> {
+  return (await world.launch()).core.db.values<string>('SELECT quote FROM memories WHERE quote IS NOT NULL');
+}
+
 async function expectNoCanary(world: CanaryWorld, ...kept: string[]): Promise<void> {
   await world.settle();
   await world.ask('settings.update', { patch: { excludedProjects: [] } });
@@ -33,10 +57,14 @@ async function expectNoCanary(world: CanaryWorld, ...kept: string[]): Promise<vo
   expect(world.missing([...kept, WORDS_LEFT_OUT])).toEqual([]);
 }
 
-test("after a call in an excluded project, a transcript's remarks and reply are left out until the turn ends", async () => {
+test("after a call in an excluded project, a transcript's remarks, wordy calls and reply are left out until the turn ends", async () => {
   const { world, talk, sandbox } = await setUp();
   const touching =
-    talk.prompt('kept1x') + talk.call(READ) + talk.reply('It has canary1x.', null) + talk.call('make kept2x');
+    talk.prompt('kept1x') +
+    talk.call(READ) +
+    talk.reply('It has canary1x.', null) +
+    talk.call('make kept2x') +
+    wordyCalls(talk, 'canary3x');
   sandbox.write(talk.path, touching + talk.reply('So canary2x.') + talk.turn('Next', 'make', 'kept3x'));
   await expectNoCanary(world, 'kept1x', 'kept2x', 'kept3x');
 });
@@ -72,21 +100,26 @@ test.for(['foreground', 'background'])(
   async (where) => {
     const { world, talk, sandbox } = await setUp();
     await world.quit();
-    let text = talk.prompt('kept1x') + delegation(talk);
+    let text = talk.prompt(`kept1x. ${RULE}`) + delegation(talk);
     if (where === 'background') text += talk.toolResult('ask', 'Launched.') + talk.reply('kept2x');
     const subagent =
       talk.user('Look around', SUBAGENT) + talk.call('make', SUBAGENT).repeat(3000) + talk.call(READ, SUBAGENT);
     const report = `<task-notification><tool-use-id>ask</tool-use-id><result>canary1x</result></task-notification>`;
     text += where === 'background' ? talk.prompt(report) : talk.toolResult('ask', 'canary1x');
-    sandbox.write(talk.path, text + talk.reply('The file that it found says canary2x, and so on and so forth.'));
+    sandbox.write(
+      talk.path,
+      text + wordyCalls(talk, 'canary3x') + talk.reply('The file that it found says canary2x, and so on and so forth.'),
+    );
     sandbox.write(talk.subagentPath, subagent);
     await expectNoCanary(world, 'kept1x', ...(where === 'background' ? ['kept2x'] : []));
+    expect(await rulesOf(world)).toEqual([RULE]);
   },
 );
 
 test('a restore leaves them out, with their summary, if the project is excluded only in this store', async () => {
   const { world, talk, sandbox } = await setUp({ excluding: false });
-  sandbox.write(talk.path, talk.turn('kept1x', READ, 'The pay is canary1x.') + talk.turn('Next', 'make', 'kept2x'));
+  const touching = talk.prompt(`kept1x. ${RULE}`) + talk.call(READ) + wordyCalls(talk, 'canary2x');
+  sandbox.write(talk.path, touching + talk.reply('The pay is canary1x.') + talk.turn('Next', 'make', 'kept2x'));
   await world.ask('settings.update', { patch: { observer: { kind: 'local' } } });
   await world.settle();
   const path = join(sandbox.home, 'export.jsonl');
@@ -95,4 +128,5 @@ test('a restore leaves them out, with their summary, if the project is excluded 
   const { world: other } = await setUp();
   await other.import(path);
   await expectNoCanary(other, 'kept1x', 'kept2x');
+  expect(await rulesOf(other)).toEqual([RULE]);
 });

@@ -1,10 +1,11 @@
+import { isUsersOwn } from '../contract/standing.ts';
 import { noteSawExcluded, removeAgentWords, unpromptedTurnsAfter } from '../conversations/agent-words.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { startOver } from '../jobs/control.ts';
 import { jobsWhere, transition } from '../jobs/jobs.ts';
-import { memoriesOnlyFrom } from '../memory/read.ts';
+import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
 import { deleteMemories } from '../memory/store.ts';
 import { oweErasure } from '../privacy/erasures.ts';
 import { keepTitlesOut } from '../privacy/marks.ts';
@@ -25,7 +26,8 @@ export function leaveAgentWordsOut(core: Core, turn: StoredTurn, event: Pick<Ori
 function summarizeAgain(core: Core, turnId: number): void {
   const { db } = core;
   for (const job of jobsWhere(db, "turn_id = ? AND kind <> 'unreadable'", turnId)) {
-    deleteMemories(db, memoriesOnlyFrom(db, job.id));
+    const made = memoriesOnlyFrom(db, job.id).filter((id) => !isUsersOwn(getMemory(db, id)));
+    deleteMemories(db, made);
     if (job.phase === 'done') transition(core, job, 'queued', { attempts: 0 });
     else startOver(core, job);
   }

@@ -1,5 +1,5 @@
 import type { Action } from '../contract/activity.ts';
-import { sawExcluded, WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
+import { isWordsOnly, sawExcluded, WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
 import { keyOfRepeatedId, mayRepeat } from '../conversations/call-keys.ts';
 import {
   type Arrived,
@@ -113,10 +113,9 @@ function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[], wordsOut
       return half;
     };
     if (event.use && !call.tool_use) {
-      call.tool_use = add({
-        ...useRow(core, one, event.use, key),
-        remark: wordsOut ? undefined : event.cleaned?.remark,
-      });
+      const row = useRow(core, one, event.use, key);
+      if (!wordsOut) row.remark = event.cleaned?.remark;
+      call.tool_use = add(wordsOut && isWordsOnly(row.action) ? { ...row, label: WORDS_LEFT_OUT, body: '{}' } : row);
     }
     if (event.result && !call.tool_result) {
       const row = resultRow(core, one, event.result, key, call.tool_use);
@@ -124,7 +123,7 @@ function storeCalls(core: Core, turn: StoredTurn, admitted: Admitted[], wordsOut
         leaveAgentWordsOut(core, turn, event);
         wordsOut = true;
       }
-      call.tool_result = add(wordsOut && call.tool_use?.action === 'delegate' ? { ...row, body: WORDS_LEFT_OUT } : row);
+      call.tool_result = add(wordsOut && isWordsOnly(call.tool_use?.action) ? { ...row, body: WORDS_LEFT_OUT } : row);
     }
     const { tool_use: use, tool_result: result } = call;
     if (use && result && !wasWhole)

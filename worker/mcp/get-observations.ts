@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
-import { isMessageWithheld } from '../privacy/gate.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import { recordOpened } from '../recall/record.ts';
 import { trim } from '../text/text.ts';
 import { evidenceOfMemory } from '../views/evidence.ts';

@@ -3,7 +3,8 @@ import type { Evidence } from '../contract/activity.ts';
 import type { Memory } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { getMemory } from '../memory/read.ts';
-import { isMessageWithheld, isWithheld } from '../privacy/gate.ts';
+import { isWithheld } from '../memory/withheld.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import { evidenceById } from '../views/evidence.ts';
 
 /** Memories and evidence are numbered apart, so the agent sees `#12` for the one and `e12` for the other. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/rpc.ts';
 import { briefsWhere } from '../memory/read.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import { messagesWhere } from '../views/evidence.ts';
 import { memoryLine, messageLine } from './format.ts';
 import { lookUp, refSchema } from './refs.ts';
@@ -29,8 +30,8 @@ export const timeline = defineTool({
             const neighbour = lookUp(core, brief.id)?.memory;
             return neighbour ? `- ${memoryLine(call, neighbour)}` : [];
           })
-        : messagesWhere(db, `session_id = ? AND ${clause}`, evidence.sessionId, at, id, limit).map(
-            (message) => `- ${messageLine(message)}`,
+        : messagesWhere(db, `session_id = ? AND ${clause}`, evidence.sessionId, at, id, limit).flatMap((message) =>
+            isMessageWithheld(core, { ...message, sessionId: evidence.sessionId }) ? [] : `- ${messageLine(message)}`,
           );
     };
     return [

@@ -3,7 +3,9 @@ import * as z from 'zod';
 import type { Memory } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { isRule } from '../contract/standing.ts';
-import { Core } from '../core/core.ts';
+import { sawExcluded } from '../conversations/agent-words.ts';
+import { latestTurn } from '../conversations/turns.ts';
+import type { Core } from '../core/core.ts';
 import { findQuote, type Quote } from '../memory/rules.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { putOnRecord, type Recipient } from '../recall/recipient.ts';
@@ -18,6 +20,9 @@ export function admitWriting(core: Core, caller: Recipient | undefined): number 
     throw new Refusal(
       'Not saved: the user has paused capture or made this turn private, or Cairn is closed and cannot tell.',
     );
+  const turn = caller && latestTurn(core.db, caller.sessionId);
+  if (turn && sawExcluded(core.db, turn.id))
+    throw new Refusal('Not saved: this turn touched a project that the user has excluded from Cairn.');
   return caller && putOnRecord(core, caller);
 }
 

@@ -1,12 +1,11 @@
 // The gate out. Settings may have changed since a job was stored, so each request is judged again as it is built.
-import { WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
-import { callsOfTurn } from '../conversations/calls.ts';
+import { isWordsOnly, WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
 import { isTurnForgotten, previousTurn, turnById } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
 import { transition, type StoredJob } from '../jobs/jobs.ts';
 import type { TurnMaterial } from '../observer/task/types.ts';
-import { excludesAnything } from '../privacy/exclusion.ts';
-import { isCallWithheld, isKeptOut } from '../privacy/gate.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { isCallWithheld, touchedExcluded } from '../privacy/withheld.ts';
 import type { ToolCall } from '../tool-calls/call.ts';
 
 export function mayGoToModel(core: Core, { projectId, sessionId, turnId, at }: StoredJob): boolean {
@@ -20,9 +19,6 @@ export function stopIfKeptOut(core: Core, job: StoredJob): boolean {
   return true;
 }
 
-/** A turn is judged by this many of its last calls. */
-const MOST_CALLS = 2000;
-
 /**
  * Leaves out the calls that touched a project which has been excluded since, the agent's own words in their turn, and a
  * previous turn that worked in one.
@@ -31,16 +27,14 @@ export function sendable(core: Core, job: StoredJob, material: TurnMaterial): Tu
   const { db } = core;
   const { root: cwd, previous, reply } = material;
   const isAllowed = (use: ToolCall): boolean => !isCallWithheld(core, use, cwd);
-  const touchedExcluded = (turnId: number): boolean =>
-    excludesAnything(core) && !callsOfTurn(db, turnId, MOST_CALLS).every(isAllowed);
   const looksBack = [...new Set([previousTurn(db, job.turnId), previous?.turnId])].every(
     (id) =>
       id === undefined ||
       (!isKeptOut(core, { projectId: turnById(db, id)?.projectId }) &&
         !isTurnForgotten(db, id) &&
-        !touchedExcluded(id)),
+        !touchedExcluded(core, id)),
   );
-  const wordsOut = touchedExcluded(job.turnId);
+  const wordsOut = touchedExcluded(core, job.turnId);
   const allowed = (calls: ToolCall[]): ToolCall[] =>
     calls.filter(isAllowed).map(wordsOut ? withoutAgentWords : (call) => call);
   return {
@@ -54,5 +48,5 @@ export function sendable(core: Core, job: StoredJob, material: TurnMaterial): Tu
 }
 
 function withoutAgentWords(call: ToolCall): ToolCall {
-  return { ...call, remark: null, output: call.action === 'delegate' ? WORDS_LEFT_OUT : call.output };
+  return { ...call, remark: null, ...(isWordsOnly(call.action) && { input: {}, output: WORDS_LEFT_OUT }) };
 }

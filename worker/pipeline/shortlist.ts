@@ -4,7 +4,7 @@ import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import { getMemory } from '../memory/read.ts';
 import type { ParsedObservation, Shortlisted } from '../observer/task/types.ts';
-import { isWithheld } from '../privacy/gate.ts';
+import { isWithheld } from '../memory/withheld.ts';
 import type { Search } from '../search/search.ts';
 import { exchangeBefore } from './material.ts';
 

@@ -1,11 +1,9 @@
-import { win32 } from 'node:path';
-import { callById } from '../conversations/calls.ts';
 import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { Core } from '../core/core.ts';
 import { clonesOf } from '../projects/folders.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
-import type { ToolCall, ToolUse } from '../tool-calls/call.ts';
+import type { ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
 import { forgottenUntil, isMarked, keysOfProject } from './marks.ts';
 import { hasOffRuns, ranWithCairnOff } from './off-runs.ts';
@@ -86,29 +84,4 @@ function placesOf({ db, paths }: Core, subject: Subject): Whereabouts {
       ...(output ? pathsListedIn(output.output, output.of, output.cwd, paths) : []),
     ],
   };
-}
-
-/** For a stored memory on its way out: what was stored before its project or folder was excluded reaches no agent. */
-export function isWithheld(
-  core: Core,
-  memory: Pick<Subject, 'projectId' | 'sessionId'> & { files?: string[] },
-): boolean {
-  const { projectId, sessionId, files = [] } = memory;
-  // A file of another project is stored with its whole path.
-  return isKeptOut(core, { projectId, sessionId, folders: files.filter((file) => win32.isAbsolute(file)) });
-}
-
-/** The same for a stored call, whose paths are relative to `cwd`. */
-export function isCallWithheld(core: Core, use: ToolCall, cwd: string): boolean {
-  return isKeptOut(core, {
-    call: { use, cwd },
-    output: use.action === 'read' ? undefined : { output: use.output, cwd, of: use },
-  });
-}
-
-/** The same for any stored message. */
-export function isMessageWithheld(core: Core, { id, sessionId }: { id: number; sessionId: string | null }): boolean {
-  if (isKeptOut(core, { sessionId })) return true;
-  const call = excludesAnything(core) && callById(core.db, id);
-  return Boolean(call && isCallWithheld(core, call, findConversation(core.db, sessionId ?? '')?.root ?? ''));
 }

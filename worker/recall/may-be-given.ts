@@ -1,7 +1,7 @@
 import type { Memory } from '../contract/memory.ts';
 import { isGuess } from '../contract/standing.ts';
 import type { Core } from '../core/core.ts';
-import { isWithheld } from '../privacy/gate.ts';
+import { isWithheld } from '../memory/withheld.ts';
 import { isTakenBack } from './describe.ts';
 
 export function mayBeGiven(core: Core, memory: Memory): boolean {

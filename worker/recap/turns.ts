@@ -9,7 +9,7 @@ import type { Db } from '../db/db.ts';
 import { getMemory } from '../memory/read.ts';
 import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
-import { isWithheld } from '../privacy/gate.ts';
+import { isWithheld } from '../memory/withheld.ts';
 import { findCheckout, isTrunk } from '../projects/git.ts';
 import { getProject } from '../projects/projects.ts';
 import { isTakenBack } from '../recall/describe.ts';

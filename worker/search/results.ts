@@ -1,6 +1,8 @@
 import type { SearchQuery, SearchResult } from '../contract/search.ts';
 import type { Core } from '../core/core.ts';
-import { isKeptOut, isMessageWithheld } from '../privacy/gate.ts';
+import { isWithheldById } from '../memory/withheld.ts';
+import { isKeptOut } from '../privacy/gate.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import { getProject } from '../projects/projects.ts';
 import { hasPhrases, type Query } from '../search-engine/query.ts';
 import { hasForeignForm, type Hit } from '../search-engine/score.ts';
@@ -24,7 +26,7 @@ export function resultsOf(core: Core, hits: Candidate[], query: Query, { limit, 
     const { key, scope, conversation } = hit.row;
     if (results.length === limit) break;
     if (repeats(hit) || isKeptOut(core, { sessionId: conversation, projectId: scope })) continue;
-    if (key < 0 && isMessageWithheld(core, { id: -key, sessionId: conversation })) continue;
+    if (key < 0 ? isMessageWithheld(core, { id: -key, sessionId: conversation }) : isWithheldById(core, key)) continue;
     if (index >= unread) {
       // Of a conversation's hits only one is needed, so those are not read ahead.
       unread = index + (group ? 1 : limit - results.length);

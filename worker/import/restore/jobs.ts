@@ -1,6 +1,6 @@
 import { agentNamed, DEFAULT_AGENT } from '../../agents/agents.ts';
 import { Refusal } from '../../contract/rpc.ts';
-import { noteSawExcluded, WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
+import { isWordsOnly, noteSawExcluded, WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
 import { insertMessage, joinOtherHalf } from '../../conversations/messages.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Db } from '../../db/db.ts';
@@ -36,12 +36,13 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
   );
   // What was made of the agent's words is not restored either, and is made anew of the rest.
   const isRedone = restoring.turnsThatSawExcluded.has(turn.id);
+  if (isRedone) restoring.jobsRedone.add(record.id);
   const found = (isRedone ? withoutAgentWords(record.messages) : record.messages)
     .filter(({ key }) => !forgotten.has(key))
     .map((message) => ({ message, stored: storedAs(db, turn, message) }));
   const lacking = found.filter(({ stored }) => !stored?.jobId);
   if (lacking.length === 0) {
-    restoring.jobs.set(record.id, isRedone ? null : (found[0]?.stored?.jobId ?? null));
+    restoring.jobs.set(record.id, found[0]?.stored?.jobId ?? null);
     return;
   }
 
@@ -57,16 +58,21 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
     if (stored) joinOtherHalf(db, stored.id, turn.id, jobId);
     else addMessage(restoring, turn, message, { id: keepIds ? message.id : null, jobId });
   }
-  restoring.jobs.set(record.id, isRedone ? null : jobId);
+  restoring.jobs.set(record.id, jobId);
 }
 
 /** See conversations/agent-words.ts. */
 function withoutAgentWords(messages: MessageRecord[]): MessageRecord[] {
-  const delegations = new Set(messages.filter(({ action }) => action === 'delegate').map(({ key }) => key));
+  const wordCalls = new Set(messages.filter(({ action }) => isWordsOnly(action)).map(({ key }) => key));
   return messages.map((message) => {
     const { kind, key, body } = message;
     if (kind === 'turn_end' && body) return { ...message, body: WORDS_LEFT_OUT, label: WORDS_LEFT_OUT };
-    return { ...message, remark: null, body: kind === 'tool_result' && delegations.has(key) ? WORDS_LEFT_OUT : body };
+    if (!wordCalls.has(key)) return { ...message, remark: null };
+    return {
+      ...message,
+      remark: null,
+      ...(kind === 'tool_use' ? { body: {}, label: WORDS_LEFT_OUT } : { body: WORDS_LEFT_OUT }),
+    };
   });
 }
 

@@ -1,3 +1,4 @@
+import { isUsersOwn } from '../../contract/standing.ts';
 import { setShared, setWithdrawn } from '../../memory/from-files.ts';
 import { followDeletion, keepMemory } from '../../memory/standing.ts';
 import { shareFate } from '../../memory/turn-fate.ts';
@@ -25,7 +26,9 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
   const { db } = core;
   const { sessionId, at } = record;
   const uids = [record.uid, ...(record.aliases ?? [])];
-  const jobs = record.jobs.flatMap((job) => restoring.jobs.of(job) ?? []);
+  const jobs = record.jobs.flatMap((job) =>
+    restoring.jobsRedone.has(job) && !isUsersOwn({ quote: null, ...record }) ? [] : (restoring.jobs.of(job) ?? []),
+  );
   const project = restoring.projects.of(record.project);
   const lostItsSources =
     (sessionId !== null && restoring.conversations.get(sessionId) === null) ||
