@@ -3,7 +3,7 @@ import { pluginHandlers } from './agents/connections.ts';
 import type { Handlers } from './contract/requests.ts';
 import type { Core } from './core/core.ts';
 import type { Forgetting } from './erase/forget.ts';
-import { admitProject, mergeProjects, renameProject } from './filing/projects.ts';
+import { admitProject, projectMerger, renameProject } from './filing/projects.ts';
 import { startFollowing } from './history/choosing.ts';
 import { heldTurnHandlers } from './import/held-turns.ts';
 import type { createImports } from './import/imports.ts';
@@ -60,7 +60,7 @@ export function handlersFor({
     'projects.at': ({ folder, create }) =>
       create ? admitProject(core, folder) : (projectsCalled(db, folder)[0] ?? null),
     'projects.rename': (project) => renameProject(core, project),
-    'projects.merge': (projects) => mergeProjects(core, projects),
+    'projects.merge': projectMerger(core),
     'capture.pause': ({ paused }) => setCapturePaused(core, paused),
     'sample.add': () => addSample(core),
 

@@ -1,6 +1,6 @@
 import type { Db } from '../db/db.ts';
 import type { Workplace } from '../projects/branches.ts';
-import type { Move } from '../projects/projects.ts';
+import type { PartOfMove } from '../projects/projects.ts';
 
 export interface StoredConversation {
   sessionId: string;
@@ -39,9 +39,12 @@ export function moveConversation(db: Db, sessionId: string, { projectId, root }:
   db.sql('UPDATE conversations SET project_id = ?, root = ? WHERE session_id = ?').run(projectId, root, sessionId);
 }
 
-export function moveConversations(db: Db, move: Move): void {
-  db.sql('UPDATE conversations SET project_id = @into WHERE project_id = @from').run(move);
-  db.sql('UPDATE turns SET filed_project = @into WHERE filed_project = @from').run(move);
+/** Moves some conversations, or turns that are filed apart from theirs. False if none was left. */
+export function moveSomeConversations(db: Db, move: PartOfMove): boolean {
+  return [
+    'UPDATE conversations SET project_id = @into WHERE project_id = @from LIMIT @most',
+    'UPDATE turns SET filed_project = @into WHERE filed_project = @from LIMIT @most',
+  ].some((update) => db.sql(update).run(move).changes > 0);
 }
 
 /** Widens a conversation's span to take in these times, unless they are within `slack` of the end. */

@@ -1,14 +1,18 @@
 import { Refusal } from '../contract/rpc.ts';
-import { moveConversations } from '../conversations/conversations.ts';
+import { moveSomeConversations } from '../conversations/conversations.ts';
 import type { Core } from '../core/core.ts';
-import { moveJobs } from '../jobs/move.ts';
-import { moveMemories } from '../memory/move.ts';
+import { runSlice } from '../core/slices.ts';
+import { moveSomeJobs } from '../jobs/move.ts';
+import { moveSomeMemories } from '../memory/move.ts';
+import { isBeingErased } from '../privacy/erasures.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { moveFolders } from '../projects/folders.ts';
-import { deleteProject, ensureProject, getProject, locate, nameProject } from '../projects/projects.ts';
+import { deleteProject, ensureProject, getProject, locate, nameProject, type Move } from '../projects/projects.ts';
 import { cleanText } from '../text/clean.ts';
 import { oneLine } from '../text/text.ts';
 import { moveSpending } from '../usage/ledger.ts';
+
+const ROWS_A_STEP = 16;
 
 /** The project of a folder, which is stored if it is new. */
 export function admitProject(core: Core, folder: string): number {
@@ -17,16 +21,41 @@ export function admitProject(core: Core, folder: string): number {
   return ensureProject(core.db, place);
 }
 
-/** Makes one project of two. Later work in the folders of either goes to the one that is left. */
-export function mergeProjects(core: Core, { from, into }: { from: number; into: number }): void {
+/** Gives the function that merges projects. Merges take turns, since two in opposite directions would never end. */
+export function projectMerger(core: Core): (move: Move) => Promise<void> {
+  let last = Promise.resolve();
+  return (move) => {
+    const merge = (): Promise<void> =>
+      mergeProjects(core, move).finally(() => core.changed('activity', 'memories', 'usage'));
+    return (last = last.then(merge, merge));
+  };
+}
+
+/**
+ * Makes one project of two, in slices. The folders move last: until then both are ordinary projects, so a merge
+ * that is cut short can be asked for again.
+ */
+async function mergeProjects(core: Core, move: Move): Promise<void> {
   const { db } = core;
-  if (from === into) throw new Refusal('A project cannot be merged into itself.');
+  if (move.from === move.into) throw new Refusal('A project cannot be merged into itself.');
+  // A job's messages are indexed under their conversation's project, so that has to move first.
+  const moveSome = (): boolean =>
+    [moveSomeConversations, moveSomeJobs, moveSomeMemories].some((step) => step(db, { ...move, most: ROWS_A_STEP }));
+  for (;;) {
+    for (const id of [move.from, move.into]) {
+      requireChangeable(core, id);
+      if (isBeingErased(db, id)) throw new Refusal('One of these projects is being forgotten.');
+    }
+    if (!runSlice(db, moveSome)) break;
+    await db.nextSlice();
+  }
   db.transaction(() => {
-    for (const id of [from, into]) requireChangeable(core, id);
-    for (const move of [moveConversations, moveJobs, moveMemories, moveSpending, moveFolders]) move(db, { from, into });
-    deleteProject(db, from);
+    // A command in another process may have added a row since.
+    while (moveSome());
+    moveSpending(db, move);
+    moveFolders(db, move);
+    deleteProject(db, move.from);
   });
-  core.changed('activity', 'memories', 'usage');
 }
 
 export function renameProject(core: Core, { id, name }: { id: number; name: string }): void {

@@ -1,11 +1,16 @@
+// A trigger takes a job's counts, spending and search entries along.
 import { given } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
-import type { Move } from '../projects/projects.ts';
+import type { MoveOfWork, PartOfMove } from '../projects/projects.ts';
 
-/** A trigger takes their counts, spending and search entries along. */
-export function moveJobs(db: Db, move: Move): void {
-  const narrowed = given(move, { sessionId: 'session_id = @sessionId', turnId: 'turn_id = @turnId' });
-  db.sql(`UPDATE jobs SET project_id = @into WHERE ${move.sessionId ? '+' : ''}project_id = @from AND ${narrowed}`).run(
+/** False if none was left. */
+export function moveSomeJobs(db: Db, move: PartOfMove): boolean {
+  return db.sql('UPDATE jobs SET project_id = @into WHERE project_id = @from LIMIT @most').run(move).changes > 0;
+}
+
+export function moveJobs(db: Db, move: MoveOfWork): void {
+  const inTurn = given(move, { turnId: 'turn_id = @turnId' });
+  db.sql(`UPDATE jobs SET project_id = @into WHERE +project_id = @from AND session_id = @sessionId AND ${inTurn}`).run(
     move,
   );
 }

@@ -31,6 +31,10 @@ export function owedErasures(db: Db): (Erasure & { id: number })[] {
     .map(({ id, plan }) => ({ ...(JSON.parse(plan) as Erasure), id }));
 }
 
+export function isBeingErased(db: Db, projectId: number): boolean {
+  return db.value("SELECT 1 FROM erasures WHERE plan ->> 'projectId' = ?", projectId) !== undefined;
+}
+
 export function settleErasuresUpTo(db: Db, id: number): void {
   db.sql('DELETE FROM erasures WHERE id <= ?').run(id);
 }

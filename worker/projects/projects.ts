@@ -27,8 +27,17 @@ export interface Place extends ProjectIdentity {
 export interface Move {
   from: number;
   into: number;
-  sessionId?: string;
+}
+
+/** Of one conversation, or one of its turns. */
+export interface MoveOfWork extends Move {
+  sessionId: string;
   turnId?: number;
+}
+
+/** Of at most so many rows. */
+export interface PartOfMove extends Move {
+  most: number;
 }
 
 /** A project is its git repository, else the folder itself. */
