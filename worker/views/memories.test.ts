@@ -15,6 +15,10 @@ test('the pages of a filtered list hold each memory once, however many steps the
     [{ words: ['Deploy', 'lock'], limit: 3 }, "current AND text LIKE '%deploy%' AND text LIKE '%lock%'"],
     [{ pinned: true, limit: 2 }, 'current AND pinned'],
     [{ projectId: 1, type: 'bugfix' }, "current AND project_id = 1 AND type = 'bugfix'"],
+    [
+      { file: 'file/deploy', limit: 20 },
+      "current AND id IN (SELECT memory_id FROM memory_files WHERE path LIKE '%file/deploy%')",
+    ],
     [{ since: 100, until: 900, kinds: ['summary'] }, "current AND at BETWEEN 100 AND 900 AND kind = 'summary'"],
   ];
   for (const [filter, clause] of cases) {

@@ -1,4 +1,5 @@
 import { agents } from './002/agents.ts';
+import { lists } from './002/lists.ts';
 import { privacy } from './002/privacy.ts';
 import { profiles } from './002/profiles.ts';
 import { core } from './001/core.ts';
@@ -27,6 +28,7 @@ const FORMAT_2 = [
   sharing,
   titles,
   receipts,
+  lists,
 ];
 
 /**
