@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { seedMemories } from '../../e2e/bench/seed.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
 import type { Args } from '../contract/requests.ts';
@@ -94,4 +95,17 @@ test('nothing is told that was taken back, retired, or corrected by the user', a
     sections,
   });
   expect((await why('queue.ts')).changes).toMatchObject([{ request: 'Use the new queue', reason: 'It retries.' }]);
+});
+
+test('a folder with most of a large project gives its latest turns, and counts the rest', async () => {
+  const { core, why } = await setUp();
+  seedMemories(core, 9000);
+  core.db.sql('UPDATE memories SET project_id = 1, retired_at = iif(id % 7 = 0, 1, NULL), at = id / 30').run();
+  core.db.sql("UPDATE memory_files SET path = 'srcs' || path WHERE memory_id % 11 = 0").run();
+  const turns = core.db.values<number>(
+    "SELECT id FROM memories WHERE kind = 'summary' AND current AND id % 11 > 0 ORDER BY id DESC",
+  );
+  const { changes, earlier } = await why('src', { limit: 3 });
+  expect(changes.map(({ memoryId }) => memoryId)).toEqual(turns.slice(0, 3));
+  expect(earlier).toBe(turns.length - 3);
 });

@@ -7,6 +7,7 @@ import { pacer } from '../core/slices.ts';
 import type { Db } from '../db/db.ts';
 import { briefsWhere, getMemory, sourcesOf } from '../memory/read.ts';
 import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
+import { IS_CURRENT, LATEST_FIRST, ROWS_A_STEP, walkBack } from '../memory/walk.ts';
 import { isVague } from '../observer/local/request.ts';
 import { locate } from '../projects/projects.ts';
 import { accountOf, isTakenBack } from '../recall/describe.ts';
@@ -25,7 +26,6 @@ const LENGTH = { request: 300, reason: 360, answer: 300 };
 const MOST_NOTES = 10;
 /** How many turns back the request behind a "yes" is looked for. */
 const LEAD_UP = 3;
-const ROWS_A_STEP = 2000;
 
 /** What shaped a file or folder: the turns that changed it, and what was settled about it. */
 export async function why(core: Core, search: Search, query: Parsed<'why'>): Promise<FileStory> {
@@ -33,30 +33,34 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
   const { projectId, limit } = query;
   const path = storedPath(db, query);
   const pace = pacer(db);
-  const about = await memoriesAt(db, projectId, path);
-  const latest = async (summaries: boolean, most: number): Promise<{ memories: Memory[]; unread: number }> => {
-    const ids = about.filter(({ kind }) => (kind === 'summary') === summaries).map(({ id }) => id);
-    const memories: Memory[] = [];
+  const notes: Memory[] = [];
+  const turns: Memory[] = [];
+  const take = async (ids: number[], into: Memory[], most: number): Promise<number> => {
     let read = 0;
-    while (read < ids.length && memories.length < most) {
+    while (read < ids.length && into.length < most) {
       await pace();
       const memory = getMemory(db, ids[read++] ?? 0);
-      if (memory && mayBeGiven(core, memory)) memories.push(memory);
+      if (memory && mayBeGiven(core, memory)) into.push(memory);
     }
-    return { memories, unread: ids.length - read };
+    return read;
   };
-  const notes = await latest(false, MOST_NOTES);
-  const turns = await latest(true, limit);
+  for await (const ids of memoriesAt(db, { projectId, path }, "kind <> 'summary'")) {
+    await take(ids, notes, MOST_NOTES);
+    if (notes.length === MOST_NOTES) break;
+  }
+  let earlier = 0;
+  for await (const ids of memoriesAt(db, { projectId, path }, "kind = 'summary'"))
+    earlier += ids.length - (await take(ids, turns, limit));
 
   // A later turn that is listed itself needs no mention under an earlier one.
-  const listed = new Set(turns.memories.flatMap(({ id }) => turnsOf(db, id)));
+  const listed = new Set(turns.flatMap(({ id }) => turnsOf(db, id)));
   const remarksOn = (memory: Memory): string => {
     const { unmergedBranch } = freshnessOf(core, memory, query.cwd && locate(query.cwd).root);
     // The lead-up is told apart.
     const alone = { ...memory, sections: memory.sections && { ...memory.sections, request: undefined } };
     const later = laterWords(core, search, alone, ({ turnId }) => memory.kind === 'summary' && listed.has(turnId));
     const sequels = sequelsOf(db, memory)
-      .filter((sequel) => turns.memories.some(({ id }) => id === sequel))
+      .filter((sequel) => turns.some(({ id }) => id === sequel))
       .map((id) => `#${id}`);
     return [
       unmergedBranch && '[Its branch is not merged here]',
@@ -66,42 +70,34 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
       .filter(Boolean)
       .join(' ');
   };
-  const story: FileStory = { projectId, path, notes: [], changes: [], earlier: turns.unread };
-  for (const memory of notes.memories) {
+  const story: FileStory = { projectId, path, notes: [], changes: [], earlier };
+  for (const memory of notes) {
     await pace();
     story.notes.push(
       ...briefsWhere(db, 'id = ?', memory.id).map((brief) => ({ ...brief, remarks: remarksOn(memory) })),
     );
   }
-  for (const memory of turns.memories) {
+  for (const memory of turns) {
     await pace();
     story.changes.push({ ...changeOf(db, memory, path), remarks: remarksOn(memory) });
   }
   return story;
 }
 
-type Dated = Pick<Memory, 'id' | 'kind' | 'at'>;
-
-/** The current ones, latest first. A folder may have most of a project's, so they are read in steps that let hooks through. */
-async function memoriesAt(db: Db, projectId: number, path: string): Promise<Dated[]> {
-  const list = db.value<string>(`SELECT json_group_array(memory_id) FROM memory_files WHERE ${atPath(path)}`, {
-    projectId,
-    path,
-  });
-  // In the order of the table, each of its pages is read once.
-  const ids = Float64Array.from(JSON.parse(list ?? '[]') as number[])
-    .sort()
-    .filter((id, index, all) => id !== all[index - 1]);
-  const read = db.sql<Dated>(
-    'SELECT memories.id, kind, at FROM json_each(?) CROSS JOIN memories ON memories.id = value WHERE current',
-  );
-  const found: Dated[] = [];
-  const pace = pacer(db);
-  for (let start = 0; start < ids.length; start += ROWS_A_STEP) {
-    await pace();
-    found.push(...read.all(`[${ids.subarray(start, start + ROWS_A_STEP).join()}]`));
-  }
-  return found.sort((a, b) => b.at - a.at || b.id - a.id);
+/** The ids of the current ones, latest first, some at a time. A folder may have most of a project's. */
+async function* memoriesAt(
+  db: Db,
+  place: { projectId: number; path: string },
+  ofKind: string,
+): AsyncGenerator<number[]> {
+  const read = (clause: string, values: object): number[] =>
+    db.values(`SELECT id FROM memories WHERE ${ofKind} AND ${IS_CURRENT} AND ${clause} ${LATEST_FIRST}`, values);
+  const atIt = `SELECT memory_id FROM memory_files WHERE ${atPath(place.path)}`;
+  if (!db.value(`${atIt} LIMIT 1 OFFSET ${ROWS_A_STEP}`, place)) return yield read(`id IN (${atIt})`, place);
+  // Without the plus, SQLite would go through all files of the folder for each memory.
+  const hasIt = `EXISTS (SELECT 1 FROM memory_files WHERE +${atPath(place.path)} AND memory_id = memories.id)`;
+  for await (const { clause, values } of walkBack(db, place))
+    yield read(`${clause} AND ${hasIt}`, { ...values, ...place });
 }
 
 function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remarks'> {
