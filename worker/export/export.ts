@@ -24,12 +24,9 @@ export async function exportStore(core: Core, args: Args<'export'>): Promise<Res
 
   try {
     if (format !== 'shared') return await writeSnapshot(core, target, args);
-    const { header, entries, leftOut } = await shareOf(core, args);
-    return {
-      memories: entries.length,
-      bytes: await writeStreamed(core, target, writeShared(header, entries)),
-      leftOut,
-    };
+    const { header, batches, tally } = await shareOf(core, args);
+    const bytes = await writeStreamed(core, target, writeShared(header, batches));
+    return { ...tally, bytes };
   } catch (error) {
     if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG', 'EACCES', 'EPERM', 'EROFS', 'ENOENT', 'ENAMETOOLONG')) throw error;
     throw new Refusal(`${path} cannot be written: ${reasonOf(error)}`, { cause: error });
@@ -47,7 +44,7 @@ async function writeSnapshot(
     db.connection.exec('BEGIN');
     const scope = { project: projectId ?? null, now: core.clock.now() };
     const memories = db.value<number>('SELECT total(memories) FROM projects WHERE id = coalesce(@project, id)', scope);
-    const bytes = await writeStreamed(core, target, (format === 'jsonl' ? jsonLines : markdown)(db, scope));
+    const bytes = await writeStreamed(core, target, slices((format === 'jsonl' ? jsonLines : markdown)(db, scope)));
     return { memories: memories ?? 0, bytes };
   } finally {
     db.close();
@@ -67,13 +64,13 @@ function targetOf({ paths }: Core, path: string): string {
 }
 
 /** The file appears whole or not at all, and only its owner can read it. Returns its size. */
-async function writeStreamed(core: Core, path: string, lines: Iterable<string>): Promise<number> {
+async function writeStreamed(core: Core, path: string, pieces: Iterable<string>): Promise<number> {
   const part = `${path}.${randomUUID().slice(0, 8)}.part`;
   const discard = (): void => rmSync(part, { force: true });
   const file = await open(part, 'wx', 0o600);
   process.once('exit', discard);
   try {
-    for (const slice of slices(lines)) await Promise.all([file.writeFile(slice), core.db.nextSlice()]);
+    for (const piece of pieces) await Promise.all([file.writeFile(piece), core.db.nextSlice()]);
     await file.sync();
     const { size } = await file.stat();
     await file.close();

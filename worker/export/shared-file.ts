@@ -32,18 +32,22 @@ const LISTS = { facts: 'Facts', files: 'Files', concepts: 'Concepts' } as const;
 type List = keyof typeof LISTS;
 const LIST_NAMES = Object.keys(LISTS) as List[];
 
-/** It holds no time of writing, so a diff shows only what changed. */
-export function* writeShared(header: SharedHeader, entries: SharedEntry[]): Generator<string> {
-  yield `<!-- cairn-shared ${FORMAT} ${JSON.stringify(header).replaceAll('>', '\\u003e')} -->`;
-  yield `\n# Memories of ${line(header.project)}`;
-  yield `\nShared by ${line(header.by ?? 'a teammate')}. Run \`cairn import\` on this file to add them to your own.`;
-  for (const entry of entries) {
-    const { id = '', type, day, title, narrative } = entry;
-    yield `\n## ${line(title)}\n\n<!-- id: ${encodeURIComponent(id)} -->\n\n**${type}** · ${day}\n\n${lines(narrative)}`;
-    for (const list of LIST_NAMES)
-      if (entry[list].length > 0)
-        yield `\n### ${LISTS[list]}\n\n${entry[list].map((item) => `- ${line(item)}`).join('\n')}`;
-  }
+/** The file, with a piece for each batch. It holds no time of writing, so a diff shows only what changed. */
+export function* writeShared(header: SharedHeader, batches: Iterable<SharedEntry[]>): Generator<string> {
+  yield (
+    `<!-- cairn-shared ${FORMAT} ${JSON.stringify(header).replaceAll('>', '\\u003e')} -->\n` +
+    `\n# Memories of ${line(header.project)}\n` +
+    `\nShared by ${line(header.by ?? 'a teammate')}. Run \`cairn import\` on this file to add them to your own.\n`
+  );
+  for (const entries of batches) yield entries.map(sectionOf).join('');
+}
+
+function sectionOf(entry: SharedEntry): string {
+  const { id = '', type, day, title, narrative } = entry;
+  const lists = LIST_NAMES.filter((list) => entry[list].length > 0).map(
+    (list) => `\n### ${LISTS[list]}\n\n${entry[list].map((item) => `- ${line(item)}\n`).join('')}`,
+  );
+  return `\n## ${line(title)}\n\n<!-- id: ${encodeURIComponent(id)} -->\n\n**${type}** · ${day}\n\n${lines(narrative)}\n${lists.join('')}`;
 }
 
 export function readShared(text: string): { header: SharedHeader; entries: SharedEntry[] } {
