@@ -52,6 +52,7 @@ export const LAYERS: Layer[] = [
   { folder: 'worker/observer' },
   { folder: 'worker/pipeline' },
   { folder: 'worker/runner' },
+  { folder: 'worker/stories' },
   { folder: 'worker/recall', writes: ['recent_edits', 'private_turns', 'announced_calls'] },
   { folder: 'worker/recap' },
   { folder: 'worker/why' },

@@ -67,3 +67,8 @@ export function promptBehind(db: Db, { id, sections, edited }: Pick<Memory, 'id'
   );
   return (edited ? undefined : typed) ?? sections?.request ?? '';
 }
+
+export function isTakenBack(db: Db, { id, pinned, edited }: Pick<Memory, 'id'> & Partial<Memory>): boolean {
+  const turns = pinned || edited ? [] : turnsOf(db, id);
+  return turns.length > 0 && turns.every((turnId) => db.value('SELECT taken_back FROM turns WHERE id = ?', turnId));
+}

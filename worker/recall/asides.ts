@@ -7,7 +7,7 @@ import { oneLine } from '../text/text.ts';
 import type { Scene } from './items.ts';
 import { laterWords, wasNamedLater } from './last-word.ts';
 import { laterWork } from './later-work.ts';
-import { mayBeGiven } from './may-be-given.ts';
+import { mayBeGiven } from '../memory/may-be-given.ts';
 
 /** Earlier turns of the same work, which are only named, under the `label`. */
 export interface Earlier {

@@ -1,11 +1,11 @@
 import { isScripted } from '../conversations/prompts.ts';
 import { LASTING } from '../memory/read.ts';
 import { branchIn } from './current-branch.ts';
-import { describer, isTakenBack } from './describe.ts';
+import { describer } from './describe.ts';
 import type { MemoryKind } from '../contract/memory.ts';
 import { DAY } from '../core/clock.ts';
 import { Db } from '../db/db.ts';
-import { turnsOf } from '../memory/turn-fate.ts';
+import { isTakenBack, turnsOf } from '../memory/turn-fate.ts';
 import { oneLine } from '../text/text.ts';
 import type { Proposal, Scene } from './items.ts';
 

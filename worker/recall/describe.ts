@@ -4,13 +4,12 @@ import { isGuess, isRule } from '../contract/standing.ts';
 import { dayOf } from '../contract/wording.ts';
 import { findConversation } from '../conversations/conversations.ts';
 import { Core } from '../core/core.ts';
-import { Db } from '../db/db.ts';
-import { turnsOf } from '../memory/turn-fate.ts';
+import { isTakenBack } from '../memory/turn-fate.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import { listOf, oneLine } from '../text/text.ts';
 import { type About, excerpter } from './excerpt.ts';
 import { freshnessOf } from './freshness.ts';
-import { subjectOf } from './subject.ts';
+import { subjectOf } from '../search/subject.ts';
 
 /** Characters of a memory's body: always, and as there is more room. */
 export const LENGTHS = { gist: 110, some: 350, detail: 700, more: 1000, full: 1500 };
@@ -96,9 +95,4 @@ export function labelsOf(core: Core, memory: Memory, { root, agent }: { root?: s
   ]
     .map((label) => (label ? ` [${label}]` : ''))
     .join('');
-}
-
-export function isTakenBack(db: Db, { id, pinned, edited }: Pick<Memory, 'id'> & Partial<Memory>): boolean {
-  const turns = pinned || edited ? [] : turnsOf(db, id);
-  return turns.length > 0 && turns.every((turnId) => db.value('SELECT taken_back FROM turns WHERE id = ?', turnId));
 }

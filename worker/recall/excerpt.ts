@@ -1,7 +1,7 @@
 import { sentencesIn } from '../text/own-words.ts';
 import { oneLine } from '../text/text.ts';
 import { skipsCheck } from '../tool-calls/commands.ts';
-import { allTermsOf } from './subject.ts';
+import { allTermsOf } from '../search/subject.ts';
 
 /** The terms that a reader is after, each with its weight. */
 export type About = ReadonlyMap<string, number>;

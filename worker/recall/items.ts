@@ -8,7 +8,7 @@ import type { Search } from '../search/search.ts';
 import { type Earlier, earlierTurns, saidAfter, workAfter } from './asides.ts';
 import { describer, labelsOf, LENGTHS } from './describe.ts';
 import type { About } from './excerpt.ts';
-import { mayBeGiven } from './may-be-given.ts';
+import { mayBeGiven } from '../memory/may-be-given.ts';
 import type { Recipient } from './recipient.ts';
 import type { Item } from './render.ts';
 import { isOvertakenAnswer } from './sequels.ts';

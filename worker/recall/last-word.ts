@@ -9,7 +9,7 @@ import { isKeptOut } from '../privacy/gate.ts';
 import type { Search } from '../search/search.ts';
 import { ownWords, sentencesIn } from '../text/own-words.ts';
 import { head, oneLine } from '../text/text.ts';
-import { allTermsOf, namesIn, subjectOf } from './subject.ts';
+import { allTermsOf, namesIn, subjectOf } from '../search/subject.ts';
 
 // The last word travels with the first. Nothing here understands a prompt: the agent reads it, in any language.
 

@@ -7,6 +7,7 @@ import { pathFrom } from '../projects/paths.ts';
 import { head, keyOf, oneLine } from '../text/text.ts';
 import type { Db } from '../db/db.ts';
 import { projectPath } from '../projects/projects.ts';
+import { DOCUMENT } from '../stories/pieces.ts';
 import { freshnessOf } from './freshness.ts';
 import { first, memoryItems, type Proposal, type Scene } from './items.ts';
 import type { PlacedRecipient, Recipient } from './recipient.ts';
@@ -20,7 +21,6 @@ const MOST = 4;
 /** How many of a file's latest memories are looked through. A central file can have many thousands. */
 const LOOKED_AT = 1000;
 
-export const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/i;
 const LATELY = 3 * DAY;
 const SHORT_HISTORY = { turns: 2, files: 2 };
 /** How long an edit counts as just made. */

@@ -3,7 +3,7 @@ import type { Meaning } from '../search-engine/rank.ts';
 import { stripTags } from '../text/strip-tags.ts';
 import { head } from '../text/text.ts';
 import type { About } from './excerpt.ts';
-import { subjectOf } from './subject.ts';
+import { subjectOf } from '../search/subject.ts';
 
 export interface Relevant {
   memory: Memory;

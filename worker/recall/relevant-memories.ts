@@ -3,7 +3,7 @@ import { currentInLine, getMemory } from '../memory/read.ts';
 import { terms } from '../search-engine/terms.ts';
 import type { Match } from '../search/match.ts';
 import { type Scene } from './items.ts';
-import { mayBeGiven } from './may-be-given.ts';
+import { mayBeGiven } from '../memory/may-be-given.ts';
 import { type Asking, type Relevant } from './relevance.ts';
 
 // Which of the memories that someone wrote on purpose bear on a prompt. Each is short and about one thing.

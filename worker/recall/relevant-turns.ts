@@ -5,7 +5,7 @@ import { getMemory } from '../memory/read.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { terms } from '../search-engine/terms.ts';
 import { type Scene } from './items.ts';
-import { mayBeGiven } from './may-be-given.ts';
+import { mayBeGiven } from '../memory/may-be-given.ts';
 import type { Asking, Relevant } from './relevance.ts';
 import { isOvertakenAnswer, sequelsOf } from './sequels.ts';
 import { type ScoredTurn, scoredTurns } from './turn-scores.ts';

@@ -4,7 +4,7 @@ import { latestReplies, typedPrompts } from '../conversations/prompts.ts';
 import { head } from '../text/text.ts';
 import { branchIn } from './current-branch.ts';
 import type { Scene } from './items.ts';
-import { mainTermsOf, subjectOf } from './subject.ts';
+import { mainTermsOf, subjectOf } from '../search/subject.ts';
 
 export interface Surroundings {
   earlierPrompts: number;

@@ -6,7 +6,7 @@ import type { Match } from '../search/match.ts';
 import type { About } from './excerpt.ts';
 import type { Scene } from './items.ts';
 import type { Asking } from './relevance.ts';
-import { allTermsOf, namesIn } from './subject.ts';
+import { allTermsOf, namesIn } from '../search/subject.ts';
 import { surroundingsOf } from './surroundings.ts';
 
 /** What each sign adds to a turn's score. Rounded from a logistic fit to model-made labels. Amounts enter as logarithms. */

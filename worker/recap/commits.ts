@@ -7,7 +7,8 @@ import { commitsMadeIn, type LoggedCommit } from '../projects/reflog.ts';
 import { redactSecrets } from '../text/redact.ts';
 import { oneLine } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
-import type { Period, Work } from './turns.ts';
+import type { Work } from '../stories/work.ts';
+import type { Period } from './turns.ts';
 
 /** Gives a branch's commits in a period. Most people commit by hand, so git is read as well as the turns. */
 export function commitFinder(core: Core, { since, until }: Period): (branch: string | null, turns: Work[]) => Commit[] {

@@ -6,7 +6,8 @@ import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
-import { type Reading, replyOf, type Work } from './turns.ts';
+import { replyOf, type Work } from '../stories/work.ts';
+import type { Reading } from './turns.ts';
 
 const LENGTH = 330;
 const QUOTED = 170;

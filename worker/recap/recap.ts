@@ -13,8 +13,9 @@ import { mendedErrorIn } from '../tool-calls/facts.ts';
 import { commitFinder } from './commits.ts';
 import { linesFor } from './lines.ts';
 import { looseEndsOf } from './loose-ends.ts';
-import { type Piece, piecesOf } from './pieces.ts';
-import { isShared, lastWorkBefore, type Reading, unsummarizedIn, type Work, workIn } from './turns.ts';
+import { type Piece, piecesOf } from '../stories/pieces.ts';
+import { isShared, lastWorkBefore, type Reading, unsummarizedIn, workIn } from './turns.ts';
+import type { Work } from '../stories/work.ts';
 
 export async function recap(core: Core, search: Search, { full, ...asked }: Parsed<'recap'>): Promise<Recap> {
   const until = asked.until ?? core.clock.now();

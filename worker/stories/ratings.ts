@@ -1,12 +1,12 @@
 // How well each quotation tells its piece of work to someone who was not there.
 import type { Db } from '../db/db.ts';
-import { subjectOf } from '../recall/subject.ts';
+import { subjectOf } from '../search/subject.ts';
 import { type Form, formOf } from './form.ts';
 import { branchTermsOf, type Keywords } from './keywords.ts';
 import { isChange, isTest, type Piece, sizeOf } from './pieces.ts';
 import { isAccount, type Quote, quotesOf } from './quotes.ts';
 import { DOUBTS } from './sequel.ts';
-import { planIn, replyOf, type Work } from './turns.ts';
+import { planIn, replyOf, type Work } from './work.ts';
 
 /** What a turn's place in its piece says of its quotations. */
 interface TurnSigns {

@@ -5,7 +5,7 @@ import { readReply } from '../observer/local/reply.ts';
 import { isVague, requestOf, TASK, typedSentences } from '../observer/local/request.ts';
 import { HEADING } from '../text/markdown.ts';
 import { head, oneLine } from '../text/text.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 export interface Quote {
   turn: Work;

@@ -4,7 +4,7 @@ import { CAUSE } from './form.ts';
 import { isChange, type Piece } from './pieces.ts';
 import { isAccount } from './quotes.ts';
 import { echoes, type Rated, RATING } from './ratings.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 export interface Exchange {
   /** The change, or else the turn that is quoted. */

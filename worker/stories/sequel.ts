@@ -2,12 +2,12 @@
 import { promptsAfter } from '../conversations/prompts.ts';
 import type { Db } from '../db/db.ts';
 import { sentencesOf, titleOf } from '../observer/local/prose.ts';
-import { subjectOf } from '../recall/subject.ts';
+import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
 import type { Keywords } from './keywords.ts';
 import { isChange, isTest, type Piece } from './pieces.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken)|not (?:great|good|right)|don['’]t like)/i;

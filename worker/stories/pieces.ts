@@ -1,6 +1,5 @@
 // Most turns only follow up on an earlier one: a test, a wording, a reviewer's remark. A recap tells of whole pieces of work.
-import { DOCUMENT } from '../recall/on-file.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 /** A conversation, or the part of one that was done on one branch. */
 export interface Piece {
@@ -14,6 +13,7 @@ export interface Piece {
 
 /** Work that wrote less than this before the branch changed was the run-up to what came after. */
 const RUN_UP = 8;
+export const DOCUMENT = /\.(?:mdx?|txt|rst|adoc)$/i;
 const TESTS = /(?:^|[/._-])(?:tests?|spec|e2e|testenv)[/._]/;
 
 export function isChange({ files, kind }: Work): boolean {

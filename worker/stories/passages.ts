@@ -9,7 +9,7 @@ import { changesCode, isChange, type Piece } from './pieces.ts';
 import { isQuoting } from './quotes.ts';
 import { echoes, ratedQuotes, RATING } from './ratings.ts';
 import type { Sequel } from './sequel.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 export interface Setting {
   keywords: Keywords;

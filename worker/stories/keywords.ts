@@ -1,7 +1,7 @@
-import { subjectOf } from '../recall/subject.ts';
+import { subjectOf } from '../search/subject.ts';
 import { head } from '../text/text.ts';
 import type { Piece } from './pieces.ts';
-import type { Work } from './turns.ts';
+import type { Work } from './work.ts';
 
 /** The terms at the start of a turn's prompt, and of its account. */
 export interface TurnTerms {

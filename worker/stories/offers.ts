@@ -1,0 +1,60 @@
+// What could be told of some pieces of work, and how much each passage is worth.
+import type { TurnLine } from '../contract/recap.ts';
+import type { Db } from '../db/db.ts';
+import { Keywords } from './keywords.ts';
+import { type Passage, passagesOf } from './passages.ts';
+import { isChange, type Piece, sizeOf } from './pieces.ts';
+import { isUpkeep, RATING } from './ratings.ts';
+import { sequelFinder } from './sequel.ts';
+import type { Work } from './work.ts';
+
+/** A passage that waits for room. Where not all fit, those of the highest worth are told. */
+export interface Offer extends Passage {
+  piece: Piece;
+  /** Its piece's weight and its own rating, less one for each better passage of that piece. */
+  worth: number;
+}
+
+/** The offers of the `most` largest pieces, in short steps. With no limit, every change is offered. */
+export function* offersOf(db: Db, pieces: Piece[], most: number): Generator<Offer[]> {
+  const read = pieces.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, most);
+  const keywords = new Keywords();
+  for (const piece of read) {
+    keywords.add(piece);
+    yield [];
+  }
+  const setting = { keywords, sequelOf: sequelFinder(db, pieces, keywords), isFull: most === Infinity };
+  for (const piece of read) {
+    const weight = weightOf(piece);
+    yield passagesOf(db, piece, { ...setting, title: titleOver(db, piece.turns) }).map((passage, place) => ({
+      ...passage,
+      piece,
+      worth: weight + Math.min(passage.rating, RATING.alone) - place,
+    }));
+  }
+}
+
+/** Each turn once, oldest first. */
+export function linesOf(offers: Offer[]): TurnLine[] {
+  const lines = offers.flatMap((offer) => offer.lines);
+  return [...new Map(lines.map((line) => [line.at && line.memoryId, line])).values()].sort((a, b) => a.at - b.at);
+}
+
+/** How much work it was. Upkeep counts for little. */
+function weightOf({ turns }: Piece): number {
+  const own = turns.filter((turn) => !isUpkeep(turn));
+  const effort = (some: Work[]): number => sizeOf(some) + 3 * some.filter(isChange).length + 2 * some.length;
+  return Math.log2(3 + (effort(own) + effort(turns) / 4) / 2) - Number(isUpkeep(turns[0]));
+}
+
+/** The agent's title, if all that it describes is among these turns: none is older, corrected or taken back. */
+function titleOver(db: Db, turns: Work[]): string | undefined {
+  return db.value<string>(
+    `SELECT agent_title FROM conversations WHERE session_id = @sessionId AND agent_title IS NOT NULL
+       AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = @sessionId AND taken_back)
+       AND NOT EXISTS (
+         SELECT 1 FROM memories WHERE session_id = @sessionId AND kind = 'summary' AND at <= agent_title_at
+           AND (edited OR id NOT IN (SELECT value FROM json_each(@ids))))`,
+    { sessionId: turns[0]?.sessionId ?? null, ids: JSON.stringify(turns.map(({ id }) => id)) },
+  );
+}
