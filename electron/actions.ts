@@ -4,6 +4,7 @@ import type { Command } from '../worker/contract/host.ts';
 export interface Actions {
   open(command?: Command): void;
   pauseCapture(paused: boolean): void;
+  quit(): void;
   restartWorker(): void;
   showLogs(): void;
 }

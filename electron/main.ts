@@ -44,6 +44,7 @@ function run(paths: Paths, log: Log, host: WorkerHost): void {
       });
   const actions: Actions = {
     open: (command) => window.open(command),
+    quit: () => attempt('quit', () => window.quitIfConfirmed()),
     restartWorker: () => attempt('restart its worker', () => host.restart()),
     showLogs: () => attempt('show its logs', () => handlers['host.showLogs']({})),
     pauseCapture: (paused) =>

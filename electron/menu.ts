@@ -13,6 +13,12 @@ export function appMenu(actions: Actions): Menu {
     click: () => actions.open(command),
   });
   const settings = opens('Settings…', 'settings', ',');
+  // The role `quit` would not ask about typed text.
+  const quit: Item = {
+    label: mac ? `Quit ${app.name}` : 'Quit',
+    accelerator: 'CmdOrCtrl+Q',
+    click: () => actions.quit(),
+  };
   const views = VIEWS.map((view, at) => opens(view.charAt(0).toUpperCase() + view.slice(1), view, String(at + 1)));
 
   return Menu.buildFromTemplate([
@@ -29,7 +35,7 @@ export function appMenu(actions: Actions): Menu {
         { role: 'hideOthers' },
         { role: 'unhide' },
         separator,
-        { role: 'quit' },
+        quit,
       ],
     }),
     {
@@ -43,7 +49,7 @@ export function appMenu(actions: Actions): Menu {
         separator,
         ...only(!mac, settings, separator),
         { role: 'close' },
-        ...only(!mac, { role: 'quit' }),
+        ...only(!mac, quit),
       ],
     },
     { role: 'editMenu' },

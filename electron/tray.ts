@@ -39,7 +39,7 @@ export function createTray(actions: Actions, first: Condition): (condition: Cond
         },
         { label: 'Restart worker', click: () => actions.restartWorker() },
         { type: 'separator' },
-        { label: 'Quit', click: () => app.quit() },
+        { label: 'Quit', click: () => actions.quit() },
       ]),
     );
     drawn = { icon, text };

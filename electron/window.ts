@@ -34,6 +34,16 @@ export class AppWindow {
     this.#deliverCommand();
   }
 
+  /** For a quit that the user chose in a menu. */
+  async quitIfConfirmed(): Promise<void> {
+    const window = this.current;
+    if (window && this.holdsText) {
+      this.open();
+      if (!(await confirmDiscard(window, 'quit'))) return;
+    }
+    app.quit();
+  }
+
   send<Name extends keyof WindowEvents>(name: Name, event: WindowEvents[Name]): void {
     if (this.current?.webContents.isDestroyed() === false) this.current.webContents.send(EVENT_CHANNEL, name, event);
   }
@@ -90,14 +100,7 @@ export class AppWindow {
   }
 
   async #closeIfConfirmed(window: BrowserWindow): Promise<void> {
-    const { response } = await dialog.showMessageBox(window, {
-      type: 'warning',
-      message: 'What you typed is not saved.',
-      buttons: ['Keep editing', 'Discard and close'],
-      defaultId: 0,
-      cancelId: 0,
-    });
-    if (response === 0 || window.isDestroyed()) return;
+    if (!(await confirmDiscard(window, 'close')) || window.isDestroyed()) return;
     this.holdsText = false;
     window.close();
   }
@@ -107,4 +110,15 @@ export class AppWindow {
     this.send('command', this.#heldCommand);
     this.#heldCommand = undefined;
   }
+}
+
+async function confirmDiscard(window: BrowserWindow, then: 'close' | 'quit'): Promise<boolean> {
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'warning',
+    message: 'What you typed is not saved.',
+    buttons: ['Keep editing', `Discard and ${then}`],
+    defaultId: 0,
+    cancelId: 0,
+  });
+  return response === 1;
 }

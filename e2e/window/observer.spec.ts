@@ -157,3 +157,28 @@ test('closing the window asks about a memory or a key that was typed', async ({ 
   await expect.poll(() => window.isClosed()).toBe(true);
   await Promise.all([app.waitForEvent('window'), ui.menu('Settings…')]);
 });
+
+test('so does Quit, in the menu and in the tray', async ({ ui }) => {
+  const { app, window } = ui;
+  const answerWith = (response: number) =>
+    app.evaluateHandle(({ dialog }, button) => {
+      const asked: unknown[] = [];
+      dialog.showMessageBox = async (...args: unknown[]) => {
+        asked.push((args[1] as { buttons: string[] }).buttons[1]);
+        return { response: button, checkboxChecked: false };
+      };
+      return asked;
+    }, response);
+  await ui.sample();
+  await ui.menu('New memory…');
+  await window.getByLabel('Title').fill('Half a thought');
+  await ask(window, 'host.info', {});
+  const asked = await answerWith(0);
+  await ui.menu('Quit');
+  await ui.clickTray('Quit');
+  await expect.poll(() => asked.jsonValue()).toEqual(['Discard and quit', 'Discard and quit']);
+  await expect(window.getByLabel('Title')).toHaveValue('Half a thought');
+
+  await answerWith(1);
+  await Promise.all([app.waitForEvent('close'), ui.menu('Quit')]);
+});

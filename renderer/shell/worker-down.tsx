@@ -6,6 +6,8 @@ import { Button } from '../ui/button.tsx';
 import { Logo } from '../ui/logo.tsx';
 import { Empty } from '../ui/states.tsx';
 
+const MEANWHILE = 'Your agents carry on without their memory. Cairn catches up from their history when it runs again.';
+
 /** The whole window, while there is no worker to ask. */
 export function WorkerDown({ worker, error }: { worker?: WorkerState; error?: string }): ReactNode {
   const reason = worker && 'reason' in worker ? worker.reason : error;
@@ -14,7 +16,11 @@ export function WorkerDown({ worker, error }: { worker?: WorkerState; error?: st
     <main className="alone">
       <h1 className="unseen">Cairn</h1>
       {worker?.state === 'locked' ? (
-        <Empty icon={Lock} title="Cairn is already running without a window" text={reason}>
+        <Empty
+          icon={Lock}
+          title="Cairn is already running without a window"
+          text={`${reason} Taking over stops that one, and its work goes on here.`}
+        >
           <Button look="primary" onClick={() => act('host.takeOver', {})}>
             Take over
           </Button>
@@ -25,7 +31,7 @@ export function WorkerDown({ worker, error }: { worker?: WorkerState; error?: st
           <Logo />
         </output>
       ) : (
-        <Empty icon={CircleAlert} title="The worker has stopped" text={reason}>
+        <Empty icon={CircleAlert} title="The worker has stopped" text={`${reason}\n\n${MEANWHILE}`}>
           <Button look="primary" onClick={restart}>
             Restart worker
           </Button>

@@ -44,7 +44,12 @@ export function DailyChart(props: { days: UsageReport['byDay']; budget: Budget; 
       <CartesianGrid vertical={false} stroke="var(--rule)" />
       <XAxis dataKey="day" tickFormatter={dayName} tick={TICK} tickLine={false} axisLine={false} minTickGap={36} />
       <YAxis tickFormatter={(value: number) => show(value)} tick={TICK} tickLine={false} axisLine={false} width={52} />
-      <Tooltip content={tip} cursor={{ fill: 'var(--hover)' }} filterNull={false} isAnimationActive={false} />
+      <Tooltip
+        content={tip}
+        cursor={{ fill: 'var(--hover)', stroke: 'none' }}
+        filterNull={false}
+        isAnimationActive={false}
+      />
       <Bar dataKey="value" fill="var(--moss)" radius={[3, 3, 0, 0]} maxBarSize={36} isAnimationActive={false} />
       {cap !== null && cap > 0 && cap <= busiest * FARTHEST_CAP && (
         <ReferenceLine

@@ -54,13 +54,14 @@ export default function UsageView(): ReactNode {
 function Report({ report }: { report: UsageReport }): ReactNode {
   const { total, budget, byDay, byProject, byStage, pricesDate } = report;
   const [measure, setMeasure] = useState<Measure>('tokens');
+  const period = plural(byDay.length, 'day');
   const context = total.contextShare === null ? 'unknown' : `${Math.ceil(total.contextShare * 100)}%`;
   return (
     <Scroller label="Usage" className="page usage">
       <div className="figures">
         <Today budget={budget} />
-        <Figure name="Tokens" value={tokensOf(total)} note={plural(total.calls, 'model call')} />
-        <Figure name="Estimated cost" value={costOf(total)} note={`Prices of ${pricesDate}`} />
+        <Figure name={`Tokens, ${period}`} value={tokensOf(total)} note={plural(total.calls, 'model call')} />
+        <Figure name={`Cost, ${period}`} value={costOf(total)} note={`Estimated, at the prices of ${pricesDate}`} />
       </div>
       {total.unpricedCalls > 0 && (
         <Notice

@@ -42,7 +42,7 @@ export function leftOutLines(leftOut: { id: number; reason: string }[] = []): st
 }
 
 export const WHY_HELD =
-  "No hook of Cairn's ran in them, and Claude Code's settings changed before Cairn could read them, so the plugin may have been turned off. None of their text is stored.";
+  "No hook of Cairn's ran in them, and Claude Code's settings changed before Cairn could read them, so the plugin may have been turned off. None of their text is stored. They can be taken in for as long as Claude Code keeps their transcripts, 30 days by default.";
 
 export function heldNote(turns: number): string {
   return `${plural(turns, 'turn is', 'turns are')} held out.`;
