@@ -107,7 +107,7 @@ export function ingestPrompt(core: Core, event: Origin & Prompting): Ingested {
 
 /** What an agent puts in a prompt for an image, a pasted text or an editor's state; a slash command; an attached file. */
 const NOT_WORDS =
-  /\[(?:Image|Pasted|File|Attach)[^\][\n]{0,300}\]|<\/?image\b[^<>]{0,300}>|^\s*\/[\w:-]+(?=\s|$)|(?<!\S)@\S+|<(ide_\w+)>[^]*?(?:<\/\1>|$)/gi;
+  /\[(?:Image|Pasted|File|Attach)[^\][\n]{0,300}\]|<\/?image\b[^<>]{0,300}>|^\s*\/[\w:-]+(?=\s|$)|(?<!\S)@(?:"[^"\n]{0,300}"|\S+)|<(ide_\w+)>[^]*?(?:<\/\1>|$)/gi;
 
 /** Whether the user put all of their words in a private element. */
 export function isWhollyPrivate(text: string): boolean {

@@ -83,6 +83,7 @@ describe('in a conversation that started elsewhere', () => {
       'cat $(pwd)/../alias/plan.md',
       'docker run -v ~/alias:/src image',
       'gcc -I../alias a.c',
+      'ask "Sum up ~/alias."',
       'tool -d @../alias/plan.md',
       `python -c "print(open('../alias/plan.md').read())"`,
       `open ${pathToFileURL(secret).href}/plan.md`,
@@ -99,7 +100,19 @@ describe('in a conversation that started elsewhere', () => {
     expect(bash(core, 'grep -r x ..', { cwd }, '../demo/a:x\n../my secret/plan.md:CANARY')).toBe(true);
     bash(core, 'cd .. && grep -r x .', { cwd }, './my secret/plan.md:CANARY');
     bash(core, 'find .. -name plan.md | xargs head', { cwd }, '==> ../my secret/plan.md <==\nCANARY');
+    for (const output of [
+      '4\t../my secret/CANARY',
+      '../my secret:\nCANARY',
+      `--- ./a.md ${secret}/plan.md\n+CANARY`,
+      '{"path":"../alias/plan.md","lines":"CANARY"}',
+      '\x1b[35m../my secret/plan.md\x1b[m:CANARY',
+    ])
+      bash(core, 'search-everything', { cwd }, output);
     expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
+
+    core.updateSettings({ excludedProjects: ['payroll'] });
+    bash(core, 'make routes', { cwd }, "GET /payroll/list\nimport '../payroll/rates'; KEPT");
+    expect(filesHolding(sandbox.data, 'KEPT')).not.toEqual([]);
   });
 
   test("a transcript's reads, edits and searches there are absent with their results, also after a change of mind", async () => {
@@ -185,6 +198,7 @@ describe('a private turn', () => {
     `${PRIVATE} [Pasted text #1 +9 lines]?`,
     `/review ${PRIVATE}`,
     `@plan.md ${PRIVATE}`,
+    `@"my plan.md" ${PRIVATE}`,
     `<ide_selection>a</ide_selection>${PRIVATE}`,
   ])('is opened by %s', async (text) => {
     const { core } = await testCore();

@@ -103,8 +103,9 @@ export class ShellPaths {
   }
 }
 
-/** A path may be glued to a flag or an `@`, or be one of a list, as in a search path or a container's volume. */
+/** A path may be glued to a flag or an `@`, or be one of a list, as in a search path or a container's volume, or end a sentence. */
 function partsOf(word: string): string[] {
   if (word.includes('://')) return word.startsWith('file://') ? [word] : [];
-  return [...new Set([word, ...word.replace(/^(?:@|-[A-Za-z](?=[./~]))/, '').split(/(?<!^[A-Za-z]):/, 20)])];
+  const inProse = word.replace(/(?<=[\\/][^\\/]{0,255}\w)[.!?]$/, '');
+  return [...new Set([word, inProse, ...word.replace(/^(?:@|-[A-Za-z](?=[./~]))/, '').split(/(?<!^[A-Za-z]):/, 20)])];
 }

@@ -16,6 +16,8 @@ describe('one bad item fails alone', () => {
     ['openai', '403', () => ({ status: 403, raw: '<html>Blocked by the firewall</html>' })],
     ['openai', '400', () => error(400, 'Invalid character')],
     ['openai', '429', () => error(429, 'Request too large for small on tokens per min')],
+    ['openai', '400', () => error(400, "Invalid character in 'SELECT balance, credit, quota FROM billing'")],
+    ['openai', '402', () => error(402, 'Prompt tokens limit exceeded: 9000 > 4000')],
     ['openai', '413', () => error(413, 'Too much')],
     ['openai', 'refused', () => ({ status: 200, raw: '{"choices":[{"finish_reason":"content_filter: OTHER"}]}' })],
     ['openai', 'connection was lost', hangUp],

@@ -17,9 +17,11 @@ export function turnedAway({ onUsage }: CallOptions, reason: string, fault: Faul
 }
 
 const ABOUT_THE_INPUT =
-  /context[ _](?:length|size|window|limit)|(?:is|input|prompt|request|payload|entity)[ _]too[ _](?:long|large)|too many input tokens|maximum (?:prompt length|number of tokens)|content[ _](?:filter|policy|management|exists risk)|flagged/i;
-/** A small trial call may get through where these hold up a real one, so it would prove nothing. */
-const ABOUT_THE_ACCOUNT = /overloaded|(?:rate|usage)[ _]limit|quota|billing|credit|balance/i;
+  /context[ _](?:length|size|window|limit)|(?:is|input|prompt|request|payload|entity)[ _]too[ _](?:long|large)|too many input tokens|tokens per request|prompt tokens limit|input token count|maximum (?:prompt length|number of tokens)|content[ _](?:filter|policy|management|exists risk)|flagged/i;
+/** A small trial call may get through where these hold up a real one, so it would prove nothing. An error may quote the
+ * input, so a word as ordinary as "balance" says nothing alone. */
+const ABOUT_THE_ACCOUNT =
+  /overloaded|(?:rate|usage)[ _]limit|credit balance|insufficient[ _](?:balance|credit|funds|quota)|quota[ _]exceeded/i;
 const NEVER_THE_INPUT = new Set([401, 402, 404, 405, 407, 429, 529]);
 
 /**
