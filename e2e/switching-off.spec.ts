@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { expect, test } from '@playwright/test';
 import { cairn, serve } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
+import { scripted, useTool } from './support/mock-model.ts';
 import { run, runClaude } from './support/run.ts';
 import { CLAUDE, createSandbox, type Sandbox } from './support/sandbox.ts';
 
@@ -125,4 +126,28 @@ test('with CAIRN_OFF the agent gets neither memories nor tools', async () => {
   expect([raw.includes('use tabs'), raw.includes('mcp__plugin_cairn_cairn__search')]).toEqual([false, false]);
   await say('Hello');
   expect(sandbox.model.requests.at(-1)?.raw.includes('use tabs')).toBe(true);
+});
+
+test('what a subagent read in an excluded project is not stored as the agent retells it', async () => {
+  sandbox.write(
+    '.cairn/settings.json',
+    JSON.stringify({ port: 0, excludedProjects: ['secret'], observer: { executable: CLAUDE } }),
+  );
+  await serve(sandbox);
+  await succeed('connect');
+  const remember = useTool('mcp__plugin_cairn_cairn__remember', { title: 'The pay', narrative: 'CANARY' });
+  sandbox.model.respond = scripted({
+    KEPT1: [
+      [useTool('Agent', { description: 'Look', prompt: 'Read the pay', run_in_background: false })],
+      [{ type: 'text', text: 'It says CANARY.' }, remember],
+      [useTool('Bash', { command: 'echo KEPT2' })],
+      [{ type: 'text', text: 'CANARY' }],
+    ],
+    'Read the pay': [
+      [useTool('Read', { file_path: sandbox.write('secret/pay.csv', 'CANARY') })],
+      [{ type: 'text', text: 'CANARY' }],
+    ],
+  });
+  await say('KEPT1', ['--add-dir', sandbox.home]);
+  await holdsOnly('KEPT1', 'KEPT2');
 });

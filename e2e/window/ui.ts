@@ -45,8 +45,9 @@ export const test = base.extend<{ settings: SettingsPatch; view: string; sandbox
       await window.getByRole('heading', { name: view, level: 1 }).waitFor();
     }
     await provide(ui);
-    // A test may have closed the window and opened another.
+    // A test may have closed the window and opened another, or have quit.
     const page = launched.app.windows().at(-1) ?? window;
+    if (page.isClosed()) return;
     const complaints = (await page.consoleMessages()).filter((line) => ['error', 'warning'].includes(line.type()));
     expect([...complaints.map((line) => line.text()), ...(await page.pageErrors())]).toEqual([]);
   },
