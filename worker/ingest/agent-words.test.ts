@@ -5,6 +5,7 @@ import { postHook } from '../../e2e/support/hook.ts';
 import type { Talk } from '../../e2e/support/talk.ts';
 import { storedMessages } from '../../e2e/support/transcript.ts';
 import { WORDS_LEFT_OUT } from '../conversations/agent-words.ts';
+import { addMemory } from '../memory/edit.ts';
 
 const EXCLUDING = { patch: { excludedProjects: ['secret'] } };
 const READ = 'cat ../secret/pay.csv';
@@ -122,6 +123,17 @@ test('a restore leaves them out, with their summary, if the project is excluded 
   sandbox.write(talk.path, touching + talk.reply('The pay is canary1x.') + talk.turn('Next', 'make', 'kept2x'));
   await world.ask('settings.update', { patch: { observer: { kind: 'local' } } });
   await world.settle();
+  const { core } = await world.launch();
+  const draft = {
+    type: 'discovery' as const,
+    title: 'canary3x',
+    narrative: 'Saved',
+    facts: [],
+    concepts: [],
+    files: [],
+  };
+  const id = addMemory(core, { projectId: 1, sessionId: talk.sessionId, author: 'agent', draft });
+  core.db.sql('UPDATE memories SET at = (SELECT min(started_at) FROM turns) WHERE id = ?').run(id);
   const path = join(sandbox.home, 'export.jsonl');
   await world.ask('export', { format: 'jsonl', path });
 

@@ -36,7 +36,6 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
   );
   // What was made of the agent's words is not restored either, and is made anew of the rest.
   const isRedone = restoring.turnsThatSawExcluded.has(turn.id);
-  if (isRedone) restoring.jobsRedone.add(record.id);
   const found = (isRedone ? withoutAgentWords(record.messages) : record.messages)
     .filter(({ key }) => !forgotten.has(key))
     .map((message) => ({ message, stored: storedAs(db, turn, message) }));

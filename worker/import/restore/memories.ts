@@ -1,4 +1,5 @@
 import { isUsersOwn } from '../../contract/standing.ts';
+import { latestTurn } from '../../conversations/turns.ts';
 import { setShared, setWithdrawn } from '../../memory/from-files.ts';
 import { followDeletion, keepMemory } from '../../memory/standing.ts';
 import { shareFate } from '../../memory/turn-fate.ts';
@@ -10,7 +11,7 @@ import type { RecordOf } from '../../export/records.ts';
 import { addSource, fingerprintOf, mapSections } from '../../memory/store.ts';
 import { isKeptOut } from '../../privacy/gate.ts';
 import { projectIdOf } from './conversations.ts';
-import { Restoring } from './restoring.ts';
+import type { Restoring } from './restoring.ts';
 
 type MemoryRecord = RecordOf<'memory'>;
 
@@ -26,13 +27,12 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
   const { db } = core;
   const { sessionId, at } = record;
   const uids = [record.uid, ...(record.aliases ?? [])];
-  const jobs = record.jobs.flatMap((job) =>
-    restoring.jobsRedone.has(job) && !isUsersOwn({ quote: null, ...record }) ? [] : (restoring.jobs.of(job) ?? []),
-  );
+  const jobs = record.jobs.flatMap((job) => restoring.jobs.of(job) ?? []);
   const project = restoring.projects.of(record.project);
   const lostItsSources =
     (sessionId !== null && restoring.conversations.get(sessionId) === null) ||
-    (jobs.length === 0 && record.jobs.length > 0);
+    (jobs.length === 0 && record.jobs.length > 0) ||
+    cameOfExcluded(restoring, record, jobs);
   if (!project || lostItsSources || isKeptOut(core, { sessionId, project, at, keys: uids })) {
     restoring.memories.set(record.id, null);
     return;
@@ -68,6 +68,20 @@ export function restoreMemory(restoring: Restoring, record: MemoryRecord): void 
   }
   if (record.kept) keepMemory(core, id);
   restoring.memories.set(record.id, id);
+}
+
+/** Whether it was made of, or saved in, a turn whose agent saw a project that is excluded here. */
+function cameOfExcluded(
+  { core: { db }, turnsThatSawExcluded }: Restoring,
+  record: MemoryRecord,
+  jobs: number[],
+): boolean {
+  if (turnsThatSawExcluded.size === 0 || isUsersOwn({ quote: null, ...record })) return false;
+  const turns =
+    jobs.length > 0
+      ? jobs.map((job) => db.value<number>('SELECT turn_id FROM jobs WHERE id = ?', job))
+      : [latestTurn(db, record.sessionId ?? '', record.at)?.id];
+  return turns.some((id) => id !== undefined && turnsThatSawExcluded.has(id));
 }
 
 export function restoreDeletion({ core }: Restoring, record: RecordOf<'deleted'>): void {

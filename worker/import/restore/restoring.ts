@@ -71,8 +71,6 @@ export class Restoring {
   readonly turns = new Outcomes<number, StoredTurn>('turn');
   /** The turns with a call that touched a project which is excluded here, and was not in the exporting store. */
   readonly turnsThatSawExcluded = new Set<number>();
-  /** The jobs of those turns, by their ids in the export. */
-  readonly jobsRedone = new Set<number>();
   readonly jobs = new Outcomes<number, number>('job');
   readonly memories = new Outcomes<number, number>('memory');
   readonly ids: Record<'projects' | 'turns' | 'jobs' | 'messages' | 'memories' | 'calls' | 'receipts', Ids>;

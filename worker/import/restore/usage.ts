@@ -1,6 +1,6 @@
 import type { RecordOf } from '../../export/records.ts';
 import { bookCall, recordUsage } from '../../usage/ledger.ts';
-import { Restoring } from './restoring.ts';
+import type { Restoring } from './restoring.ts';
 
 /** Spend is kept even for work that is kept out, as it is after forgetting. */
 export function restoreModelCall({ core, jobs, projects, ids }: Restoring, record: RecordOf<'modelCall'>): void {
