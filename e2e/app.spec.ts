@@ -1,9 +1,8 @@
 import { expect, type ElectronApplication, type Page } from '@playwright/test';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { outsideSite } from './support/outside-site.ts';
 import { ask, launchApp, replyTo } from './support/app.ts';
 import { serve, status } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
@@ -26,11 +25,7 @@ async function startClaudeJobs(window: Page) {
 }
 
 test('the window has no Node, network, permission or way out but the browser', async ({ sandbox }) => {
-  let connections = 0;
-  const server = createServer((_, response) => response.end()).on('connection', () => connections++);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  sandbox.defer(() => server.close());
-  const outside = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  const { url: outside, connections } = await outsideSite(sandbox);
   const { app, window } = await launchApp(sandbox);
 
   expect(await window.evaluate('[typeof require, typeof process, Object.keys(cairn)]')).toEqual([
@@ -61,7 +56,7 @@ test('the window has no Node, network, permission or way out but the browser', a
   // Without the page's policy in the way, the session still refuses.
   const direct = app.evaluate(({ BrowserWindow }, url) => new BrowserWindow({ show: false }).loadURL(url), outside);
   await expect(direct).rejects.toThrow('ERR_BLOCKED_BY_CLIENT');
-  expect(connections).toBe(0);
+  expect(connections()).toBe(0);
 });
 
 test('IPC checks its sender and its arguments', async ({ sandbox }) => {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Check } from '../worker/contract/status.ts';
-import { api, cairn, serve, startCairn, status } from './support/cairn.ts';
+import { api, cairn, json, serve, startCairn, status } from './support/cairn.ts';
 import type { Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
@@ -22,12 +22,6 @@ const COMMANDS = [
   ...'list show add edit pin unpin retire delete restore forget context recap why'.split(' '),
   ...'usage failed retry dismiss pause resume'.split(' '),
 ];
-
-async function json(sandbox: Sandbox, ...args: string[]) {
-  const ran = await cairn(sandbox, [...args, '--json']);
-  expect(ran.code, ran.stderr).toBe(0);
-  return JSON.parse(ran.stdout);
-}
 
 async function converse(sandbox: Sandbox, prompt: string) {
   const conversation = { session_id: 's1', cwd: sandbox.project };

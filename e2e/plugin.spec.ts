@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import type { Connection } from '../worker/contract/status.ts';
-import { cairn, serve, status } from './support/cairn.ts';
+import { cairn, serve, status, succeed } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
 import { scripted, useTool } from './support/mock-model.ts';
 import { run, runClaude } from './support/run.ts';
@@ -20,10 +20,6 @@ test.beforeEach(async () => {
 test.afterEach(() => sandbox.close());
 
 const settings = () => readFileSync(join(sandbox.home, SETTINGS), 'utf8');
-
-async function succeed(...commands: string[]) {
-  for (const command of commands) expect(await cairn(sandbox, [command])).toMatchObject({ code: 0 });
-}
 
 /** A conversation that reads a file and runs a failing command. Gives how each of our hooks ended, and what it printed. */
 async function work() {
@@ -58,7 +54,8 @@ test.describe('connecting twice and disconnecting twice', () => {
     const original = `\ufeff${JSON.stringify(FOREIGN, null, '\t').replaceAll('\n', '\r\n')}`;
     mkdirSync(join(sandbox.home, '.claude'));
     symlinkSync(sandbox.write('dotfiles/claude.json', original), join(sandbox.home, SETTINGS));
-    await succeed('connect', 'connect');
+    await succeed(sandbox, ['connect']);
+    await succeed(sandbox, ['connect']);
     expect(filesHolding(sandbox.data, FOREIGN.env.MINE)).toEqual([]);
     expect(JSON.parse(settings().trim())).toEqual({
       ...FOREIGN,
@@ -69,18 +66,20 @@ test.describe('connecting twice and disconnecting twice', () => {
       (await run(sandbox, CLAUDE, ['plugin', 'validate', '--strict', join(sandbox.data, 'claude-plugin')])).code,
     ).toBe(0);
 
-    await succeed('disconnect', 'disconnect');
+    await succeed(sandbox, ['disconnect']);
+    await succeed(sandbox, ['disconnect']);
     expect(settings()).toBe(original);
     expect(lstatSync(join(sandbox.home, SETTINGS)).isSymbolicLink()).toBe(true);
     expect(filesHolding(join(sandbox.home, '.claude'), 'hook.sh')).toEqual([]);
   });
 
   test('leaves no settings file where there was none, and keeps what the user changed meanwhile', async () => {
-    await succeed('connect', 'disconnect');
+    await succeed(sandbox, ['connect']);
+    await succeed(sandbox, ['disconnect']);
     expect(existsSync(join(sandbox.home, SETTINGS))).toBe(false);
-    await succeed('connect');
+    await succeed(sandbox, ['connect']);
     sandbox.write(SETTINGS, JSON.stringify({ ...JSON.parse(settings()), ...FOREIGN }));
-    await succeed('disconnect');
+    await succeed(sandbox, ['disconnect']);
     expect(JSON.parse(settings())).toEqual(FOREIGN);
   });
 });
@@ -99,7 +98,7 @@ test('a profile that only the command’s environment names is connected, served
   await expect.poll(prompts).toEqual(['"label":"From hooks"', '"label":"From transcript"']);
   expect((await cairn(sandbox, ['doctor'])).stdout).toMatch(/✓ Plugin/);
 
-  await succeed('disconnect');
+  await succeed(sandbox, ['disconnect']);
   expect(existsSync(join(env.CLAUDE_CONFIG_DIR, 'settings.json'))).toBe(false);
 });
 
@@ -128,21 +127,21 @@ test('broken settings are named and left alone', async () => {
 });
 
 test('with the app closed, Claude Code works and the user is told once', async () => {
-  await succeed('connect');
+  await succeed(sandbox, ['connect']);
   expect((await work()).match(/Cairn is not running/g)).toHaveLength(1);
 });
 
 test('with the app hung, Claude Code works', async () => {
   test.skip(process.platform === 'win32', 'Windows has no signals.');
   const { child } = await serve(sandbox);
-  await succeed('connect');
+  await succeed(sandbox, ['connect']);
   child.kill('SIGSTOP');
   expect(await work()).toBe('');
 });
 
 test('a stranger on the port is never even contacted, and the plugin follows the worker to another', async () => {
   const first = await serve(sandbox);
-  await succeed('connect');
+  await succeed(sandbox, ['connect']);
   await first.kill();
   let contacts = 0;
   const stranger = createServer((socket) => {

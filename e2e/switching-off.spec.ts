@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { expect, test } from '@playwright/test';
-import { cairn, serve } from './support/cairn.ts';
+import { cairn, serve, succeed } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
 import { scripted, useTool } from './support/mock-model.ts';
 import { run, runClaude } from './support/run.ts';
@@ -16,10 +16,6 @@ test.beforeEach(async () => {
 });
 test.afterEach(() => sandbox.close());
 
-async function succeed(...args: string[]) {
-  expect(await cairn(sandbox, args)).toMatchObject({ code: 0 });
-}
-
 async function say(...args: Parameters<typeof runClaude> extends [unknown, ...infer Rest] ? Rest : never) {
   expect(await runClaude(sandbox, ...args)).toMatchObject({ code: 0 });
 }
@@ -27,7 +23,7 @@ async function say(...args: Parameters<typeof runClaude> extends [unknown, ...in
 /** Waits for these words to arrive, imports all history too, and then finds no canary. */
 async function holdsOnly(...words: string[]) {
   for (const word of words) await expect.poll(() => filesHolding(sandbox.data, word), word).not.toEqual([]);
-  await succeed('import');
+  await succeed(sandbox, ['import']);
   expect(filesHolding(sandbox.data, 'CANARY')).toEqual([]);
 }
 
@@ -36,7 +32,7 @@ for (const app of ['open', 'closed']) {
     const reopen = () => app === 'closed' && serve(sandbox);
     test.beforeEach(async () => {
       const worker = await serve(sandbox);
-      await succeed('connect');
+      await succeed(sandbox, ['connect']);
       if (app === 'closed') await worker.kill();
     });
 
@@ -55,10 +51,10 @@ for (const app of ['open', 'closed']) {
     test('work between Disconnect and Connect stays out', async () => {
       const id = randomUUID();
       await say('KEPT1 before', ['--session-id', id]);
-      await succeed('disconnect');
+      await succeed(sandbox, ['disconnect']);
       await say('CANARY while disconnected', ['--resume', id]);
       await say('CANARY in a new conversation');
-      await succeed('connect');
+      await succeed(sandbox, ['connect']);
       await say('KEPT2 after', ['--resume', id]);
       await reopen();
       await holdsOnly('KEPT1', 'KEPT2');
@@ -93,7 +89,7 @@ for (const app of ['open', 'closed']) {
         // An app that was open saw the setting. One that was closed cannot tell, and asks.
         const keptOut = app === 'open' ? '0 turns' : '1 turn';
         expect((await cairn(sandbox, ['held', '--keep-out'])).stdout).toBe(`Kept out ${keptOut} for good.\n`);
-        await succeed('held', '--take-in');
+        await succeed(sandbox, ['held', '--take-in']);
         await holdsOnly();
       });
   });
@@ -101,10 +97,10 @@ for (const app of ['open', 'closed']) {
 
 test('the commands tell of a turn that ran without hooks before a change of settings, and take it in', async () => {
   const id = randomUUID();
-  await succeed('connect');
+  await succeed(sandbox, ['connect']);
   await say('KEPT1 without hooks', ['--session-id', id, '--settings', '{"disableAllHooks":true}']);
   sandbox.write(join(relative(sandbox.home, sandbox.project), '.claude/settings.local.json'), '{}');
-  await succeed('import');
+  await succeed(sandbox, ['import']);
   expect(filesHolding(sandbox.data, 'KEPT1')).toEqual([]);
   for (const command of ['status', 'doctor', 'failed', 'held']) {
     const { stdout, stderr } = await cairn(sandbox, [command]);
@@ -119,8 +115,8 @@ test('the commands tell of a turn that ran without hooks before a change of sett
 
 test('with CAIRN_OFF the agent gets neither memories nor tools', async () => {
   await serve(sandbox);
-  await succeed('connect');
-  await succeed('add', 'Always use tabs in this project.');
+  await succeed(sandbox, ['connect']);
+  await succeed(sandbox, ['add', 'Always use tabs in this project.']);
   await say('Hello', [], OFF);
   const { raw } = sandbox.model.requests.at(-1)!;
   expect([raw.includes('use tabs'), raw.includes('mcp__plugin_cairn_cairn__search')]).toEqual([false, false]);
@@ -134,7 +130,7 @@ test('what a subagent read in an excluded project is not stored as the agent ret
     JSON.stringify({ port: 0, excludedProjects: ['secret'], observer: { executable: CLAUDE } }),
   );
   await serve(sandbox);
-  await succeed('connect');
+  await succeed(sandbox, ['connect']);
   const remember = useTool('mcp__plugin_cairn_cairn__remember', { title: 'The pay', narrative: 'CANARY' });
   sandbox.model.respond = scripted({
     KEPT1: [

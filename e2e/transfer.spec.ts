@@ -3,19 +3,13 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { cairn, serve, startCairn } from './support/cairn.ts';
+import { cairn, json, serve, startCairn } from './support/cairn.ts';
 import { never, observerReply } from './support/mock-model.ts';
 import { CLAUDE, createSandbox, FIXTURES, type Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
 
 const TRANSCRIPTS = join(FIXTURES, 'claude-code/transcripts');
 const NOTE = '# Deploys\n\nDeploys go out on Tuesdays, because support is fully staffed then.\n';
-
-async function json(sandbox: Sandbox, ...args: string[]) {
-  const ran = await cairn(sandbox, [...args, '--json']);
-  expect(ran.code, ran.stderr).toBe(0);
-  return JSON.parse(ran.stdout);
-}
 
 function chooseModel(sandbox: Sandbox): void {
   sandbox.write('.cairn/settings.json', JSON.stringify({ port: 0, observer: { kind: 'claude', executable: CLAUDE } }));

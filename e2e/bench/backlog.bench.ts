@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { api, serve, status } from '../support/cairn.ts';
+import { api, endpointOf, serve, status, untilDrained } from '../support/cairn.ts';
 import { observerReply } from '../support/mock-model.ts';
 import { createSandbox } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
 import { workload } from '../support/workload.ts';
 import { atLeast, atMost, percentile, sample, timed, type Figure, type Size } from './figures.ts';
-import { endpointOf, eventMaker, postEvents } from './load.ts';
+import { eventMaker, postEvents } from './load.ts';
 
 const TURNS = 30;
 const MODEL_SECONDS = 2;
@@ -25,7 +24,7 @@ async function drainRate(): Promise<Figure> {
     const ms = await timed(async () => {
       for (const event of workload({ calls: TURNS * 3, prompts: TURNS, cwd: sandbox.project }))
         await api(sandbox, '/api/hook', event);
-      await until('the backlog is drained', async () => (await status(sandbox)).messages.pending === 0);
+      await untilDrained(sandbox);
     });
     const allowed = PERMITS / MODEL_SECONDS;
     return atLeast(

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { api, cairn } from '../support/cairn.ts';
+import { api } from '../support/cairn.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { timed } from './figures.ts';
 
@@ -23,9 +23,4 @@ export async function besideHooks(sandbox: Sandbox, work: () => Promise<unknown>
   };
   const [ms] = await Promise.all([timed(work).finally(() => (running = false)), hooks()]);
   return { ms, waits };
-}
-
-export async function succeed(sandbox: Sandbox, args: string[]): Promise<void> {
-  const { code, stdout, stderr } = await cairn(sandbox, args);
-  if (code !== 0) throw new Error(`cairn ${args.join(' ')} ended with ${code}: ${stderr}${stdout}`);
 }

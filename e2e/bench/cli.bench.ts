@@ -3,11 +3,11 @@ import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
-import { serve } from '../support/cairn.ts';
+import { serve, succeed } from '../support/cairn.ts';
 import { megabytesOf } from '../support/processes.ts';
 import { NODE, run } from '../support/run.ts';
 import { createSandbox, REPOSITORY, type Sandbox } from '../support/sandbox.ts';
-import { besideHooks, succeed } from './bystander.ts';
+import { besideHooks } from './bystander.ts';
 import { atMost, percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { fillStore, ROWS } from './store.ts';
 

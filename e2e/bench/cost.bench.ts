@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { api, cairn, serve, status } from '../support/cairn.ts';
+import { api, cairn, serve, status, untilDrained } from '../support/cairn.ts';
 import { observerReply, type ModelRequest } from '../support/mock-model.ts';
 import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
 import { workload } from '../support/workload.ts';
 import { atMost, type Figure, type Size } from './figures.ts';
 
@@ -40,8 +39,7 @@ async function ofWorkload(scale: number): Promise<Figure[]> {
     const served = await serve(sandbox);
     for (const event of workload({ calls: 100 * scale, prompts: 10 * scale, cwd: sandbox.project })) {
       await api(sandbox, '/api/hook', event);
-      if (event.hook_event_name === 'Stop')
-        await until('the turn is drained', async () => (await status(sandbox)).messages.pending === 0);
+      if (event.hook_event_name === 'Stop') await untilDrained(sandbox);
     }
     await served.stop();
     return [

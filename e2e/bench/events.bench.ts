@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serve, status } from '../support/cairn.ts';
+import { endpointOf, serve, status } from '../support/cairn.ts';
 import { cpuMillisecondsOf, emptyRuntimeMegabytes, megabytesOf } from '../support/processes.ts';
 import { run } from '../support/run.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { atLeast, atMost, type Figure, type Size } from './figures.ts';
-import { endpointOf, eventMaker, postEvents, startFloorServer } from './load.ts';
+import { eventMaker, postEvents, startFloorServer } from './load.ts';
 
 const EVENTS: Record<Size, number> = { small: 10_000, usual: 100_000, large: 1_000_000 };
 const IDLE_SECONDS = 10;

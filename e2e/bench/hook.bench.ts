@@ -1,11 +1,11 @@
 import { pathsFor } from '../../worker/core/paths.ts';
 import { hookCommand } from '../../worker/agents/claude/plugin-folder.ts';
-import { api, serve, status } from '../support/cairn.ts';
+import { api, endpointOf, serve, status } from '../support/cairn.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
 import { atMost, percentile, type Figure, type Size } from './figures.ts';
-import { endpointOf, eventMaker, postEvents, startFloorServer } from './load.ts';
+import { eventMaker, postEvents, startFloorServer } from './load.ts';
 
 const STORED: Record<Size, number> = { small: 100, usual: 10_000, large: 100_000 };
 const RUNS = 300;

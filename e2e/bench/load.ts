@@ -1,24 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import type { Endpoint } from '../support/cairn.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { workload } from '../support/workload.ts';
-
-export interface Target {
-  port: number;
-  token: string;
-}
 
 const CONNECTIONS = 16;
 const EVENT_BYTES = 2048;
 
-export function endpointOf({ data }: Sandbox): Target {
-  return JSON.parse(readFileSync(join(data, 'endpoint.json'), 'utf8')) as Target;
-}
-
-export async function startFloorServer(sandbox: Sandbox): Promise<Target> {
+export async function startFloorServer(sandbox: Sandbox): Promise<Endpoint> {
   const child = spawn(
     process.execPath,
     [join(import.meta.dirname, 'floor-server.ts'), join(sandbox.home, 'floor.db')],
@@ -62,7 +53,7 @@ export function eventMaker(cwd: string): (sessionId: string, n: number) => strin
  * by hand, since a full client would take the core that the server needs.
  */
 export async function postEvents(
-  { port, token }: Target,
+  { port, token }: Endpoint,
   count: number,
   event: ReturnType<typeof eventMaker>,
 ): Promise<number> {

@@ -2,12 +2,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Core } from '../../worker/core/core.ts';
 import { ensureProject, locate } from '../../worker/projects/projects.ts';
-import { api, serve, status } from '../support/cairn.ts';
+import { api, serve, succeed, untilDrained } from '../support/cairn.ts';
 import { takePrompt, takeReply } from '../support/from-claude.ts';
 import { seeded } from '../support/random.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
-import { succeed } from './bystander.ts';
 import { percentile, sample, timed, type Benchmark, type Figure } from './figures.ts';
 import { seededQuery } from './seed.ts';
 
@@ -42,7 +40,7 @@ async function timesOf(sandbox: Sandbox, projects: number): Promise<Record<strin
   });
   core.close();
   await serve(sandbox);
-  await until('the messages are summarized', async () => (await status(sandbox)).messages.pending === 0, 600);
+  await untilDrained(sandbox, 600);
 
   const median = async (request: (run: number) => [path: string, body?: object]): Promise<number> => {
     const ask = async (run: number): Promise<void> => {

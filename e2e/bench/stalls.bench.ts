@@ -1,11 +1,9 @@
 // How long one agent's hook waits behind the largest input that another may send.
-import { readLiveEndpoint } from '../../worker/core/endpoint.ts';
-import { pathsFor } from '../../worker/core/paths.ts';
-import { serve } from '../support/cairn.ts';
+import { endpointOf, serve, succeed } from '../support/cairn.ts';
 import { seeded } from '../support/random.ts';
 import { run } from '../support/run.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { besideHooks, succeed } from './bystander.ts';
+import { besideHooks } from './bystander.ts';
 import { atMost, type Benchmark, type Figure } from './figures.ts';
 import { seededQuery } from './seed.ts';
 
@@ -89,7 +87,7 @@ export default benchmark;
 
 /** By another process, so that sending it holds up nothing here. */
 async function post(sandbox: Sandbox, file: string): Promise<void> {
-  const { port, token } = readLiveEndpoint(pathsFor(sandbox.env)) ?? {};
+  const { port, token } = endpointOf(sandbox);
   const args = ['-sS', '--fail-with-body', '-H', `Authorization: Bearer ${token}`, '--data-binary', `@${file}`];
   const { code, stdout, stderr } = await run(sandbox, 'curl', [...args, `http://127.0.0.1:${port}/api/hook`]);
   if (code !== 0) throw new Error(`The hook was refused: ${stdout}${stderr}`);

@@ -4,11 +4,10 @@ import { adoptModel, nextUnembedded, putVectors } from '../../worker/search-engi
 import { embeddingModel } from '../support/embedding-model.ts';
 import { Core } from '../../worker/core/core.ts';
 import { createSearch } from '../../worker/search/search.ts';
-import { serve, status } from '../support/cairn.ts';
+import { serve, untilDrained } from '../support/cairn.ts';
 import { takeCall, takePrompt, takeReply } from '../support/from-claude.ts';
 import { seeded } from '../support/random.ts';
 import type { Sandbox } from '../support/sandbox.ts';
-import { until } from '../support/until.ts';
 import type { Size } from './figures.ts';
 import { seededFile, seededQuery, seedMemories } from './seed.ts';
 
@@ -39,7 +38,7 @@ export async function fillStore(sandbox: Sandbox, memories: number, messages = 0
   if (messages === 0) return;
 
   const worker = await serve(sandbox);
-  await until('the messages are summarized', async () => (await status(sandbox)).messages.pending === 0, 1800);
+  await untilDrained(sandbox, 1800);
   await worker.stop();
 }
 

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sandboxSwitches } from '../../scripts/chromium-sandbox.ts';
 import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import { launchApp, type Launched } from '../support/app.ts';
-import { api } from '../support/cairn.ts';
+import { api, endpointOf } from '../support/cairn.ts';
 import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { atMost, percentile, type Figure, type Size } from './figures.ts';
-import { endpointOf, eventMaker, postEvents } from './load.ts';
+import { eventMaker, postEvents } from './load.ts';
 import { fillStore, ROWS } from './store.ts';
 
 const LAUNCHES = 7;

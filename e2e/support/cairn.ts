@@ -7,6 +7,7 @@ import { electronRuntime } from '../../scripts/electron-runtime.ts';
 import type { Status } from '../../worker/contract/status.ts';
 import { run, type Ran, type RunOptions } from './run.ts';
 import { REPOSITORY, type Sandbox } from './sandbox.ts';
+import { until } from './until.ts';
 
 /** The built command, on the runtime that ships and with no launcher between. */
 const CLI = join(REPOSITORY, 'dist/cli.js');
@@ -15,6 +16,18 @@ const AS_NODE = { ELECTRON_RUN_AS_NODE: '1' };
 /** Runs `cairn ARGS` to its end. */
 export function cairn(sandbox: Sandbox, args: string[], options: RunOptions = {}): Promise<Ran> {
   return run(sandbox, electronRuntime(), [CLI, ...args], { ...options, env: { ...AS_NODE, ...options.env } });
+}
+
+/** The same for a command that has to succeed. Gives what it printed. */
+export async function succeed(sandbox: Sandbox, args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await cairn(sandbox, args);
+  if (code !== 0) throw new Error(`cairn ${args.join(' ')} ended with ${code}: ${stderr}${stdout}`);
+  return stdout;
+}
+
+/** What such a command answers with `--json`. */
+export async function json(sandbox: Sandbox, ...args: string[]): Promise<ReturnType<typeof JSON.parse>> {
+  return JSON.parse(await succeed(sandbox, [...args, '--json']));
 }
 
 export interface Started {
@@ -58,10 +71,18 @@ export async function serve(sandbox: Sandbox, env?: RunOptions['env']): Promise<
   return { ...started, port: (JSON.parse(line.toString()) as { port: number }).port };
 }
 
+export interface Endpoint {
+  port: number;
+  token: string;
+}
+
+export function endpointOf({ data }: Sandbox): Endpoint {
+  return JSON.parse(readFileSync(join(data, 'endpoint.json'), 'utf8')) as Endpoint;
+}
+
 /** A request to the running worker: a GET, or a POST of `body` as JSON. */
 export function api(sandbox: Sandbox, path: string, body?: unknown): Promise<Response> {
-  const endpoint = readFileSync(join(sandbox.data, 'endpoint.json'), 'utf8');
-  const { port, token } = JSON.parse(endpoint) as { port: number; token: string };
+  const { port, token } = endpointOf(sandbox);
   return fetch(`http://127.0.0.1:${port}${path}`, {
     headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
     ...(body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) }),
@@ -70,4 +91,8 @@ export function api(sandbox: Sandbox, path: string, body?: unknown): Promise<Res
 
 export async function status(sandbox: Sandbox): Promise<Status> {
   return (await (await api(sandbox, '/api/status')).json()) as Status;
+}
+
+export async function untilDrained(sandbox: Sandbox, seconds?: number): Promise<void> {
+  await until('no message is pending', async () => (await status(sandbox)).messages.pending === 0, seconds);
 }

@@ -1,9 +1,7 @@
 import { expect } from '@playwright/test';
-import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { outsideSite } from '../support/outside-site.ts';
 import { ask } from '../support/app.ts';
 import { filesHolding } from '../support/files-holding.ts';
 import { postHook } from '../support/hook.ts';
@@ -149,11 +147,7 @@ test('a memory is added, edited, pinned, recalled with a receipt, deleted, resto
 
 test('captured HTML, scripts and images stay text, and only web links open, outside', async ({ ui, sandbox }) => {
   const { app, window } = ui;
-  let connections = 0;
-  const server = createServer((_, response) => response.end()).on('connection', () => connections++);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  sandbox.defer(() => server.close());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  const { url, connections } = await outsideSite(sandbox);
   const html = `<img src="${url}a" onerror="document.title='ran'"><script>document.title='ran'</script>`;
   const text = `${html}\n\n![chart](${url}b) [the docs](${url}docs) [script](javascript:void(0)) [local](file:///notes.md)`;
 

@@ -3,7 +3,7 @@ import { erasePayload } from '../conversations/messages.ts';
 import { DAY } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
 import { inSlices } from '../core/slices.ts';
-import { Db } from '../db/db.ts';
+import type { Db } from '../db/db.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
 import { dropMemory } from '../memory/store.ts';
 import { clearHookedTurns } from '../privacy/off-runs.ts';

@@ -5,7 +5,7 @@ import { findConversation } from '../conversations/conversations.ts';
 import type { Origin } from '../conversations/origin.ts';
 import { endTurn, makeTurnPrivate, type StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
-import { Db } from '../db/db.ts';
+import type { Db } from '../db/db.ts';
 import { foldersKeptOut } from '../privacy/exclusion.ts';
 import { isKeptOut, whyKeptOut, type KeptOutReason } from '../privacy/gate.ts';
 import { addMark, keepAgentOut, keepLineOut, keepTitlesOut, keepTurnOut, keyOfCall } from '../privacy/marks.ts';

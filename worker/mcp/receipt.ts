@@ -1,4 +1,4 @@
-import { Db } from '../db/db.ts';
+import type { Db } from '../db/db.ts';
 import { insertReceipt } from '../receipts/receipts.ts';
 import { contextOf } from '../recall/record.ts';
 import { messageLine } from './format.ts';

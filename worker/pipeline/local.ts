@@ -1,4 +1,4 @@
-import { Core } from '../core/core.ts';
+import type { Core } from '../core/core.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import { noteLocally } from '../observer/local/note.ts';
 import { summarizeLocally } from '../observer/local/summary.ts';

@@ -1,5 +1,5 @@
 import { isGuess } from '../contract/standing.ts';
-import { Core } from '../core/core.ts';
+import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import type { StoredJob } from '../jobs/jobs.ts';
 import { getMemory } from '../memory/read.ts';

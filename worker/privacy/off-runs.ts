@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Origin } from '../conversations/origin.ts';
-import { Core } from '../core/core.ts';
+import type { Core } from '../core/core.ts';
 import { entriesIfAny, statIfAny } from '../core/files.ts';
 import type { Paths } from '../core/paths.ts';
 

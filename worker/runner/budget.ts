@@ -7,7 +7,7 @@ import { type Prompt, reservationFor } from '../observer/call/model.ts';
 import type { Task } from '../pipeline/task.ts';
 import { tokensToday } from '../usage/ledger.ts';
 import { setAside, shrink } from './outcome.ts';
-import { QueuePause } from './pause.ts';
+import type { QueuePause } from './pause.ts';
 
 /** Why a call does not fit under today's cap. */
 interface Shortfall {

@@ -1,7 +1,7 @@
 import type { Stage, Usage } from '../contract/usage.ts';
 import { startOfDay } from '../core/clock.ts';
 import type { Core } from '../core/core.ts';
-import { Db } from '../db/db.ts';
+import type { Db } from '../db/db.ts';
 import type { Move } from '../projects/projects.ts';
 
 /** Books a call before it is made. Until its usage is known, its reservation counts against the day's budget. */

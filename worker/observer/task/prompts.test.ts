@@ -1,7 +1,6 @@
 import { decodeXML } from 'entities/decode';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fails } from '../../../e2e/support/turns.ts';
 import { claudeUse } from '../../agents/claude/calls.ts';
 import type { ToolCall } from '../../tool-calls/call.ts';
 import { auditPrompt, extractPrompt, notesPrompt, summaryPrompt } from './prompts.ts';
@@ -164,7 +163,7 @@ test('what a model quotes from a prompt decodes to what was captured', () => {
 
 test('a failure is named by its telling line, and errors that come again are not sent again', () => {
   const pytest = `Traceback (most recent call last):\n${'  frame\n'.repeat(400)}E   assert total == 3\n${'  more\n'.repeat(400)}`;
-  const material = turn({ calls: Array.from({ length: 5 }, () => fails('pytest', pytest)) });
+  const material = turn({ calls: Array.from({ length: 5 }, () => call('Bash', { command: 'pytest' }, pytest, true)) });
   expect(summaryPrompt(material).user).toContain('<error_lines>assert total == 3</error_lines>');
   const { user } = extractPrompt(material);
   expect(user).toContain('E assert total == 3');
