@@ -6,7 +6,7 @@ import { hasCode, readTextIfAny, statIfAny } from '../../core/files.ts';
 import { connectedAt } from '../../privacy/chosen-agents.ts';
 import { wasHookedWhileClosed } from '../../privacy/off-runs.ts';
 import { findCheckout, repositoryOf } from '../../projects/git.ts';
-import type { Context } from '../kit/recorder.ts';
+import type { Context } from '../kit/context.ts';
 import { profilesOf, type Profile } from '../kit/profiles.ts';
 import { pluginFolder } from './plugin-folder.ts';
 import { claudeFolder, settingsFile } from './settings.ts';

@@ -6,9 +6,11 @@ import type { Observation } from '../../ingest/observation.ts';
 import { isWhollyPrivate } from '../../ingest/prompt.ts';
 import { remoteNamed } from '../../projects/remotes.ts';
 import { field, isRecord } from '../../text/json.ts';
+import { stripTags } from '../../text/strip-tags.ts';
 import { keyOf } from '../../text/text.ts';
+import type { LineFormat } from '../kit/line-format.ts';
 import { textsOf } from '../kit/output.ts';
-import { isAllHidden, type LineFormat, type Recorder } from '../kit/recorder.ts';
+import type { Recorder } from '../kit/recorder.ts';
 import { callOfItem, resultOf, toolUseOf } from './calls.ts';
 import { titleInIndex } from './titles.ts';
 
@@ -219,6 +221,11 @@ function prompt(said: string, copy: 'item' | 'event', recorder: Recorder): void 
     state.place = undefined;
   }
   state.unanswered = copy;
+}
+
+/** Whether a text is nothing but private or injected parts. */
+function isAllHidden(text: string): boolean {
+  return text.trim() !== '' && stripTags(text).stripped.trim() === '';
 }
 
 /** Older versions start a fork with its original's lines, all written at once. Turn ids, where there are any, sort by time. */

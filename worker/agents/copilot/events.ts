@@ -2,7 +2,8 @@ import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { parse } from '../../contract/rpc.ts';
 import { isFailure } from '../kit/output.ts';
-import type { LineFormat, Recorder } from '../kit/recorder.ts';
+import type { LineFormat } from '../kit/line-format.ts';
+import type { Recorder } from '../kit/recorder.ts';
 import { resultOf, useOf } from './calls.ts';
 import { titleInWorkspace } from './titles.ts';
 

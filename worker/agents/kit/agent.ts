@@ -3,7 +3,7 @@ import type { Core } from '../../core/core.ts';
 import type { HookEvent } from '../../ingest/events.ts';
 import type { Finding } from './finding.ts';
 import type { Profile } from './profiles.ts';
-import type { LineFormat } from './recorder.ts';
+import type { LineFormat } from './line-format.ts';
 
 /** All that Cairn knows of one coding agent. No other folder knows its files, its events or the names of its tools. */
 export interface Agent {

@@ -7,7 +7,7 @@ import { redactSecrets } from '../../text/redact.ts';
 import type { History, Reading } from './agent.ts';
 import { isCompressed, isJsonLines, nameOf, plainSize } from './lines.ts';
 import { FINISHED_AFTER, type PassOptions, passOver, type Position, type Reached, type Transcript } from './pass.ts';
-import type { LineFormat } from './recorder.ts';
+import type { LineFormat } from './line-format.ts';
 import { cleaningOf, isCurrent, type Step, StepWriter } from './steps.ts';
 
 interface Cursor {

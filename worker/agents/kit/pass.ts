@@ -3,9 +3,11 @@ import { Refusal } from '../../contract/rpc.ts';
 import { HOUR } from '../../core/clock.ts';
 import { isRecord } from '../../text/json.ts';
 import { keyOf } from '../../text/text.ts';
+import type { Context } from './context.ts';
 import { mayBePrivatePrompt, mayHideRecord, piecesOf } from './damaged-lines.ts';
+import type { LineFormat } from './line-format.ts';
 import { linesOf, MAX_LINE_BYTES, nameOf, type Line } from './lines.ts';
-import { Recorder, type Context, type LineFormat } from './recorder.ts';
+import { Recorder } from './recorder.ts';
 import type { Cleaning, Step } from './steps.ts';
 
 /** A conversation that has been silent for this long is over, and its last turn gets its summary. */
@@ -124,7 +126,7 @@ class Pass {
   }
 
   takeSteps(settled: boolean, more: Step[] = []): (Step | Reached)[] {
-    return [...this.#recorder.takeSteps(), ...more, { kind: 'reached', position: this.position, settled }];
+    return [...this.#recorder.steps.take(), ...more, { kind: 'reached', position: this.position, settled }];
   }
 
   #isFinished(): boolean {

@@ -1,45 +1,12 @@
-import type { Core } from '../../core/core.ts';
 import type { Observation } from '../../ingest/observation.ts';
 import { isWhollyPrivate, type Prompting } from '../../ingest/prompt.ts';
 import { abridged } from '../../text/abridge.ts';
 import { cleanText } from '../../text/clean.ts';
-import { stripTags } from '../../text/strip-tags.ts';
 import { CallCleaner } from './call-cleaner.ts';
-import type { Cleaning, Deed, Step } from './steps.ts';
-import { type Naming, Titles } from './titles.ts';
-
-/** What the lines so far say about the next one. It is stored with a file's offset, so it holds no captured text. */
-export interface Context {
-  agent: string;
-  sessionId: string;
-  startFolder?: string;
-  cwd?: string;
-  branch?: string;
-  remote?: string;
-  at: number;
-  /** When the current turn last moved. One that never got a Stop ended then, not when the next began. */
-  workedAt?: number;
-  subagent?: boolean;
-  agentId?: string;
-  /** The current turn is a fork's copy. */
-  copied?: boolean;
-  /** The id of the line that opened the current turn, and the agent's id for that turn. */
-  turn?: string;
-  promptId?: string;
-  /** Undefined in a subagent's own file, which has no turns of its own. */
-  state?: 'open' | 'ended';
-  /** How many turns were taken back since the last prompt. */
-  undone?: number;
-  /** The id of the last line that was read, where a title may name it. */
-  lastLine?: string;
-  /** What else the agent's format has to remember, as flat JSON. */
-  own?: object;
-}
-
-/** Calls that follow one another are one step, as long as all of this stays the same. */
-const SETTING = ['sessionId', 'cwd', 'branch', 'subagent', 'agentId', 'turn', 'promptId'] as const;
-/** The most lines in such a step, which is stored without a break. */
-const MOST_LINES = 32;
+import type { Context } from './context.ts';
+import { StepList } from './step-list.ts';
+import type { Cleaning } from './steps.ts';
+import { Titles } from './titles.ts';
 
 interface Opener extends Prompting {
   id: string;
@@ -56,58 +23,24 @@ interface Reply {
   final: boolean;
 }
 
-/** How an agent writes its history as JSON Lines. */
-export interface LineFormat {
-  agent: string;
-  /** Matches a line that only this agent would write. */
-  telltale: RegExp;
-  /** Matches the start of a long line that holds nothing for Cairn, which is then neither decoded nor parsed. */
-  bulk: RegExp;
-  /** If the agent's own settings turn Cairn off for this folder: since when, or 0 if that is unknown. */
-  switchedOffSince?(core: Core, startFolder: string, transcript?: string): number | undefined;
-  /** Whether they may have done so during the current turn, although they no longer do. */
-  mayHaveBeenOff?(core: Core, context: Context, transcript?: string): boolean;
-  /** For a file that is one JSON document: the lines that stand for it. With `needsFolder`, it refuses one whose folder is unknown. */
-  asLines?(path: string, needsFolder: boolean): string | undefined;
-  /** What a file's place says of it, before any line is read. */
-  begin?(path: string): Partial<Context>;
-  /** If nothing marks a turn's last reply: the silence, in milliseconds, after which a reply counts as that. */
-  replyStandsAfter?: number;
-  /** The conversation's title, if the agent keeps it in another file. */
-  titleBeside?(path: string, sessionId: string): Promise<Naming | undefined>;
-  /** Throws a Refusal, before it records anything, for a record of a known type that lacks what it needs. */
-  read(record: Record<string, unknown>, recorder: Recorder, lineKey: () => string): void;
-}
-
-/** Whether a text is nothing but private or injected parts. */
-export function isAllHidden(text: string): boolean {
-  return text.trim() !== '' && stripTags(text).stripped.trim() === '';
-}
-
 /** Turns what a format finds in one file into steps for the store. It knows where turns begin and end. */
 export class Recorder {
   readonly context: Context;
+  readonly steps: StepList;
   readonly titles: Titles;
   /** While set, lines are read only to learn which turns are private. */
   skipping = false;
   readonly #cleaning: () => Cleaning;
   readonly #cleaner: CallCleaner;
-  #steps: Step[] = [];
   #opener: Opener | undefined;
   #reply: (Reply & { at: number; branch?: string }) | undefined;
 
   constructor(context: Context, cleaning: () => Cleaning) {
     this.context = context;
-    this.titles = new Titles(context, (deed) => this.#note(deed));
+    this.steps = new StepList(context);
+    this.titles = new Titles(context, (deed) => this.steps.add(deed));
     this.#cleaning = cleaning;
     this.#cleaner = new CallCleaner(cleaning);
-  }
-
-  /** The steps since the last time. */
-  takeSteps(): Step[] {
-    const steps = this.#steps;
-    this.#steps = [];
-    return steps;
   }
 
   /** Whether text is waiting for a later line. The stored offset stays behind it, since the text cannot be stored. */
@@ -134,7 +67,7 @@ export class Recorder {
   /** A prompt of which later lines say more, such as that it is only a copy. It opens its turn when the agent answers it, or gives up on it. */
   propose(opener: Opener): void {
     this.#opener = { ...opener, at: this.context.at };
-    this.#note({ kind: 'proposal', id: opener.id });
+    this.steps.add({ kind: 'proposal', id: opener.id });
     this.titles.sawPrompt(opener.text);
   }
 
@@ -180,18 +113,18 @@ export class Recorder {
     this.#opener = undefined;
     context.promptId = promptId;
     context.turn = undefined;
-    this.#note({ kind: 'delegate' });
+    this.steps.add({ kind: 'delegate' });
     this.startSubagent();
   }
 
   /** A subagent of a private turn stays out, although it may run on after that turn. */
   startSubagent(): void {
-    this.#note({ kind: 'start-subagent' });
+    this.steps.add({ kind: 'start-subagent' });
   }
 
   /** The end of a subagent's work. If its turn is over too, nothing more will join that turn's batch. */
   handBack(): void {
-    this.#note({ kind: 'hand-back' });
+    this.steps.add({ kind: 'hand-back' });
   }
 
   /** The agent is about to make a call, so what it has just said was not its reply. */
@@ -209,15 +142,7 @@ export class Recorder {
     if (half.use) this.goOn();
     if (!context.subagent) context.workedAt = context.at;
     if (this.skipping) return;
-    const line = this.#cleaner.clean({ id, at: context.at, toolUseId, ...half }, remark || undefined);
-    const last = this.#steps.at(-1);
-    if (
-      last?.kind === 'calls' &&
-      last.lines.length < MOST_LINES &&
-      SETTING.every((key) => last.context[key] === context[key])
-    )
-      last.lines.push(line);
-    else this.#note({ kind: 'calls', lines: [line] });
+    this.steps.addCall(this.#cleaner.clean({ id, at: context.at, toolUseId, ...half }, remark || undefined));
   }
 
   /** Text from the agent. The last before a turn's end is that turn's reply. */
@@ -243,7 +168,7 @@ export class Recorder {
     if (context.state !== 'open') return;
     context.state = 'ended';
     if (this.skipping) return;
-    this.#note({
+    this.steps.add({
       kind: 'end',
       id: `${reply?.id ?? context.turn ?? context.sessionId}:end`,
       branch: reply?.branch,
@@ -255,7 +180,7 @@ export class Recorder {
   /** The user undid the latest turns. */
   takeBack(count: number): void {
     this.end();
-    this.#note({ kind: 'take-back', count: (this.context.undone = (this.context.undone ?? 0) + count) });
+    this.steps.add({ kind: 'take-back', count: (this.context.undone = (this.context.undone ?? 0) + count) });
   }
 
   /** The user went back to before this line. If it opened a turn, that turn and the later ones are undone. */
@@ -264,12 +189,12 @@ export class Recorder {
     const unanswered = this.#opener;
     if (this.#reply && !unanswered) this.end();
     else this.cutShort();
-    if (!unanswered) this.#note({ kind: 'take-back-from', line: lineId });
+    if (!unanswered) this.steps.add({ kind: 'take-back-from', line: lineId });
   }
 
   /** The user went back to before the turn whose prompt hangs on this line, in another file of the conversation. */
   takeBackAt(parentLine: string): void {
-    this.#note({ kind: 'take-back-at', line: parentLine });
+    this.steps.add({ kind: 'take-back-at', line: parentLine });
   }
 
   /** The end of what has been written. A file that is `finished` will get no more. */
@@ -277,11 +202,11 @@ export class Recorder {
     if (replyStands && this.#reply) this.#reply.final = true;
     if (!finished) return this.#endIfDone();
     this.end();
-    this.#note({ kind: 'seal' });
+    this.steps.add({ kind: 'seal' });
   }
 
   unreadable(id: string, reason: string): void {
-    this.#note({ kind: 'unreadable', id, reason });
+    this.steps.add({ kind: 'unreadable', id, reason });
   }
 
   #answered(): void {
@@ -299,11 +224,7 @@ export class Recorder {
     const blanked = this.skipping && !prompting.byMachine && !isWhollyPrivate(prompting.text);
     const text = blanked ? '' : (abridged(prompting.text) as string);
     const cleaned = cleanText(this.#cleaning(), text);
-    this.#note({ kind: 'prompt', ...line, prompting: { ...prompting, text, cleaned } });
+    this.steps.add({ kind: 'prompt', ...line, prompting: { ...prompting, text, cleaned } });
     this.titles.sawPrompt(prompting.text);
-  }
-
-  #note(deed: Deed): void {
-    this.#steps.push({ ...deed, context: { ...this.context } });
   }
 }

@@ -12,7 +12,8 @@ import { ingestUnreadable } from '../../ingest/unreadable.ts';
 import { sealBatches } from '../../jobs/batches.ts';
 import { excludesAnything } from '../../privacy/exclusion.ts';
 import { keepAgentOut, keepTitlesOut } from '../../privacy/marks.ts';
-import type { Context, LineFormat } from './recorder.ts';
+import type { Context } from './context.ts';
+import type { LineFormat } from './line-format.ts';
 import type { Naming } from './titles.ts';
 
 /** Half a call, or both halves, as a line gives it. */

@@ -1,6 +1,6 @@
 import { type AgentTitle } from '../../conversations/titles.ts';
 import { stripTags } from '../../text/strip-tags.ts';
-import type { Context } from './recorder.ts';
+import type { Context } from './context.ts';
 import type { Deed } from './steps.ts';
 
 export type Naming = Omit<AgentTitle, 'at'>;

@@ -8,7 +8,8 @@ import { inSlices } from '../../core/slices.ts';
 import type { History, Reading } from '../kit/agent.ts';
 import { faultOf, FINISHED_AFTER, MAY_BE_PRIVATE } from '../kit/pass.ts';
 import { folderIn } from '../kit/profiles.ts';
-import { Recorder, type Context } from '../kit/recorder.ts';
+import type { Context } from '../kit/context.ts';
+import { Recorder } from '../kit/recorder.ts';
 import { cleaningOf, StepWriter } from '../kit/steps.ts';
 import { OpenCodeDatabase, type MessageKey, type Session } from './database.ts';
 import { isComplete, messageOf, recordMessage } from './messages.ts';
@@ -116,7 +117,7 @@ async function readFrom(
     // The settings may change between two slices, and the cleaning with them.
     const recorder = new Recorder({ ...place.context }, () => cleaningOf(core));
     const writer = new StepWriter(core, { importId: reading.importId });
-    const write = (): void => recorder.takeSteps().forEach((one) => writer.write(one));
+    const write = (): void => recorder.steps.take().forEach((one) => writer.write(one));
     let index = 0;
 
     const step = (): boolean => {
