@@ -7,6 +7,13 @@ import type { Sandbox } from './sandbox.ts';
 
 export const FOLDER = '/work/demo';
 
+interface Outcome {
+  output: string;
+  failed: boolean;
+}
+
+const PASSED: Outcome = { output: 'ok', failed: false };
+
 export interface Script {
   /** Below HOME. */
   path: string;
@@ -15,7 +22,7 @@ export interface Script {
   /** What the agent's hooks send, where that is ever stored. */
   hooks: Record<string, unknown>[];
   prompt(text: string): void;
-  call(command: string, id: string): void;
+  call(command: string, id: string, outcome?: Outcome): void;
   reply(text: string): void;
   interrupt(): void;
   compact(): void;
@@ -49,16 +56,19 @@ function codex(start: number, tick = ticker(start)): Script {
       event('item_completed', { item: { type: 'UserMessage', content: [{ type: 'text', text }] } });
       hook('UserPromptSubmit', { prompt: text });
     },
-    call(cmd, id) {
+    call(cmd, id, { output, failed } = PASSED) {
+      const shown = failed ? `Exit code: 1\nWall time: 0 seconds\nOutput:\n${output}` : output;
       line('response_item', {
         type: 'function_call',
         name: 'exec_command',
         call_id: id,
         arguments: JSON.stringify({ cmd }),
       });
-      event('item_completed', { item: { type: 'CommandExecution', id, command: cmd, aggregated_output: 'ok' } });
-      line('response_item', { type: 'function_call_output', call_id: id, output: 'ok' });
-      hook('PostToolUse', { tool_name: 'Bash', tool_use_id: id, tool_input: { command: cmd }, tool_response: 'ok' });
+      event('item_completed', {
+        item: { type: 'CommandExecution', id, command: cmd, aggregated_output: output, exit_code: Number(failed) },
+      });
+      line('response_item', { type: 'function_call_output', call_id: id, output: shown });
+      hook('PostToolUse', { tool_name: 'Bash', tool_use_id: id, tool_input: { command: cmd }, tool_response: shown });
     },
     reply(text) {
       event('task_complete', { last_agent_message: text });
@@ -89,10 +99,12 @@ function gemini(start: number, tick = ticker(start)): Script {
     prompt(text) {
       last = { id: message('user', [{ text }, { text: '<hook_context>recalled</hook_context>' }]).id, text };
     },
-    call(command, id) {
+    call(command, id, { output, failed } = PASSED) {
       const asking = message('gemini', 'I will run it.');
       const call = { id, name: 'run_shell_command', args: { command } };
-      const result = [{ functionResponse: { response: { output: 'Output: ok' } } }];
+      const result = [
+        { functionResponse: { response: { output: `Output: ${output}${failed ? '\nExit Code: 1' : ''}` } } },
+      ];
       line({ ...asking, toolCalls: [{ ...call, status: 'scheduled' }] });
       line({ ...asking, toolCalls: [{ ...call, status: 'success', result }] });
       message('user', result);
@@ -125,10 +137,10 @@ function copilot(start: number, tick = ticker(start)): Script {
       event('user.message', { content, delivery: 'idle' });
       event('assistant.turn_start', {});
     },
-    call(command, toolCallId) {
+    call(command, toolCallId, { output, failed } = PASSED) {
       event('assistant.message', { content: 'I will run it.', toolRequests: [{ toolCallId }] });
       event('tool.execution_start', { toolCallId, toolName: 'bash', arguments: { command } });
-      event('tool.execution_complete', { toolCallId, success: true, result: { content: 'ok' } });
+      event('tool.execution_complete', { toolCallId, success: !failed, result: { content: output } });
     },
     reply: (content) => event('assistant.message', { content, toolRequests: [] }),
     interrupt: () => event('abort', { reason: 'user' }),
@@ -169,8 +181,8 @@ function opencode(start: number, tick = ticker(start)): Script {
         { type: 'text', text: 'recalled', synthetic: true },
       ]);
     },
-    call(command, callID) {
-      const state = { status: 'completed', input: { command }, output: 'ok' };
+    call(command, callID, { output, failed } = PASSED) {
+      const state = { status: 'completed', input: { command }, output, metadata: { exit: Number(failed) } };
       message('assistant', [{ type: 'tool', tool: 'bash', callID, state }], { finish: 'tool-calls' });
     },
     reply: (text) => message('assistant', [{ type: 'text', text }], { finish: 'stop' }),
@@ -186,7 +198,7 @@ function opencode(start: number, tick = ticker(start)): Script {
 export const SCRIPTS = { codex, gemini, copilot, opencode };
 
 /** Gives the function that writes more of a script: so many bytes of a file, or a hundredth as many statements. */
-export function writerOf(sandbox: Sandbox, script: Script): (amount?: number) => string {
+export function writerOf(sandbox: Sandbox, script: Pick<Script, 'path' | 'writes'>): (amount?: number) => string {
   const path = sandbox.write(script.path, '');
   let written = 0;
   if (!path.endsWith('.db')) {

@@ -1,17 +1,19 @@
 import fc from 'fast-check';
-import { appendFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
-import { takeHook } from '../../e2e/support/from-claude.ts';
+import { SCRIPTS, type Script, writerOf } from '../../e2e/support/histories.ts';
 import { manualClock } from '../../e2e/support/manual-clock.ts';
 import { createSandbox } from '../../e2e/support/sandbox.ts';
 import { Talk } from '../../e2e/support/talk.ts';
 import { importTranscript } from '../../e2e/support/transcript.ts';
-import { claude } from '../agents/claude/agent.ts';
+import { agentAskedFor } from '../agents/agents.ts';
+import { MINUTE } from '../core/clock.ts';
 import { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { captureEvent } from '../ingest/events.ts';
 import { addMark } from '../privacy/marks.ts';
 import { addPastPause } from '../privacy/pauses.ts';
+import { startFollowing } from './choosing.ts';
 import { readOn } from './cursors.ts';
 
 const SECRET = 'hunter2hunter2';
@@ -42,18 +44,42 @@ const plan = fc.record({
     { minLength: 1, maxLength: 4 },
   ),
   excludes: fc.boolean(),
-  /** By line: where a pause of capture begins and how long it lasts, and a line that was forgotten. */
+  /** In seconds, which pass one a line: where a pause of capture begins and how long it lasts. */
   pause: fc.option(fc.tuple(fc.nat(40), fc.nat(6)), { freq: 2 }),
-  forgotten: fc.option(fc.nat(40), { freq: 2 }),
+  /** Which line was forgotten, of those that give a row. */
+  forgotten: fc.option(fc.nat(15), { freq: 2 }),
 });
 type Plan = typeof plan extends fc.Arbitrary<infer Value> ? Value : never;
 
-/** One conversation, as its transcript's lines and as its hooks. */
-function stage({ turns }: Plan) {
+/** One conversation, as what its agent writes to its history and as its hooks. */
+type Staged = Pick<Script, 'path' | 'writes' | 'hooks'> & { agent: string; start: number };
+
+function stage(agent: string, { turns }: Plan): Staged {
+  const start = Date.now() - 600_000;
+  const scriptFrom = SCRIPTS[agent as keyof typeof SCRIPTS] as ((start: number) => Script) | undefined;
+  return { agent, start, ...(scriptFrom ? asCommands(scriptFrom(start), turns) : asClaude(start, turns)) };
+}
+
+/** The other agents' scripts have only a shell, and make one call at a time. */
+function asCommands(script: Script, turns: Plan['turns']): Script {
+  for (const { prompt, groups } of turns) {
+    script.prompt(prompt);
+    for (const { calls, failed } of groups) {
+      for (const [, input, output] of calls) {
+        const command = 'command' in input ? input.command : 'pattern' in input ? 'rg plan' : `cat ${input.file_path}`;
+        script.call(command, `call_a${script.writes.length}`, { output, failed });
+      }
+    }
+    script.reply('Done.');
+  }
+  return script;
+}
+
+function asClaude(start: number, turns: Plan['turns']) {
   const talk = new Talk();
-  const start = (talk.at = Date.now() - 600_000);
+  talk.at = start;
   const lines: string[] = [];
-  const hooks: object[] = [];
+  const hooks: Script['hooks'] = [];
   const hook = (hook_event_name: string, fields: object) =>
     hooks.push({ hook_event_name, session_id: talk.sessionId, cwd: talk.cwd, prompt_id: talk.promptId, ...fields });
   for (const { prompt, groups } of turns) {
@@ -80,14 +106,14 @@ function stage({ turns }: Plan) {
     lines.push(talk.reply('Done.'));
     hook('Stop', { last_assistant_message: 'Done.' });
   }
-  return { name: talk.path, start, lines, hooks };
+  return { path: talk.path, writes: lines, hooks };
 }
 
 type Route = 'hooks' | 'line by line' | 'import' | 'import on a thread';
 
 /** What hooks cannot know is left out of `said`: lines, times and remarks. */
 function rowsOf(db: Db) {
-  const rows = (query: string) => db.connection.prepare(query).all();
+  const rows = <Row>(query: string) => db.sql<Row>(query).all();
   const messages = 'FROM pending_messages m LEFT JOIN payloads ON message_id = m.id';
   return {
     said: {
@@ -100,32 +126,44 @@ function rowsOf(db: Db) {
       counts: rows('SELECT title, root, pending, calls FROM conversations'),
       toIndex: db.value('SELECT count(*) FROM search_backlog'),
     },
-    lines: rows(`SELECT m.id, turn_id, job_id, line_id, at, remark ${messages} ORDER BY m.id`),
+    lines: rows<{ kind: string; line_id: string }>(
+      `SELECT m.id, kind, turn_id, job_id, line_id, at, remark ${messages} ORDER BY m.id`,
+    ),
     times: rows('SELECT at FROM jobs ORDER BY id'),
     marks: rows('SELECT key FROM forgotten_keys ORDER BY key'),
   };
 }
 
-async function stored({ excludes, pause, forgotten }: Plan, talk: ReturnType<typeof stage>, route: Route) {
+interface Setting extends Partial<Pick<Plan, 'excludes' | 'pause'>> {
+  forgottenLine?: string;
+}
+
+async function stored({ excludes, pause, forgottenLine }: Setting, talk: Staged, route: Route) {
   const sandbox = await createSandbox({ excludedProjects: excludes ? ['/work/other'] : [] });
-  const core = new Core({ env: sandbox.env, lock: false, clock: manualClock() });
+  const clock = manualClock();
+  const core = new Core({ env: sandbox.env, lock: false, clock });
+  const agent = agentAskedFor(talk.agent);
   try {
+    await startFollowing(core, agent);
     if (pause) {
       const startedAt = talk.start + 1000 * pause[0] + 500;
       addPastPause(core, { startedAt, endedAt: startedAt + 1000 * pause[1] });
     }
-    const line = forgotten !== null && talk.lines[forgotten];
-    // Forget never marks a call without its result.
-    if (line && !line.includes('"type":"tool_use"')) addMark(core.db, (JSON.parse(line) as { uuid: string }).uuid);
+    if (forgottenLine) addMark(core.db, forgottenLine);
 
-    const path = sandbox.write(talk.name, route.startsWith('import') ? talk.lines.join('') : '');
-    if (route === 'hooks') for (const hook of talk.hooks) takeHook(core, hook);
-    else if (route !== 'line by line') await importTranscript(core, path, { onThread: route !== 'import' });
-    else
-      for (const next of talk.lines) {
-        appendFileSync(path, next);
-        await readOn(core, claude.history, path, new AbortController().signal);
-      }
+    const write = writerOf(sandbox, talk);
+    const read = (path: string) => readOn(core, agent.history!, path, new AbortController().signal);
+    // Gemini's last reply counts only after a silence.
+    const writeAll = () => {
+      clock.advance(MINUTE);
+      return write();
+    };
+    if (route === 'hooks') for (const hook of talk.hooks) captureEvent(core, agent.hooks.read(hook, {})!.event);
+    else if (route !== 'line by line') await importTranscript(core, writeAll(), { onThread: route !== 'import' });
+    else {
+      for (const next of talk.writes) await read(write(talk.path.endsWith('.db') ? 1 : Buffer.byteLength(next)));
+      await read(writeAll());
+    }
     expect(filesHolding(sandbox.data, SECRET)).toEqual([]);
     return rowsOf(core.db);
   } finally {
@@ -134,27 +172,40 @@ async function stored({ excludes, pause, forgotten }: Plan, talk: ReturnType<typ
   }
 }
 
-test('an import ends with the rows that reading each line as it is written gives', { timeout: 120_000 }, async () => {
-  let runs = 0;
-  await fc.assert(
-    fc.asyncProperty(plan, async (given) => {
-      const talk = stage(given);
-      const route = runs++ % 10 === 0 ? 'import on a thread' : 'import';
-      expect(await stored(given, talk, route)).toEqual(await stored(given, talk, 'line by line'));
-    }),
-    { seed: 20_270_104, numRuns: 20, endOnFailure: true },
-  );
-});
+const RUNS = { seed: 20_270_104, numRuns: 20, endOnFailure: true };
 
-test('an import ends with the rows that hooks give', { timeout: 120_000 }, async () => {
-  await fc.assert(
-    fc.asyncProperty(plan, async (drawn) => {
-      const given = { ...drawn, pause: null, forgotten: null };
-      const talk = stage(given);
-      const { said } = await stored(given, talk, 'import');
-      expect(said.turns).toHaveLength(given.turns.length);
-      expect(said).toEqual((await stored(given, talk, 'hooks')).said);
-    }),
-    { seed: 20_270_104, numRuns: 20, endOnFailure: true },
-  );
+describe('an import ends with the rows that live capture gives', { timeout: 120_000 }, () => {
+  test.for(['claude', ...Object.keys(SCRIPTS)])('%s, reading each line as it is written', async (agent) => {
+    let runs = 0;
+    await fc.assert(
+      fc.asyncProperty(plan, async (given) => {
+        const { forgotten } = given;
+        const talk = stage(agent, given);
+        // Forget never marks a call without its result.
+        const lines = forgotten === null ? [] : (await stored({}, talk, 'import')).lines;
+        const setting = {
+          ...given,
+          forgottenLine: lines.filter(({ kind }) => kind !== 'tool_use')[forgotten ?? 0]?.line_id,
+        };
+        const imported = await stored(setting, talk, runs++ % 10 === 0 ? 'import on a thread' : 'import');
+        expect(imported.said.turns.length).toBeGreaterThanOrEqual(given.turns.length - 1);
+        expect(imported).toEqual(await stored(setting, talk, 'line by line'));
+      }),
+      RUNS,
+    );
+  });
+
+  // The hooks of the other agents store nothing.
+  test.for(['claude', 'codex'])('%s, by its hooks', async (agent) => {
+    await fc.assert(
+      fc.asyncProperty(plan, async (given) => {
+        const talk = stage(agent, given);
+        const setting = { excludes: given.excludes };
+        const { said } = await stored(setting, talk, 'import');
+        expect(said.turns).toHaveLength(given.turns.length);
+        expect(said).toEqual((await stored(setting, talk, 'hooks')).said);
+      }),
+      RUNS,
+    );
+  });
 });
