@@ -165,7 +165,7 @@ test('captured HTML, scripts and images stay text, and only web links open, outs
   await expect(ui.button(/^(script|local)$/)).toHaveCount(0);
   await ui.button('the docs').click();
   await expect.poll(() => app.evaluate(() => desktop.links)).toEqual([`${url}docs`]);
-  expect([await window.title(), connections]).toEqual(['Cairn', 0]);
+  expect([await window.title(), connections()]).toEqual(['Cairn', 0]);
 
   await ask(window, 'memories.add', {
     type: 'gotcha',

@@ -1,10 +1,12 @@
 // An agent that has seen an excluded project may quote it. So in such a turn its own words are left out: its reply, its
 // remarks between calls, and its calls that are words and not work, such as a plan or a subagent's task and report.
+// So they are in the turns after it, for as long as it only talks.
 import type { Action } from '../contract/activity.ts';
 import type { Db } from '../db/db.ts';
 import { REPORT_HEADING } from './reports.ts';
+import { previousTurn } from './turns.ts';
 
-export const WORDS_LEFT_OUT = '[Left out: this turn touched an excluded project]';
+export const WORDS_LEFT_OUT = '[Left out: it may quote an excluded project]';
 
 /** What these do to a project's files is that project's own, whatever the agent has seen. */
 const WORK: Action[] = ['read', 'edit', 'command', 'search'];
@@ -51,6 +53,34 @@ export function removeAgentWords(db: Db, turnId: number, since: number): boolean
       db.sql('UPDATE pending_messages SET label = ? WHERE id = ?').run(WORDS_LEFT_OUT, id);
   }
   return hadAny;
+}
+
+function hasWork(db: Db, turnId: number): boolean {
+  return Boolean(
+    db.value(
+      `SELECT 1 FROM jobs CROSS JOIN pending_messages ON job_id = jobs.id
+       WHERE jobs.turn_id = ? AND action IN (SELECT value FROM json_each(?))`,
+      turnId,
+      JSON.stringify(WORK),
+    ),
+  );
+}
+
+/** In a turn without work the agent can only talk of what it saw before. For such a turn, this is the one before it. */
+export function talksOnFrom(db: Db, turnId: number): number | undefined {
+  return hasWork(db, turnId) ? undefined : previousTurn(db, turnId);
+}
+
+/** The finished turns without work that follow this one. */
+export function talkAfter(db: Db, turnId: number): number[] {
+  const later = db.values<number>(
+    `SELECT later.id FROM turns CROSS JOIN turns later USING (session_id)
+     WHERE turns.id = ? AND (later.started_at, later.id) > (turns.started_at, turns.id) AND later.ended
+     ORDER BY later.started_at, later.id`,
+    turnId,
+  );
+  const working = later.findIndex((id) => hasWork(db, id));
+  return working === -1 ? later : later.slice(0, working);
 }
 
 /** The turns that follow a time with no prompt of their own, as one does in which a background subagent reports. */

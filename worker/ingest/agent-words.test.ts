@@ -42,6 +42,12 @@ function wordyCalls(talk: Talk, words: string): string {
     .join('');
 }
 
+/** Two turns in which the agent only talks. */
+function followUps(talk: Talk): string {
+  const first = talk.prompt('And the rest?') + talk.reply('The rest is canary4x.');
+  return first + talk.prompt('Go on') + talk.reply('It goes on with canary5x.');
+}
+
 const RULE = 'Never run migrations against production.';
 
 async function rulesOf(world: CanaryWorld): Promise<string[]> {
@@ -58,7 +64,7 @@ async function expectNoCanary(world: CanaryWorld, ...kept: string[]): Promise<vo
   expect(world.missing([...kept, WORDS_LEFT_OUT])).toEqual([]);
 }
 
-test("after a call in an excluded project, a transcript's remarks, wordy calls and reply are left out until the turn ends", async () => {
+test("after a call in an excluded project, a transcript's remarks, wordy calls and reply are left out until it works elsewhere in a later turn", async () => {
   const { world, talk, sandbox } = await setUp();
   const touching =
     talk.prompt('kept1x') +
@@ -66,7 +72,10 @@ test("after a call in an excluded project, a transcript's remarks, wordy calls a
     talk.reply('It has canary1x.', null) +
     talk.call('make kept2x') +
     wordyCalls(talk, 'canary3x');
-  sandbox.write(talk.path, touching + talk.reply('So canary2x.') + talk.turn('Next', 'make', 'kept3x'));
+  sandbox.write(
+    talk.path,
+    touching + talk.reply('So canary2x.') + followUps(talk) + talk.turn('Next', 'make', 'kept3x'),
+  );
   await expectNoCanary(world, 'kept1x', 'kept2x', 'kept3x');
 });
 
@@ -109,7 +118,10 @@ test.for(['foreground', 'background'])(
     text += where === 'background' ? talk.prompt(report) : talk.toolResult('ask', 'canary1x');
     sandbox.write(
       talk.path,
-      text + wordyCalls(talk, 'canary3x') + talk.reply('The file that it found says canary2x, and so on and so forth.'),
+      text +
+        wordyCalls(talk, 'canary3x') +
+        talk.reply('The file that it found says canary2x, and so on and so forth.') +
+        followUps(talk),
     );
     sandbox.write(talk.subagentPath, subagent);
     await expectNoCanary(world, 'kept1x', ...(where === 'background' ? ['kept2x'] : []));
@@ -120,7 +132,10 @@ test.for(['foreground', 'background'])(
 test('a restore leaves them out, with their summary, if the project is excluded only in this store', async () => {
   const { world, talk, sandbox } = await setUp({ excluding: false });
   const touching = talk.prompt(`kept1x. ${RULE}`) + talk.call(READ) + wordyCalls(talk, 'canary2x');
-  sandbox.write(talk.path, touching + talk.reply('The pay is canary1x.') + talk.turn('Next', 'make', 'kept2x'));
+  sandbox.write(
+    talk.path,
+    touching + talk.reply('The pay is canary1x.') + followUps(talk) + talk.turn('Next', 'make', 'kept2x'),
+  );
   await world.ask('settings.update', { patch: { observer: { kind: 'local' } } });
   await world.settle();
   const { core } = await world.launch();

@@ -1,5 +1,12 @@
 import { isUsersOwn } from '../contract/standing.ts';
-import { noteSawExcluded, removeAgentWords, unpromptedTurnsAfter } from '../conversations/agent-words.ts';
+import {
+  noteSawExcluded,
+  removeAgentWords,
+  sawExcluded,
+  talkAfter,
+  talksOnFrom,
+  unpromptedTurnsAfter,
+} from '../conversations/agent-words.ts';
 import type { Origin } from '../conversations/origin.ts';
 import type { StoredTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
@@ -8,7 +15,9 @@ import { jobsWhere, transition } from '../jobs/jobs.ts';
 import { getMemory, memoriesOnlyFrom } from '../memory/read.ts';
 import { deleteMemories } from '../memory/store.ts';
 import { oweErasure } from '../privacy/erasures.ts';
+import { excludesAnything } from '../privacy/exclusion.ts';
 import { keepTitlesOut } from '../privacy/marks.ts';
+import { touchedExcluded } from '../privacy/withheld.ts';
 
 /**
  * For a call that showed the agent an excluded project: see conversations/agent-words.ts. The words that followed it
@@ -18,9 +27,19 @@ export function leaveAgentWordsOut(core: Core, turn: StoredTurn, event: Pick<Ori
   const { db } = core;
   const { at = core.clock.now(), subagent } = event;
   keepTitlesOut(db, turn.sessionId);
-  for (const turnId of [turn.id, ...(subagent ? unpromptedTurnsAfter(db, turn.sessionId, at) : [])]) {
+  const told = [turn.id, ...(subagent ? unpromptedTurnsAfter(db, turn.sessionId, at) : [])];
+  for (const turnId of told.flatMap((id) => [id, ...talkAfter(db, id)])) {
     if (noteSawExcluded(db, turnId, at) && removeAgentWords(db, turnId, at)) summarizeAgain(core, turnId);
   }
+}
+
+/** Whether what the agent says now may be about an excluded project: it saw one in this turn, or has only talked since. */
+export function mayQuoteExcluded(core: Core, turnId: number): boolean {
+  const { db } = core;
+  if (sawExcluded(db, turnId)) return true;
+  if (!excludesAnything(core)) return false;
+  const before = talksOnFrom(db, turnId);
+  return before !== undefined && (sawExcluded(db, before) || touchedExcluded(core, before));
 }
 
 function summarizeAgain(core: Core, turnId: number): void {

@@ -10,6 +10,7 @@ import { insertJob } from '../jobs/insert.ts';
 import { cleanText } from '../text/clean.ts';
 import { oneLine } from '../text/text.ts';
 import { inTurn, type Ingested } from './admission.ts';
+import { leaveAgentWordsOut, mayQuoteExcluded } from './agent-words.ts';
 import { branchAt } from './turns.ts';
 
 /** Ends a turn: seals its batch and queues its summary. `text` is the agent's last reply, empty if it was cut short. */
@@ -18,7 +19,10 @@ export function ingestSummary(core: Core, event: Origin & { text: string; isClea
     const { db } = core;
     const origin = { ...event, sessionId: turn.sessionId };
     const text = (event.isClean ? event.text : cleanText(core.settings, event.text)).trim();
-    const body = text && sawExcluded(db, turn.id) ? WORDS_LEFT_OUT : text;
+    const wordsOut = mayQuoteExcluded(core, turn.id);
+    // From the turn's start, since only its end shows that it was all talk.
+    if (wordsOut && !sawExcluded(db, turn.id)) leaveAgentWordsOut(core, turn, { at: 0 });
+    const body = text && wordsOut ? WORDS_LEFT_OUT : text;
     const label = oneLine(body, 160);
     const earlier = earlierEnd(db, turn.id);
 

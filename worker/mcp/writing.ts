@@ -3,9 +3,9 @@ import * as z from 'zod';
 import type { Memory } from '../contract/memory.ts';
 import { Refusal } from '../contract/rpc.ts';
 import { isRule } from '../contract/standing.ts';
-import { sawExcluded } from '../conversations/agent-words.ts';
 import { latestTurn } from '../conversations/turns.ts';
 import type { Core } from '../core/core.ts';
+import { mayQuoteExcluded } from '../ingest/agent-words.ts';
 import { findQuote, type Quote } from '../memory/rules.ts';
 import { isKeptOut } from '../privacy/gate.ts';
 import { putOnRecord, type Recipient } from '../recall/recipient.ts';
@@ -21,8 +21,8 @@ export function admitWriting(core: Core, caller: Recipient | undefined): number 
       'Not saved: the user has paused capture or made this turn private, or Cairn is closed and cannot tell.',
     );
   const turn = caller && latestTurn(core.db, caller.sessionId);
-  if (turn && sawExcluded(core.db, turn.id))
-    throw new Refusal('Not saved: this turn touched a project that the user has excluded from Cairn.');
+  if (turn && mayQuoteExcluded(core, turn.id))
+    throw new Refusal('Not saved: your latest work touched a project that the user has excluded from Cairn.');
   return caller && putOnRecord(core, caller);
 }
 

@@ -11,6 +11,7 @@ test('a turn that read a project before it was excluded gives the agent its prom
     calls: [[READ], { edit: 'invoice.ts' }],
     reply: 'The invoice rounding is wrong because their rate is CANARY percent.',
   });
+  await work({ prompt: 'Explain the invoice rounding again', reply: 'As I said, the invoice has CANARY percent.' });
   await work({ prompt: 'Mend the login page', calls: [{ edit: 'login.ts' }], reply: 'Mended the login page.' });
   const mcp = await mcpClient(sandbox);
   let conversations = 0;
@@ -42,7 +43,7 @@ test('a turn that read a project before it was excluded gives the agent its prom
   expect(await told()).toContain('CANARY percent');
 });
 
-test('the agent cannot save what it saw in an excluded project during that turn', async () => {
+test('the agent cannot save what it saw in an excluded project until it has worked elsewhere in a later turn', async () => {
   const { sandbox, hook, prompt, command } = await testRecall({ excludedProjects: ['secret'] });
   const mcp = await mcpClient(sandbox);
   async function remember(tool_use_id: string): Promise<string> {
@@ -53,5 +54,7 @@ test('the agent cannot save what it saw in an excluded project during that turn'
   await command(READ, undefined, { prompt_id: 'one' });
   await expect(remember('toolu_one')).rejects.toThrow('touched a project that the user has excluded');
   await prompt('Now ours', { prompt_id: 'two' });
+  await expect(remember('toolu_early')).rejects.toThrow('excluded');
+  await command('cat rates.csv', undefined, { prompt_id: 'two' });
   expect(await remember('toolu_two')).toContain('Saved');
 });

@@ -1,6 +1,6 @@
 // What was stored before its project or folder was excluded reaches no agent and no model.
 import type { Action } from '../contract/activity.ts';
-import { isWordsOnly } from '../conversations/agent-words.ts';
+import { isWordsOnly, talksOnFrom } from '../conversations/agent-words.ts';
 import { callById, callsOfTurn } from '../conversations/calls.ts';
 import type { Core } from '../core/core.ts';
 import { readNumber, writeNumber } from '../db/numbers.ts';
@@ -40,7 +40,7 @@ export function isMessageWithheld(core: Core, { id, sessionId }: { id: number; s
   return call !== undefined && isCallWithheld(core, call, rootOf(core, message.turnId));
 }
 
-/** Whether a stored call of the turn is withheld. The agent's own words in it are then withheld too. */
+/** Whether a stored call of the turn is withheld, or of the turn that it talks on from. The agent's own words in it are then withheld too. */
 export function touchedExcluded(core: Core, turnId: number): boolean {
   const { db, settings } = core;
   if (!excludesAnything(core)) return false;
@@ -49,10 +49,9 @@ export function touchedExcluded(core: Core, turnId: number): boolean {
   verdicts.set(settings.excludedProjects, known);
   if (!known.has(turnId)) {
     const root = rootOf(core, turnId);
-    known.set(
-      turnId,
-      callsOfTurn(db, turnId, MOST_CALLS).some((call) => isCallWithheld(core, call, root)),
-    );
+    const touched = callsOfTurn(db, turnId, MOST_CALLS).some((call) => isCallWithheld(core, call, root));
+    const before = touched ? undefined : talksOnFrom(db, turnId);
+    known.set(turnId, before === undefined ? touched : touchedExcluded(core, before));
   }
   return known.get(turnId) ?? false;
 }

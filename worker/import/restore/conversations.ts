@@ -117,7 +117,7 @@ export function restoreTurn(restoring: Restoring, record: RecordOf<'turn'>): voi
   // What this store knows of a turn settles the other's doubt.
   if (record.held && turn.id > ids.turns.last) holdTurn(db, turn.id);
   if (record.private && !record.held) makeTurnPrivate(db, turn.id);
-  if (record.sawExcludedAt) noteSawExcluded(db, turn.id, record.sawExcludedAt);
+  if (typeof record.sawExcludedAt === 'number') noteSawExcluded(db, turn.id, record.sawExcludedAt);
   if (record.ended) endTurn(db, turn.id);
   if (record.takenBack) takeBack(db, turn.id);
   // A turn that became private halfway has messages from before that, so being private there keeps nothing out.

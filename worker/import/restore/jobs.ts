@@ -1,6 +1,6 @@
 import { agentNamed, DEFAULT_AGENT } from '../../agents/agents.ts';
 import { Refusal } from '../../contract/rpc.ts';
-import { isWordsOnly, noteSawExcluded, WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
+import { isWordsOnly, noteSawExcluded, talksOnFrom, WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
 import { insertMessage, joinOtherHalf } from '../../conversations/messages.ts';
 import type { StoredTurn } from '../../conversations/turns.ts';
 import type { Db } from '../../db/db.ts';
@@ -34,6 +34,7 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
   const forgotten = new Set(
     record.messages.filter((message) => isMessageKeptOut(restoring, turn, message)).map(({ key }) => key),
   );
+  if (record.kind === 'summarize') followTalk(restoring, turn);
   // What was made of the agent's words is not restored either, and is made anew of the rest.
   const isRedone = restoring.turnsThatSawExcluded.has(turn.id);
   const found = (isRedone ? withoutAgentWords(record.messages) : record.messages)
@@ -58,6 +59,12 @@ export function restoreJob(restoring: Restoring, record: RecordOf<'job'>): void 
     else addMessage(restoring, turn, message, { id: keepIds ? message.id : null, jobId });
   }
   restoring.jobs.set(record.id, jobId);
+}
+
+function followTalk({ core: { db }, turnsThatSawExcluded }: Restoring, turn: StoredTurn): void {
+  if (turnsThatSawExcluded.size === 0 || !turnsThatSawExcluded.has(talksOnFrom(db, turn.id) ?? 0)) return;
+  noteSawExcluded(db, turn.id, 0);
+  turnsThatSawExcluded.add(turn.id);
 }
 
 /** See conversations/agent-words.ts. */
