@@ -35,6 +35,9 @@ const DELETIONS = [
   'DELETE FROM search_signs',
 ];
 
+/** How much `commonTokens` reads. */
+const SAMPLE = { documents: 200, characters: 2000 };
+
 /** The facet of the documents that are not minor. */
 export const MAJOR = '§';
 
@@ -155,6 +158,27 @@ export function tokensOf({ title, text, scope, facets, minor, prose, at }: Docum
 /** The distinct terms of a document's text. */
 export function textTermsOf({ terms }: Pick<Tokens, 'terms'>): string[] {
   return [...new Set(terms.split('\n')[1]?.trim().split(' '))];
+}
+
+/** Each token that a stored document is found by. `stored` is its terms and its facets. */
+export function tokensIn(stored: string): Set<string> {
+  return new Set(stored.match(/[^ \n]+/g));
+}
+
+/** The tokens of a sample of all documents, with the share of it that has each. The commonest come first. */
+export function commonTokens(store: Store): [token: string, share: number][] {
+  const sample = store.values<string>(
+    `WITH RECURSIVE places (place) AS (SELECT 0 UNION ALL SELECT place + 1 FROM places LIMIT ${SAMPLE.documents})
+     SELECT substr(terms, 1, ${SAMPLE.characters}) || ' ' || facets FROM search_documents WHERE id IN (
+       SELECT (SELECT min(id) FROM search_documents WHERE id > place * (SELECT max(id) FROM search_documents) / ${SAMPLE.documents})
+       FROM places)`,
+  );
+  const counts = new Map<string, number>();
+  for (const stored of sample) for (const token of tokensIn(stored)) counts.set(token, (counts.get(token) ?? 0) + 1);
+  return [...counts]
+    .filter(([, count]) => count > 1)
+    .sort(([, a], [, b]) => b - a)
+    .map(([token, count]) => [token, count / sample.length]);
 }
 
 /** Whether FTS5's lists disagree with the documents. */

@@ -1,5 +1,6 @@
 import { facetToken, scopeToken } from './documents.ts';
-import { hasBit, type Postings } from './postings.ts';
+import { hasBit } from './id-list.ts';
+import type { Postings } from './postings.ts';
 
 export interface Filter {
   /** Only these scopes. Unset means all. */

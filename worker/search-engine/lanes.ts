@@ -1,6 +1,7 @@
 import { MAJOR, scopeToken } from './documents.ts';
 import { Leaders } from './leaders.ts';
-import { countWithin, hasBit, type Postings } from './postings.ts';
+import { countWithin, hasBit } from './id-list.ts';
+import type { Postings } from './postings.ts';
 import type { Term } from './query.ts';
 
 export interface WeightedTerm extends Term {

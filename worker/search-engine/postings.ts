@@ -1,64 +1,7 @@
+import { commonTokens } from './documents.ts';
+import { hasBit, IdList, union, withRoom } from './id-list.ts';
 import { Recent } from './recent.ts';
 import type { Store } from './store.ts';
-
-/** Document ids in rising order. */
-class IdList {
-  #buffer = new Int32Array();
-  #length = 0;
-  #bits = new Int32Array();
-  /** How many of the ids are in the bits. Those are set only when they are first asked for. */
-  #marked = 0;
-
-  get ids(): Int32Array {
-    return this.#buffer.subarray(0, this.#length);
-  }
-
-  /** For `hasBit`. */
-  get bits(): Int32Array {
-    this.#bits = withRoom(this.#bits, ((this.ids.at(-1) ?? 0) >> 5) + 1);
-    this.#flip(this.ids.subarray(this.#marked));
-    this.#marked = this.#length;
-    return this.#bits;
-  }
-
-  /** Roughly its memory, in ids. */
-  get size(): number {
-    return this.#buffer.length + this.#bits.length;
-  }
-
-  /** Replaces the ids above `kept` with these. */
-  replaceAbove(kept: number, ids: number[]): void {
-    const length = this.ids.findLastIndex((id) => id <= kept) + 1;
-    this.#flip(this.ids.subarray(length, this.#marked));
-    this.#marked = Math.min(this.#marked, length);
-    this.#length = length + ids.length;
-    this.#buffer = withRoom(this.#buffer, this.#length);
-    this.#buffer.set(ids, length);
-  }
-
-  #flip(ids: Int32Array): void {
-    const bits = this.#bits;
-    for (const id of ids) bits[id >> 5] = (bits[id >> 5] ?? 0) ^ (1 << id);
-  }
-}
-
-export function hasBit(bits: Int32Array, id: number): boolean {
-  return id >> 5 < bits.length && ((bits[id >> 5] ?? 0) & (1 << id)) !== 0;
-}
-
-/** How many of the ids are in the bits. */
-export function countWithin(ids: Int32Array, bits: Int32Array): number {
-  let count = 0;
-  for (let at = 0; at < ids.length; at++) count += Number(hasBit(bits, ids[at] ?? 0));
-  return count;
-}
-
-function withRoom(array: Int32Array<ArrayBuffer>, length: number): Int32Array<ArrayBuffer> {
-  if (length <= array.length) return array;
-  const roomy = new Int32Array(Math.ceil(length * 1.1));
-  roomy.set(array);
-  return roomy;
-}
 
 interface Cached {
   list: IdList;
@@ -71,6 +14,13 @@ interface Cached {
 /** In ids: 32 MB, or more in a large store, where the lists of common words are long. */
 const MAX_SIZE = { least: 8_000_000, perDocument: 20 };
 const ENTRY_SIZE = 200;
+/** Lists of this length are read ahead, into this share of the room. A shorter one takes a query under 2 ms. */
+const AHEAD = { leastIds: 20_000, share: 0.5, idsAStep: 40_000 };
+
+interface Narrowing {
+  prefix?: string;
+  within?: string[];
+}
 
 /**
  * The lists of ids that FTS5 holds, kept in memory once read, since it takes 100 ns for each id and cannot skip
@@ -85,6 +35,7 @@ export class Postings {
   #committed = 0;
   #tally = new Int32Array();
   #counted = { last: 0, count: 0 };
+  #readAheadAt = 0;
   /** The highest id, as of the last `refresh`. */
   last = 0;
 
@@ -121,6 +72,7 @@ export class Postings {
 
   forget(): void {
     this.#counted = { last: 0, count: 0 };
+    this.#readAheadAt = 0;
     this.#recent.forget(this.#committed);
     this.#cached.clear();
     this.#used.clear();
@@ -131,21 +83,35 @@ export class Postings {
    * The documents that have any of these tokens, or one that starts with the prefix. Tokens hold no quotes. With `within`
    * they must also have one of those, which spares reading a long list where few documents do.
    */
-  having(tokens: string[], { prefix, within }: { prefix?: string; within?: string[] } = {}): IdList {
-    const any = `"${tokens.join('" OR "')}"${prefix === undefined ? '' : ` OR "${prefix}"*`}`;
-    const match = within ? `(${any}) AND ("${within.join('" OR "')}")` : any;
-    return this.#list(
-      match,
-      (after) =>
-        (prefix === undefined ? this.#recent.having(tokens, after, within) : undefined) ??
-        this.#ids(
-          `SELECT json_group_array(rowid) FROM search_terms
-           WHERE search_terms MATCH ? AND rowid > CAST(? AS INTEGER) AND rowid <= CAST(? AS INTEGER)`,
-          match,
-          after,
-          this.last,
-        ),
-    );
+  having(tokens: string[], { prefix, within }: Narrowing = {}): IdList {
+    const match = matchOf(tokens, { prefix, within });
+    return this.#list(match, (after) => {
+      if (prefix !== undefined) return this.#read(match, after);
+      return (
+        this.#recent.having(tokens, after, within) ??
+        (after > 0 ? this.#read(match, after) : this.#whole(tokens, within))
+      );
+    });
+  }
+
+  /**
+   * Reads the long lists ahead, a piece at each step, so that no query has to. It does so again only after a tenth
+   * more documents have come.
+   */
+  *readAhead(): Generator<void> {
+    if (this.last <= this.#readAheadAt * 1.1) return;
+    // Documents may come as fast as the steps are taken.
+    const end = (this.#readAheadAt = this.last);
+    let room = this.#maxSize() * AHEAD.share;
+    for (const [token, share] of commonTokens(this.#store)) {
+      const length = share * end;
+      if (length < AHEAD.leastIds || (room -= length) < 0) return;
+      const match = matchOf([token]);
+      for (let upTo = 0; upTo < Math.min(end, this.last); yield) {
+        upTo = Math.min(end, this.last, upTo + Math.ceil(AHEAD.idsAStep / share));
+        this.#list(match, (after) => this.#read(match, after, upTo), upTo);
+      }
+    }
   }
 
   dated(since: number, until: number): IdList {
@@ -161,15 +127,38 @@ export class Postings {
     );
   }
 
+  /** Takes what it can from the lists of single tokens, which may have been read ahead. */
+  #whole(tokens: string[], within: string[] | undefined): ArrayLike<number> {
+    if (tokens.length === 1 && !within) return this.#read(matchOf(tokens), 0);
+    const isCached = (token: string): boolean => this.#cached.has(matchOf([token]));
+    const { cached = [], unread } = Object.groupBy(tokens, (token) => (isCached(token) ? 'cached' : 'unread'));
+    let ids = cached.map((token) => this.having([token]).ids).reduce(union, new Int32Array());
+    if (within && ids.length > 0) {
+      const { bits } = this.having(within);
+      ids = ids.filter((id) => hasBit(bits, id));
+    }
+    return unread ? union(ids, Int32Array.from(this.#read(matchOf(unread, { within }), 0))) : ids;
+  }
+
+  #read(match: string, after: number, upTo = this.last): number[] {
+    return this.#ids(
+      `SELECT json_group_array(rowid) FROM search_terms
+       WHERE search_terms MATCH ? AND rowid > CAST(? AS INTEGER) AND rowid <= CAST(? AS INTEGER)`,
+      match,
+      after,
+      upTo,
+    );
+  }
+
   #ids(query: string, ...parameters: unknown[]): number[] {
     return JSON.parse(this.#store.value<string>(query, ...parameters) ?? '[]') as number[];
   }
 
-  #list(key: string, read: (after: number) => number[]): IdList {
+  #list(key: string, read: (after: number) => ArrayLike<number>, upTo = this.last): IdList {
     const cached = this.#cached.get(key) ?? { list: new IdList(), settled: 0, size: 0 };
     const { list, settled } = cached;
-    if (settled < this.last) list.replaceAbove(settled, read(settled));
-    cached.settled = Math.max(settled, this.#committed);
+    if (settled < upTo) list.replaceAbove(settled, read(settled));
+    cached.settled = Math.max(settled, Math.min(upTo, this.#committed));
     // A Map keeps the order of insertion, so its first entry is the one that was used longest ago.
     this.#cached.delete(key);
     this.#cached.set(key, cached);
@@ -185,9 +174,18 @@ export class Postings {
     }
     this.#used.clear();
     for (const [oldest, { size }] of this.#cached) {
-      if (this.#size <= Math.max(MAX_SIZE.least, this.last * MAX_SIZE.perDocument)) break;
+      if (this.#size <= this.#maxSize()) break;
       this.#cached.delete(oldest);
       this.#size -= size;
     }
   }
+
+  #maxSize(): number {
+    return Math.max(MAX_SIZE.least, this.last * MAX_SIZE.perDocument);
+  }
+}
+
+function matchOf(tokens: string[], { prefix, within }: Narrowing = {}): string {
+  const any = `"${tokens.join('" OR "')}"${prefix === undefined ? '' : ` OR "${prefix}"*`}`;
+  return within ? `(${any}) AND ("${within.join('" OR "')}")` : any;
 }

@@ -1,3 +1,4 @@
+import { tokensIn } from './documents.ts';
 import type { Store } from './store.ts';
 
 /** At most so many documents are held, and at most so many are read at once. */
@@ -60,7 +61,7 @@ export class Recent {
       .raw()
       .all(after, upTo);
     for (const [id, tokens] of rows) {
-      for (const token of new Set(tokens.split(/[ \n]+/))) {
+      for (const token of tokensIn(tokens)) {
         const ids = into.get(token);
         if (ids) ids.push(id);
         else into.set(token, [id]);

@@ -59,6 +59,8 @@ export function createSearch(core: Core, { background }: { background: boolean }
     await catchUp();
     await inSlices(db, () => mergeSome(db), closing.signal);
     postings.refresh();
+    const readingAhead = postings.readAhead();
+    await inSlices(db, () => !readingAhead.next().done, closing.signal);
     if (!semantic) return;
     core.changed('status');
     vectorIndex.wake();
