@@ -24,6 +24,8 @@ export interface Request {
   /** Whether whole conversations compete. */
   grouped?: boolean;
   meaning?: Meaning;
+  /** Only the few closest in meaning are of use, and the signs find those easily. */
+  closestOnly?: boolean;
 }
 
 interface Ranking {
@@ -40,13 +42,13 @@ const MIN_SIMILARITY = 0.25;
 /** A document without a vector is taken to be as alike as is usual for one that matches as well. */
 const USUAL_SIMILARITY = 0.5;
 /** Sign bits order neighbours only roughly, so many are measured. */
-const NEIGHBOURS = { plain: 100, grouped: 200 };
+const NEIGHBOURS = { closest: 30, plain: 100, grouped: 200 };
 /** The search for enough rows, as for a phrase of common words, ends after so many. */
 const MAX_READ = 10_000;
 
 /** Scores the documents that each lane puts forward. */
 export function rank(store: Store, postings: Postings, request: Request): Ranking {
-  const { query, filter, limit, grouped, meaning, worth = distinctTexts } = request;
+  const { query, filter, limit, grouped, meaning, closestOnly, worth = distinctTexts } = request;
   postings.refresh();
   const lanes = new Lanes(postings, query.terms, filter.scopes);
   const admits = admission(postings, filter, [...new Set(query.phrases.flatMap(({ parts }) => parts))]);
@@ -67,13 +69,14 @@ export function rank(store: Store, postings: Postings, request: Request): Rankin
 
   const listed = new Set(rows.map(({ id }) => id));
   const near = meaning.neighbours
-    .nearest(meaning.vector, NEIGHBOURS[grouped ? 'grouped' : 'plain'] + limit, admits)
+    .nearest(meaning.vector, NEIGHBOURS[grouped ? 'grouped' : closestOnly ? 'closest' : 'plain'] + limit, admits)
     .filter((id) => !listed.has(id));
   const cosines = similarities(store, [...listed, ...near], meaning.vector);
   rows.push(...read(near.filter((id) => (cosines.get(id) ?? 0) >= MIN_SIMILARITY)));
   const hits = scoreRows(rows, terms).map((hit) => {
-    const similarity = cosines.get(hit.row.id) ?? USUAL_SIMILARITY * Math.min(1, hit.score);
-    return { ...hit, score: hit.score + MEANING_WEIGHT * Math.max(0, similarity) };
+    const similarity = cosines.get(hit.row.id);
+    const alike = similarity ?? USUAL_SIMILARITY * Math.min(1, hit.score);
+    return { ...hit, similarity, score: hit.score + MEANING_WEIGHT * Math.max(0, alike) };
   });
   return { hits, terms, lanes: ['all-terms', 'any-term', 'rescore', 'neighbours'] };
 }

@@ -21,6 +21,8 @@ export interface Hit {
   counts: number[];
   /** What each term adds to its BM25. */
   gains?: number[];
+  /** The cosine of the row and the query, if both have a vector. */
+  similarity?: number;
   score: number;
 }
 

@@ -12,7 +12,6 @@ import type { Postings } from '../search-engine/postings.ts';
 import { parseQuery } from '../search-engine/query.ts';
 import { rank } from '../search-engine/rank.ts';
 import { totalWeight } from '../search-engine/score.ts';
-import { similarities } from '../search-engine/vectors.ts';
 import { trim } from '../text/text.ts';
 import { indexNewest, isWaiting } from './backlog.ts';
 import { entriesOf } from './entries.ts';
@@ -76,16 +75,10 @@ export function match(
     filter,
     limit,
     meaning,
+    closestOnly: true,
   });
   const wanted = totalWeight(terms.filter(({ whole }) => !whole)) || 1;
   const rarest = rarity(1, Math.max(ENOUGH_ROWS, postings.having([scopeToken(projectId)]).ids.length));
-  const cosines =
-    meaning &&
-    similarities(
-      db,
-      hits.map(({ row }) => row.id),
-      meaning.vector,
-    );
   return hits
     .sort(byScore)
     .filter(
@@ -93,7 +86,7 @@ export function match(
         !(key < 0 ? isMessageWithheld(core, { id: -key, sessionId }) : isKeptOut(core, { sessionId })),
     )
     .filter(({ row }) => !isWaiting(db, row.key) || entriesOf(db, [row.key]).size > 0)
-    .flatMap(({ row, score, counts, gains }) => {
+    .flatMap(({ row, score, counts, gains, similarity }) => {
       const matched = terms.filter(({ whole }, index) => !whole && counts[index]);
       const found = {
         id: Math.abs(row.key),
@@ -104,7 +97,7 @@ export function match(
             counts[index] ? [[term, ((gains?.[index] ?? 0) * weight) / (share * rarest) ** 2]] : [],
           ),
         ),
-        similarity: cosines?.get(row.id),
+        similarity,
       };
       return kinds
         .filter((kind, index) => hasFacet(row, kindFacet(kind)) || (index === 0 && hasFacet(row, RETIRED)))
