@@ -1,5 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import { ModelFailure, type EmbedderReply, type Embedding } from './model.ts';
+import { ModelFailure, type EmbedderReply, type EmbedderRequest, type Embedding } from './model.ts';
 
 interface EmbedderOptions {
   /** The path of embedder.ts, or of its bundle. */
@@ -31,11 +31,11 @@ export class EmbedderProcess {
   }
 
   /** Rejects with a ModelFailure. */
-  async embed(text: string): Promise<Embedding> {
+  async embed(request: EmbedderRequest): Promise<Embedding> {
     const { child, waiting } = (this.#running ??= this.#start());
     const reply = await new Promise<EmbedderReply>((resolve) => {
       if (waiting.push(resolve) === 1) this.#arm();
-      child.send(text);
+      child.send(request);
     });
     if ('reason' in reply) throw new ModelFailure(`The model in ${this.#options.folder} does not run: ${reply.reason}`);
     return reply;

@@ -27,6 +27,12 @@ export const MODEL_FILES = {
   },
 } satisfies Record<string, ModelFile>;
 
+export interface EmbedderRequest {
+  text: string;
+  /** The model reads no more than so many. Its time grows with them. */
+  tokens?: number;
+}
+
 export interface Embedding {
   /** Of the model's weights. Vectors of two models cannot be compared. */
   fingerprint: string;

@@ -119,7 +119,7 @@ export function createSearch(core: Core, { background }: { background: boolean }
     query: answer,
     match: (text, options) => match(core, postings, text, options),
     mentions: (terms, options) => mentions(core, postings, terms, options),
-    meaningOf: async (text) => currentSemantic()?.meaningOf(text, { stayLoaded: true }),
+    meaningOf: async (text) => currentSemantic()?.meaningOf(text, { ofPrompt: true }),
     semanticState,
     unindexed: () => (currentSemantic() ? countUnembedded(db) + backlogSize(db) : 0),
     catchUp,

@@ -24,6 +24,8 @@ export interface ModelChoice {
 const BATCH = 32;
 /** The model reads no further than this. */
 const MAX_QUERY = 2000;
+/** The agent waits for a prompt's vector. This is about 50 words of prose, and bounds the time for pasted paths and ids. */
+const PROMPT_TOKENS = 64;
 /** Loading the model takes longer than a prompt may wait, so it stays for this long in a conversation. */
 const BETWEEN_PROMPTS = 30 * MINUTE;
 const PROGRESS_STEP = MODEL_BYTES / 100;
@@ -70,11 +72,12 @@ export class Semantic {
   }
 
   /** Undefined unless the model works, and made the stored vectors. */
-  async meaningOf(text: string, { stayLoaded = false } = {}): Promise<Meaning | undefined> {
+  async meaningOf(text: string, { ofPrompt = false } = {}): Promise<Meaning | undefined> {
     if (this.state.state !== 'ready') return undefined;
-    if (stayLoaded) this.#loadedUntil = this.#core.clock.now() + BETWEEN_PROMPTS;
+    if (ofPrompt) this.#loadedUntil = this.#core.clock.now() + BETWEEN_PROMPTS;
     return this.#guarded(async () => {
-      const { vector, fingerprint } = await this.#embedder.embed(text.slice(0, MAX_QUERY));
+      const request = { text: text.slice(0, MAX_QUERY), tokens: ofPrompt ? PROMPT_TOKENS : undefined };
+      const { vector, fingerprint } = await this.#embedder.embed(request);
       if (!isCurrentModel(this.#core.db, fingerprint)) return undefined;
       await this.neighbours.load();
       return { vector, neighbours: this.neighbours };
@@ -113,7 +116,7 @@ export class Semantic {
   }
 
   async #embed(text: string): Promise<Float32Array> {
-    const { vector, fingerprint } = await this.#embedder.embed(text);
+    const { vector, fingerprint } = await this.#embedder.embed({ text });
     this.#closing.signal.throwIfAborted();
     if (!isCurrentModel(this.#core.db, fingerprint)) {
       adoptModel(this.#core.db, fingerprint);
