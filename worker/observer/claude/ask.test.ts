@@ -59,6 +59,7 @@ describe("the user's own Claude Code settings", () => {
     const { core, mock } = await withSettings({
       model: 'opus',
       effortLevel: 'high',
+      outputStyle: 'Explanatory',
       fallbackModel: ['opus'],
       env: {
         CLAUDE_CODE_EFFORT_LEVEL: 'max',
@@ -73,6 +74,7 @@ describe("the user's own Claude Code settings", () => {
     expect(mock.requests).toMatchObject([
       { body: { model: expect.stringContaining('haiku'), max_tokens: 4000, output_config: { effort: 'low' } } },
     ]);
+    expect(mock.requests[0]?.raw).not.toContain('Explanatory');
   });
 
   test.each(['haiku', 'claude-haiku-4-5'])(

@@ -53,7 +53,7 @@ export async function askClaude(
   if (outdated) return turnedAway(options, outdated);
 
   const reply = await runChild(prompt.user, options, {
-    settings: { env: limitsEnv(prompt), fastMode: false },
+    settings: { env: limitsEnv(prompt), fastMode: false, outputStyle: 'default' },
     ...ISOLATED,
     ...SETTINGS[auth],
     pathToClaudeCodeExecutable: claude.value.path,
