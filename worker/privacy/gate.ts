@@ -5,7 +5,7 @@ import { clonesOf } from '../projects/folders.ts';
 import { getProject, type ProjectIdentity } from '../projects/projects.ts';
 import type { ToolUse } from '../tool-calls/call.ts';
 import { excludesAnything, matchesExclusion, type Whereabouts } from './exclusion.ts';
-import { forgottenUntil, isMarked, keysOfProject } from './marks.ts';
+import { isMarked, wasForgotten } from './marks.ts';
 import { hasOffRuns, ranWithCairnOff } from './off-runs.ts';
 import { didPauseBegin, wasCapturePaused } from './pauses.ts';
 import { pathsListedIn, pathsTouchedBy } from './touched-paths.ts';
@@ -43,10 +43,9 @@ interface Subject {
 /** The one answer to "is this kept out?", for every way in and every way out. */
 export function whyKeptOut(core: Core, subject: Subject): KeptOutReason | undefined {
   const { db } = core;
-  const { sessionId, at, keys = [], turn, capturedAt, run } = subject;
+  const { at, keys = [], turn, capturedAt, run } = subject;
   if (run && isSwitchedOff(core, run, subject.until)) return 'switched-off';
-  const wholes = [sessionId, ...keysOfProject(subject.project ?? {})];
-  if (at !== undefined && wholes.some((key) => key && at <= forgottenUntil(db, key))) return 'forgotten';
+  if (at !== undefined && wasForgotten(db, subject, at)) return 'forgotten';
   if (keys.some((key) => key && isMarked(db, key))) return 'forgotten';
   if (subject.folders?.some((folder) => OBSERVER_FOLDER.test(folder))) return 'excluded';
   if (excludesAnything(core) && matchesExclusion(core, placesOf(core, subject))) return 'excluded';

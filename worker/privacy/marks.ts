@@ -122,6 +122,17 @@ export function forgottenUntil(db: Db, sessionId: string): number {
   return db.value<number>('SELECT until FROM forgotten_conversations WHERE session_id = ?', sessionId) ?? -1;
 }
 
+/** Whether this conversation or this project was forgotten up to that time. */
+export function wasForgotten(
+  db: Db,
+  { sessionId, project = {} }: { sessionId?: string | null; project?: Partial<ProjectIdentity> },
+  at: number,
+): boolean {
+  // Most stores have forgotten nothing, and each event would else hash its project's names.
+  if (!db.value('SELECT 1 FROM forgotten_conversations')) return false;
+  return [sessionId, ...keysOfProject(project)].some((key) => key && at <= forgottenUntil(db, key));
+}
+
 export function hasForgottenProjects(db: Db): boolean {
   return Boolean(db.value("SELECT 1 FROM forgotten_conversations WHERE session_id GLOB 'project *'"));
 }

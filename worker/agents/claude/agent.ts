@@ -22,7 +22,7 @@ export const claude = {
     ignores: isCompanion,
     parentOf,
     // Subagents come last, when it is known which turns are private.
-    orderOf: (path) => `${Number(isSubagent(path))} ${beganAt(path)}`,
+    orderOf: (path, start) => `${Number(isSubagent(path))} ${beganAt(path, start)}`,
   },
   hooks,
   plugin: {

@@ -15,7 +15,7 @@ export const codex: Agent = {
     ...jsonLinesHistory(rolloutFormat),
     folders: (profile) => [join(codexFolder(profile), 'sessions')],
     archives: (profile) => [join(codexFolder(profile), 'archived_sessions')],
-    orderOf: (path) => `0 ${beganAt(path)}`,
+    orderOf: (path, start) => `0 ${beganAt(path, start)}`,
   },
   capturedFromHistory: true,
   hooks,

@@ -21,7 +21,7 @@ export const copilot: Agent = {
     mayHoldHistory: (names) => names.length < 2,
     sourceOf: (path) => (basename(path) === 'events.jsonl' ? path : undefined),
     nameOf: conversationOf,
-    orderOf: (path) => `0 ${beganAt(path)}`,
+    orderOf: (path, start) => `0 ${beganAt(path, start)}`,
   },
   capturedFromHistory: true,
   hooks,

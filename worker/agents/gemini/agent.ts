@@ -24,7 +24,7 @@ export const gemini: Agent = {
     folders: (profile) => [join(folder(profile), 'tmp')],
     mayHoldHistory,
     parentOf,
-    orderOf: (path) => `${Number(isSubagent(path))} ${beganAt(path)}`,
+    orderOf: (path, start) => `${Number(isSubagent(path))} ${beganAt(path, start)}`,
   },
   capturedFromHistory: true,
   hooks,

@@ -54,8 +54,8 @@ export interface History {
   recognisesAt(start: Buffer, path: string, before?: number): number | undefined;
   /** What stays the same when a source is moved. If the source is one conversation, this is its id. */
   nameOf(source: string): string;
-  /** Sources are read in the order of these keys, which must put an original before its forks. */
-  orderOf(source: string): string;
+  /** Sources are read in the order of these keys, which must put an original before its forks. `start` is its first bytes, if those are at hand. */
+  orderOf(source: string, start?: Buffer): string;
   /** For a subagent's source, the source that says whether its turn was private. */
   parentOf?(source: string): string | undefined;
   /** If its sources are JSON Lines, with which an import reads them on another thread. */

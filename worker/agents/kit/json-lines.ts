@@ -54,8 +54,10 @@ export function jsonLinesHistory(format: LineFormat): Omit<History, 'folders' | 
 }
 
 /** The time of a file's first line, as a key that puts an original before its forks. */
-export function beganAt(path: string): string {
-  const start = readBytes(path, 0, START_BYTES, (startBuffer ??= Buffer.alloc(START_BYTES)));
+export function beganAt(
+  path: string,
+  start = readBytes(path, 0, START_BYTES, (startBuffer ??= Buffer.alloc(START_BYTES))),
+): string {
   const at = start.indexOf('"timestamp"');
   const began = at === -1 ? undefined : /\d{4}-[^"]+/.exec(start.toString('latin1', at, at + 60))?.[0];
   const { mtime, birthtime } = statSync(path);

@@ -60,7 +60,7 @@ export async function* linesOf(file: File, offset: number): AsyncGenerator<{ lin
 
 /** The first bytes of a file, decompressed if need be. */
 export async function plainStart(file: File, length: number): Promise<Buffer> {
-  if (!isCompressed(file.path)) return readBytes(file.path, 0, length);
+  if (!isCompressed(file.path)) return readBytes(file.path, 0, Math.min(length, file.size));
   for await (const chunk of chunksOf(file, 0)) return chunk.subarray(0, length);
   return Buffer.alloc(0);
 }

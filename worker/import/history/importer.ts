@@ -30,7 +30,7 @@ export const historyImporter = {
     return AGENTS.some(({ history }) => history?.recognisesAt(start, path) === 0);
   },
   // Before claude-mem's database, since history says where a project is and that does not.
-  orderOf: (path, start) => `1 ${agentOf(start, path)?.history?.orderOf(path) ?? `0 ${beganAt(path)}`}`,
+  orderOf: (path, start) => `1 ${agentOf(start, path)?.history?.orderOf(path, start) ?? `0 ${beganAt(path, start)}`}`,
   readAll,
 } satisfies Importer;
 

@@ -46,7 +46,7 @@ export function isGenerated(word: string): boolean {
   );
 }
 
-/** Most stretches fail `mayHold`, which is quick to try. */
+/** Most stretches fail `mayHold`, which is quickest to try if it starts with its rarest character. */
 function net(cues: string[], mayHold: RegExp, holds: (word: string) => boolean): Finder {
   return {
     cues,
@@ -75,7 +75,7 @@ export const nearNames = [
   ),
   net(
     ['token', 'secret', 'pass', 'auth', '_key', 'apikey', ' key', '-key'],
-    /[A-Za-z]\d[A-Za-z\d]{0,9}[A-Z]|[A-Z][A-Za-z]{0,9}\d\d?[a-z]/,
+    /\d(?:(?<=[A-Za-z]\d)[A-Za-z\d]{0,9}[A-Z]|(?<=[A-Z][A-Za-z]{0,9}\d)\d?[a-z])/,
     isGenerated,
   ),
 ];

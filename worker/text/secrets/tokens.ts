@@ -188,7 +188,8 @@ function lineAbove(text: string, [start, end]: Span): string {
   const above = text
     .slice(Math.max(0, start - 120), start)
     .trimEnd()
-    .replace(/\s*```\w*$/, '');
+    .replace(/```\w*$/, '')
+    .trimEnd();
   const isLone = end - start !== 40 && lineAfter(text, end, 10).trim() === '';
   return isLone || above.endsWith(':') ? above.slice(above.lastIndexOf('\n') + 1) : '';
 }
