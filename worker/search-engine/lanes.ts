@@ -17,6 +17,8 @@ const MAJOR_GAIN = 1.25;
 const HINT_SHARE = 0.25;
 /** For a scope with less than this share of the documents, FTS5 finds its part of a list faster than all of it. */
 const SMALL_SCOPE = 0.1;
+/** A block has 2 to this power of ids. */
+const BLOCK_BITS = 6;
 
 /**
  * The two keyword lanes: first the documents that have all the terms, then those that have any, by the weight
@@ -26,7 +28,11 @@ export class Lanes {
   readonly terms: WeightedTerm[];
   /** For each id, the weight of its terms in the high bits, and in the low seven how many parts it has. */
   readonly #tally: Int32Array;
+  /** The highest tally of each block, by which most blocks are passed over. */
+  readonly #peaks: Int32Array;
   readonly #parts: number;
+  /** The least tally of a document that has all the parts. */
+  #complete = 0;
   readonly #ceiling: number;
   readonly #scoped: Int32Array | undefined;
   readonly #major: Int32Array;
@@ -38,6 +44,7 @@ export class Lanes {
     const within = scopes?.length && total < postings.last * SMALL_SCOPE ? scopes.map(scopeToken) : undefined;
     this.#scoped = scoped?.ids;
     const tally = (this.#tally = postings.blankTally());
+    this.#peaks = new Int32Array((tally.length >> BLOCK_BITS) + 1);
     const counted = terms.map((term) => {
       const { ids } = postings.having([...term.forms, ...(term.foreign ?? [])], { prefix: term.prefix, within });
       return { term, ids, weight: rarity(Math.min(inScope ? countWithin(ids, inScope) : ids.length, total), total) };
@@ -45,7 +52,9 @@ export class Lanes {
     const subject = counted.reduce((sum, { term, weight }) => sum + (term.whole ? 0 : weight), 0);
     this.terms = counted.map(({ term, ids, weight: byRarity }) => {
       const weight = term.hint ? Math.min(byRarity, subject * HINT_SHARE) : byRarity * (term.share ?? 1);
-      addTo(tally, ids, (Math.ceil(weight * STEPS) << 7) | Number(!term.whole));
+      const amount = (Math.ceil(weight * STEPS) << 7) | Number(!term.whole);
+      addTo(tally, this.#peaks, ids, amount);
+      if (!term.whole) this.#complete += amount;
       return { ...term, weight };
     });
     this.#parts = terms.filter(({ whole }) => !whole).length;
@@ -65,7 +74,11 @@ export class Lanes {
     for (let at = (scoped ?? tally).length - 1; at >= 0; at--) {
       const id = scoped ? (scoped[at] ?? 0) : at;
       const sum = tally[id] ?? 0;
-      if (sum <= least && (sum & 127) !== parts) continue;
+      if (sum <= least && (sum & 127) !== parts) {
+        const peak = scoped ? Infinity : (this.#peaks[id >> BLOCK_BITS] ?? 0);
+        if (peak <= least && (peak < this.#complete || parts < 0)) at = (id >> BLOCK_BITS) << BLOCK_BITS;
+        continue;
+      }
       const weight = hasBit(this.#major, id) ? Math.ceil((sum >> 7) * MAJOR_GAIN) : sum >> 7;
       const level = (sum & 127) === parts ? this.#ceiling + weight : weight;
       if (level <= leaders.bar || !admits(id)) continue;
@@ -83,9 +96,10 @@ export function rarity(having: number, total: number): number {
   return Math.log(1 + (total - having + 0.5) / (having + 0.5));
 }
 
-function addTo(tally: Int32Array, ids: Int32Array, amount: number): void {
+function addTo(tally: Int32Array, peaks: Int32Array, ids: Int32Array, amount: number): void {
   for (let at = 0; at < ids.length; at++) {
     const id = ids[at] ?? 0;
-    tally[id] = (tally[id] ?? 0) + amount;
+    const sum = (tally[id] = (tally[id] ?? 0) + amount);
+    peaks[id >> BLOCK_BITS] = Math.max(peaks[id >> BLOCK_BITS] ?? 0, sum);
   }
 }
