@@ -58,14 +58,16 @@ function branchLines(branch: RecapBranch, full: boolean, mostCommits: number): T
     span(firstAt, lastAt, 'short'),
     conversations.length > 1 && plural(conversations.length, 'conversation'),
     files > 0 ? `${plural(files, 'file')} changed` : 'no edits',
-    !full && mended.length > 0 && `${plural(mended.length, 'failure')} mended`,
   ];
   return [
     { tone: 'heading', text: `### ${name ?? 'No branch'}`, aside: ` (${about.filter(Boolean).join(' · ')})` },
     ...conversations.flatMap(({ lines }) =>
       lines.map((line, index) => {
         const told = item(labelOf(line, lines[index - 1]), { ...line, text: turnText(line) });
-        return index > 0 ? { ...told, text: `  ${told.text}` } : told;
+        const { memoryId, reworkedIn } = line;
+        const isLastWord = reworkedIn === undefined || lines.some((later) => later.memoryId >= reworkedIn);
+        const aside = isLastWord ? told.aside : ` (#${memoryId}, reworked by #${reworkedIn})`;
+        return { ...told, text: index > 0 ? `  ${told.text}` : told.text, aside };
       }),
     ),
     ...latest(

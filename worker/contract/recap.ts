@@ -12,6 +12,8 @@ export interface TurnLine extends RecapLine {
   undoing?: string;
   /** The user's next words, if they seem to object. */
   objection?: string;
+  /** The last later turn to change its files, if much was changed there. */
+  reworkedIn?: number;
 }
 
 export interface RecapConversation {

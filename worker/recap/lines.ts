@@ -4,7 +4,7 @@ import type { Recap, TurnLine } from '../contract/recap.ts';
 import type { Db } from '../db/db.ts';
 import { isVague } from '../observer/local/request.ts';
 import { linesOf, type Offer, offersOf } from '../stories/offers.ts';
-import type { Piece } from '../stories/pieces.ts';
+import { changesCode, type Piece } from '../stories/pieces.ts';
 import { echoes, isUpkeep, RATING } from '../stories/ratings.ts';
 import type { Reading } from './turns.ts';
 
@@ -64,10 +64,14 @@ function choose(offers: Offer[], room: number, isQuiet: boolean): Offer[] {
 }
 
 /** `told` are the lines that its piece has already. */
-function isWorthTelling({ piece, rating, worth }: Offer, told: TurnLine[], isQuiet: boolean): boolean {
+function isWorthTelling({ piece, rating, worth, lines }: Offer, told: TurnLine[], isQuiet: boolean): boolean {
   // Work is named even where nobody put it well.
   if (told.length === 0 && (isQuiet || (piece.changes.length > 0 && !isUpkeep(piece.turns[0])))) return true;
+  // A step on the way is worth a line only where the work has none before it.
+  const isStep = lines.at(-1)?.reworkedIn !== undefined && told.some(({ at }) => at > 0 && at < (lines[0]?.at ?? 0));
+  if (isStep) return false;
   if (isQuiet) return rating >= RATING.least;
+  if (isUpkeep(piece.turns[0]) && !piece.changes.some(changesCode)) return false;
   if (told.every(({ kind }) => kind === 'title')) return worth >= WORTH.first && rating >= RATING.least;
   return told.length < MOST_LINES && worth >= WORTH.further && rating >= 0;
 }

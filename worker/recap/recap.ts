@@ -14,8 +14,8 @@ import { commitFinder } from './commits.ts';
 import { linesFor } from './lines.ts';
 import { looseEndsOf } from './loose-ends.ts';
 import { type Piece, piecesOf } from '../stories/pieces.ts';
-import { isShared, lastWorkBefore, type Reading, unsummarizedIn, workIn } from './turns.ts';
-import type { Work } from '../stories/work.ts';
+import { lastWorkBefore, type Reading, unsummarizedIn, workIn } from './turns.ts';
+import { isShared, type Work } from '../stories/work.ts';
 
 export async function recap(core: Core, search: Search, { full, ...asked }: Parsed<'recap'>): Promise<Recap> {
   const until = asked.until ?? core.clock.now();

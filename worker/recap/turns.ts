@@ -3,8 +3,6 @@ import type { Core } from '../core/core.ts';
 import { pacer } from '../core/slices.ts';
 import { given } from '../db/clauses.ts';
 import type { Db } from '../db/db.ts';
-import { findCheckout, isTrunk } from '../projects/git.ts';
-import { getProject } from '../projects/projects.ts';
 import { type Work, workOf } from '../stories/work.ts';
 
 /** Some months of steady work. */
@@ -59,9 +57,4 @@ export function lastWorkBefore(db: Db, period: Period): number | null {
     period,
   );
   return at ?? null;
-}
-
-/** The trunk has many tasks, where another branch is one. */
-export function isShared(db: Db, projectId: number, branch: string | null): boolean {
-  return branch === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), branch);
 }

@@ -25,6 +25,8 @@ const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete
 const NO_OUTCOME = /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(/i;
 /** With fewer terms, words name a thing without saying much of it. */
 const ENOUGH_TERMS = 5;
+/** A reason is left out if its outcome has this share of its terms. */
+const ECHOED = 0.6;
 
 /** The turns of each exchange. */
 export function groupsOf({ turns }: Piece): Work[][] {
@@ -47,35 +49,49 @@ export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
   const isGoAhead = !quotes.some(
     ({ turn, source, terms }) => turn === change && source === 'request' && terms.length > 2,
   );
-  const leadsUp = ({ turn, terms }: Rated): boolean =>
-    !change ||
-    turn === change ||
-    terms.filter((term) => done.has(term)).length >= terms.length * (isGoAhead ? 0.25 : 0.6);
+  const leadsUp = (quote: Rated): boolean => {
+    const { turn, terms } = quote;
+    if (!change || turn === change) return true;
+    // A cause that was talked over for several turns has often been given up.
+    if (isAccount(quote) && turn !== group.at(-2)) return false;
+    return terms.filter((term) => done.has(term)).length >= terms.length * (isGoAhead ? 0.25 : 0.6);
+  };
   const reason = quotes.find((quote) => isReason(quote) && leadsUp(quote));
   const turn = change ?? quotes[0]?.turn ?? (group[0] as Work);
-  const least = change ? RATING.least : RATING.good;
   const own = quotes.filter(
     (quote) => quote.turn === turn && !isReason(quote) && !(change && NO_OUTCOME.test(quote.text)),
   );
-  const opening = own.find(({ place, text }) => change && place === 0 && (DEED.test(text) || VERDICT.test(text)));
-  const [said = opening, ...more] = own.filter(({ rating }) => rating >= least);
+  const [said, ...more] = change ? outcomesOfChange(own) : own.filter(({ rating }) => rating >= RATING.good);
   const told = (words: Pick<Exchange, 'reason' | 'outcome'>): Exchange => ({
     turn,
     ...words,
     rating: Math.max(reason?.rating ?? -Infinity, said?.rating ?? -Infinity),
     terms: (said ?? reason)?.terms ?? [],
   });
-  if (!said || (reason?.source === 'title' && said.rating < RATING.good)) return told({ reason, outcome: [] });
+  if (!said) return told({ reason, outcome: [] });
+  if (reason?.source === 'title' && said.rating < RATING.alone)
+    return told({ reason, outcome: said.rating >= RATING.fair ? [said] : [] });
   if (said.source === 'summary' || (said.rating >= RATING.alone && said.terms.length >= ENOUGH_TERMS))
     return told({ outcome: [said] });
-  if (
-    reason &&
-    reason.rating >= Math.min(said.rating, Math.max(RATING.fair, said.rating - 1.5)) &&
-    !echoes(reason, said)
-  )
-    return told({ reason, outcome: [said] });
+  if (reason && addsTo(reason, said)) return told({ reason, outcome: [said] });
   const second = more.find(
     (other) => other.rating >= RATING.fair && other.place > said.place + said.statements - 1 && !echoes(other, said),
   );
   return told({ outcome: second && said.text.length < 50 && second.statements === 1 ? [said, second] : [said] });
+}
+
+/** Where none is much good, an opening that tells of a deed will do, or a full sentence on how things now are. */
+function outcomesOfChange(quotes: Rated[]): Rated[] {
+  const good = quotes.filter(({ rating }) => rating >= RATING.least);
+  const willDo = ({ text, source, terms, place }: Rated): boolean =>
+    (place === 0 && (DEED.test(text) || VERDICT.test(text))) ||
+    (source === 'sentence' && terms.length >= ENOUGH_TERMS && (place === 0 || /\bnow\b/i.test(text)));
+  return good.length > 0 ? good : quotes.filter(willDo);
+}
+
+/** Whether a reason is good enough to stand beside an outcome, and says what that does not. */
+function addsTo(reason: Rated, said: Rated): boolean {
+  const isGood = reason.rating >= Math.min(said.rating, Math.max(RATING.fair, said.rating - 1.5));
+  const shared = reason.terms.filter((term) => said.terms.includes(term));
+  return isGood && shared.length < ECHOED * reason.terms.length;
 }

@@ -30,7 +30,7 @@ export interface Passage {
 /** Of a long piece, so many exchanges at its start are read, and so many of its largest, each with the next. */
 const READ = { first: 4, largest: 12 };
 /** What an exchange's rating loses if it only adds tests or talk to other work, and if it was taken back. */
-const LOSS = { aside: 1.3, undone: 2.5 };
+const LOSS = { aside: 2, undone: 2.5 };
 /** Two outcomes that share so many terms speak of one thing. */
 const SAME_THING = 3;
 
@@ -79,20 +79,31 @@ function withRevisions(exchange: Exchange, exchanges: Exchange[], sequelOf: Sett
   const last = withRevisions(next, exchanges, sequelOf).at(-1) ?? next;
   if (last.outcome.length === 0) return [exchange];
   const isOvertaken = isDoubted || objection !== undefined;
-  const shared = last.terms.filter((term) => exchange.terms.includes(term));
-  if (last.rating >= RATING.fair && (echoes(last, exchange) || (isOvertaken && shared.length >= SAME_THING)))
-    return [{ ...last, reason: exchange.reason ?? last.reason }];
+  if (last.rating >= RATING.fair && (echoes(last, exchange) || (isOvertaken && sharedBy(exchange, last) >= SAME_THING)))
+    return [exchange.reason && sharedBy(exchange.reason, last) >= 2 ? { ...last, reason: exchange.reason } : last];
   if (isOvertaken) return [exchange, last];
   return next.rating >= RATING.good ? [exchange, next] : [exchange];
 }
 
-function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing }: Sequel): TurnLine {
+function sharedBy(one: Pick<Passage, 'terms'>, other: Pick<Passage, 'terms'>): number {
+  return one.terms.filter((term) => other.terms.includes(term)).length;
+}
+
+function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rework }: Sequel): TurnLine {
   const said = outcome.map(({ text }) => text).join('. ');
   const why = reason && (reason.source === 'request' ? `“${reason.text}”` : reason.text);
   const counted = why && isChange(turn) && reason?.source !== 'title' ? `Changed ${filesOf(turn)}` : '';
   const text = [why, said || counted].filter(Boolean).join(' → ') || turn.title;
   const kind = isChange(turn) || !isQuoting(turn) ? 'done' : 'discussed';
-  return { memoryId: turn.id, at: turn.at, kind, text, objection, undoing: undoing(said || text) };
+  return {
+    memoryId: turn.id,
+    at: turn.at,
+    kind,
+    text,
+    objection,
+    undoing: undoing(said || text),
+    reworkedIn: rework?.id,
+  };
 }
 
 function filesOf({ files }: Work): string {

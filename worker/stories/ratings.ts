@@ -78,7 +78,7 @@ export interface Rated extends Quote {
   rating: number;
 }
 
-/** From `alone`, an account needs no other words beside it. Below `least`, words are left unsaid. */
+/** From `alone`, an account needs no other words beside it. Below `least`, words are said only for want of others. */
 export const RATING = { alone: 1.8, good: 0.3, fair: -0.7, least: -1.5 };
 
 /** A quotation that has this many of a piece's foremost terms says it all. */

@@ -6,15 +6,15 @@ import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
 import type { Keywords } from './keywords.ts';
-import { isChange, isTest, type Piece } from './pieces.ts';
-import type { Work } from './work.ts';
+import { isChange, isTest, type Piece, sizeOf } from './pieces.ts';
+import { isShared, type Work } from './work.ts';
 
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken)|not (?:great|good|right)|don['’]t like)/i;
 export const DOUBTS =
   /^(?:no\b(?! ?w)|nope|wait\b|but\b|hm+|why\b|sorry)|\b(?:revert|undo|still|instead|renam|wrong|not (?:work|right|correct))/i;
 const UNDOES =
-  /^(?:- )?(?:I(?:['’]ve)? )?(?:completely )?(?:reverted|reversed|removed|dropped|deleted|renamed|replaced)\b/i;
+  /^(?:- )?(?:I(?:['’]ve)? )?(?:completely )?(?:reverted|reversed|removed|dropped|deleted|renamed|replaced)\b(?! \()/i;
 /** What is removed from one file has often only moved to another. */
 const NAMES_CODE = /`|\w\.\w/;
 /** How many of the later changes are read. */
@@ -27,6 +27,8 @@ export interface Sequel {
   isDoubted: boolean;
   /** The next change of its conversation, if that was about as large and to the same files, so that it has the last word. */
   revision?: Work;
+  /** The last of its task's later changes to its code, if those came to half of its own size or more. */
+  rework?: Work;
   /** The later statement that takes back what these words speak of. */
   undoing: (words: string) => string | undefined;
 }
@@ -63,7 +65,11 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
       : [];
   const isDoubted = redone.length > 0 && [words, next?.prompt ?? ''].some((said) => DOUBTS.test(said.slice(0, 200)));
   const revision = isDoubted || (redone.length > 0 && redone.length === own.length) ? next : undefined;
+  const isSameTask = ({ sessionId }: Work): boolean =>
+    sessionId === turn.sessionId || !isShared(db, turn.projectId, turn.branch);
+  const reworks = later.filter((one) => one.files.some((file) => own.includes(file)) && isSameTask(one));
   return {
+    rework: 2 * sizeOf(reworks) >= turn.size ? reworks.at(-1) : undefined,
     objection: OBJECTS.test(words) ? words : undefined,
     isDoubted,
     revision,

@@ -7,6 +7,8 @@ import { mayBeGiven } from '../memory/may-be-given.ts';
 import { getMemory } from '../memory/read.ts';
 import { promptBehind, turnsOf } from '../memory/turn-fate.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
+import { findCheckout, isTrunk } from '../projects/git.ts';
+import { getProject } from '../projects/projects.ts';
 
 /** A turn's summary, or a memory that says something lasting. */
 export interface Work extends Memory {
@@ -57,4 +59,9 @@ export function planIn(db: Db, { turnId, edited }: Work): string | undefined {
      WHERE jobs.turn_id = ? AND action = 'edit' AND label LIKE '%plans_%.md' AND body ->> 'content' NOT NULL`,
     edited ? null : (turnId ?? null),
   );
+}
+
+/** The trunk has many tasks, where another branch is one. */
+export function isShared(db: Db, projectId: number, branch: string | null): boolean {
+  return branch === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), branch);
 }
