@@ -4,7 +4,7 @@ import { capitalized, statementsOf } from './prose.ts';
 
 /** Lines of code, logs and diffs. */
 const PASTED =
-  /^(?: {4}(?! *[-*] )|\t|[+-](?! \S)|[+-] {2}|@@|={3}|[❯⏺⎿✓✗⨯]|\s*(?:\/\/|\/\*|[<{}$[]|at \S+ \(|File "|E {2}|\d+ +\||(?:error|warning)[[:]|\w+(?:Error|Exception):|\S+:\d+[:\s]|def |import |const |\d{4}-\d\d-\d\d))|[{};]\s*$/;
+  /^(?: {4}(?! *[-*] )|\t|[+-](?! \S)|[+-] {2}|@@|={3}|[❯⏺⎿✓✗⨯]|\s*(?:\/\/|\/\*|[<{}$[]|at \S+ \(|File "|E {2}|\d+ +\||(?:error|warning)[[:]|(?:Low|Medium|High) Severity$|\w+(?:Error|Exception):|\S+:\d+[:\s]|def |import |const |\d{4}-\d\d-\d\d))|[{};]\s*$/;
 /** From such a line on, the rest is pasted. */
 const PASTE_STARTS = /\n(?:diff --git |Traceback \(|[_=]{8})/;
 const EDITOR_CONTEXT_ENDS = /^## My request for \w+:/m;
@@ -20,7 +20,7 @@ const HANDS_OVER = /^[^:]{0,70}\b(?:feedback|comment|error|plan|this)\b[^:]{0,50
 export const TASK =
   /^(?:add|analy[sz]e|build|change|check|clean|convert|create|debug|delete|document|evaluate|explain|extract|find|fix|implement|improve|investigate|make|migrate|move|refactor|remove|rename|replace|review|rewrite|set|split|switch|update|upgrade|use|write)\b/i;
 const FILLER =
-  /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|implement|following|plan|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?|got|feedback|add|tests?|check|double|yeah|option|review)\b/gi;
+  /\b(?:yes|ok(?:ay)?|please|thanks?|go|ahead|continue|proceed|try|again|another|implement|following|plan|fix(?:ed)?|do(?:ne)?|now|it|one|make|look|good|work(?:s|ing)?|issues?|problems?|changes?|things?|all|both|complete[d]?|updated?|got|feedback|add|tests?|check|double|yeah|option|review|\d)\b/gi;
 
 export interface Request {
   /** The sentence that best names the task. Empty if there is none. */

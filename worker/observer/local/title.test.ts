@@ -14,6 +14,13 @@ test.for([
     'The totals are summed before rounding.',
     'The totals are summed before rounding (invoice.ts)',
   ],
+  ['remote it completeley', "I've completely removed the currency column.", 'Removed the currency column (invoice.ts)'],
+  [
+    'Medium Severity\n\nThe credit note loses a cent',
+    'Good catch. Credit notes now round once, at the total.',
+    'Credit notes now round once, at the total (invoice.ts)',
+  ],
+  ['2 and 3', '- `tax.ts` - Added a rate for each country', 'Added a rate for each country (invoice.ts)'],
 ] as const)('a change is titled by what was done: %j', async ([prompt, reply, title]) => {
   const { work, ask } = await testRecall();
   await work({ prompt, calls: [{ edit: 'invoice.ts' }], reply });

@@ -5,8 +5,12 @@ import { isQuestion, leadsIn, PASTED_OUTPUT, sentencesOf, SIGNPOST, type Stateme
 import type { Reply } from './reply.ts';
 import { isVague, type Request, TASK } from './request.ts';
 
-const SPEAKER = /^(?:i|we)(?:['’]ve| have)? (?:(?:successfully|now|just|also) )*|^successfully /i;
+const SPEAKER =
+  /^(?:i|we)(?:['’]ve| have)? (?:(?:\w+ly|now|just|also) )*|^successfully |^(?:changes?|fix|`?[\w./-]+\.\w+`?)(?::| [-—]) (?=\w+ed )/i;
 export const DEED = /^(?:\w{2,}ed|made|built|wrote|rewrote|set|split|put|took|kept)\b (?!on\b|to\b)/i;
+/** It names a thing, and says early on how that now is. */
+const OUTCOME =
+  /^(?!(?:now|it|you|both|the (?:output|warning|message|fix))\b).{4,70}\b(?:now|no longer|ha(?:s|ve) been)\b/i;
 const DANGLES = /(?: so that it now| (?:by|to|with|that|covering|as follows|the following\b.*))?[:：]$/;
 const NAMES_PART = /^`|^\S*\.\w|^(?:before|after|problem|root cause|\S+ \S+$)|#\d/i;
 const NAMES_CODE = /\w[._/]\w|[a-z][A-Z]|\(\)/;
@@ -33,6 +37,7 @@ export function titleOfTurn(request: Request, reply: Reply, { files, commits, fa
           ...sentences.filter((text) => DEED.test(text)),
           ...asked.filter((text) => TASK.test(text)),
           ...heading,
+          ...sentences.filter((text) => OUTCOME.test(text) && !leadsIn(text)),
           ...asked,
           ...said('item').filter((text) => DEED.test(text)),
           ...sentences,
