@@ -85,6 +85,6 @@ function* corrections(db: Db, sessionId: string): Generator<Item> {
     if (!CORRECTS.test(oneLine(ownWords(head(text, 1000)), 200))) continue;
     const quote = (length: number): string => `“${oneLine(text, length)}”`;
     const heading = 'Where the user changed course in this conversation, latest first';
-    yield { heading, text: quote(240), longer: [quote(600)], why: 'A correction', messageIds: [id] };
+    yield { heading, text: quote(240), longer: [{ text: quote(600) }], why: 'A correction', messageIds: [id] };
   }
 }

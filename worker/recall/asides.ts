@@ -4,12 +4,13 @@ import type { TypedPrompt } from '../conversations/prompts.ts';
 import { getMemory } from '../memory/read.ts';
 import { livedThrough } from '../receipts/given.ts';
 import { oneLine } from '../text/text.ts';
+import { earlierWork } from './earlier-work.ts';
 import type { Scene } from './items.ts';
 import { laterWords, wasNamedLater } from './last-word.ts';
 import { laterWork } from './later-work.ts';
 import { mayBeGiven } from '../memory/may-be-given.ts';
 
-/** Earlier turns of the same work, which are only named, under the `label`. */
+/** The turns of the same work. Its main changes are told under the `label`. */
 export interface Earlier {
   label: string;
   ids: number[];
@@ -23,7 +24,7 @@ export interface Aside {
 }
 
 export function saidAfter(scene: Scene, memory: Memory): Aside {
-  return laterWords(scene.core, scene.search, memory, isKnownTo(scene));
+  return laterWords(scene.core, scene.search, memory, { isKnown: isKnownTo(scene) });
 }
 
 /** A title is a claim too. One whose subject the user has since spoken of is left out, as there is no room for those words. */
@@ -41,11 +42,26 @@ export function workAfter(scene: Scene, memory: Memory): Aside {
   };
 }
 
-export function earlierTurns(scene: Scene, earlier: Earlier | undefined): Aside[] {
-  return givable(scene, earlier?.ids ?? []).map((turn) => {
-    const { text, messageIds } = saidAfter(scene, turn);
-    return { text: ` ${earlier?.label}: ${nameOf(turn)}${text}`, memoryIds: [turn.id], messageIds };
+/** With one of the earlier changes, then two, and so on, each time in their order. */
+export function earlierTurns(scene: Scene, last: Memory, earlier: Earlier | undefined): Aside[][] {
+  const changes = earlier ? earlierWork(scene.core, earlier.ids, last) : [];
+  const told = changes.map(({ turn, text, isReworked }) => {
+    // What led to a rework needs no quoting.
+    const later = laterWords(scene.core, scene.search, turn, {
+      isKnown: (prompt) => isKnownTo(scene)(prompt) || (isReworked && prompt.sessionId === turn.sessionId),
+      inBrief: true,
+    });
+    return {
+      at: turn.at,
+      text: ` #${turn.id} ${text}${isReworked ? ' [reworked since]' : ''}${later.text}.`,
+      memoryIds: [turn.id],
+      messageIds: later.messageIds,
+    };
   });
+  return told.map((_, index) => [
+    { text: ` ${earlier?.label}:` },
+    ...told.slice(0, index + 1).sort((a, b) => a.at - b.at),
+  ]);
 }
 
 function givable({ core }: Scene, ids: number[]): Memory[] {

@@ -84,6 +84,28 @@ test('thousands of long memories in any script give whole items under the limit'
   expect(text).toMatch(/…\n<\/cairn-context>$/);
 });
 
+test('where work stopped comes with what the branch is for, and is given however much was said after it', async () => {
+  const { work, start, git, ask } = await testRecall();
+  git('init', '-b', 'main');
+  git('checkout', '-b', 'pdf-export');
+  const reply = 'Invoices can now be exported as PDF files, with their fonts embedded so that they print anywhere.';
+  await work({ prompt: 'Add a PDF export for invoices', calls: [{ edit: 'pdf.ts' }, { edit: 'fonts.ts' }], reply });
+  const long = (words: string) => `${words} ${'and there is much more to say about all of that, '.repeat(8)}`;
+  await work({ prompt: long('The margin of the footerBlock is off'), reply: 'Shall I widen it?' });
+  await work({ prompt: 'yes', calls: [{ edit: 'footer.ts' }], reply: long('Widened the margin of footerBlock') });
+  expect(await start({ session_id: 's2' })).toMatch(
+    /on pdf-export:\n- #3 .*Widened the margin.* Earlier on that branch: #1 .*exported as PDF files/,
+  );
+  const receipts = await ask('recall.receipts', { sessionId: 's2' });
+  expect(JSON.stringify(receipts)).toContain('Named beside another turn');
+
+  for (const words of ['ok', long('Is footerBlock tested'), long('Keep footerBlock'), long('Print footerBlock')])
+    await work({ prompt: words, reply: long('It is as it was') });
+  const text = await start({ session_id: 's3' });
+  expect(text).toMatch(/on pdf-export:\n- #3 .*Widened the margin.*Print footerBlock/);
+  expect(text.length).toBeLessThanOrEqual(2000);
+});
+
 test('a replaced, edited or deleted memory changes the very next injection', async () => {
   const { memory, start, ask, core } = await testRecall();
   const [replaced, current, wrong] = [

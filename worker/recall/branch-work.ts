@@ -1,7 +1,7 @@
 import { isScripted } from '../conversations/prompts.ts';
 import { LASTING } from '../memory/read.ts';
 import { branchIn } from './current-branch.ts';
-import { describer } from './describe.ts';
+import { describer, headline, LENGTHS } from './describe.ts';
 import type { MemoryKind } from '../contract/memory.ts';
 import { DAY } from '../core/clock.ts';
 import { Db } from '../db/db.ts';
@@ -12,7 +12,7 @@ import type { Proposal, Scene } from './items.ts';
 /** Work that is this much older than the project's latest is not where anyone stopped. */
 const RECENT = { branch: 30 * DAY, trunk: 3 * DAY };
 const LOOKED_AT = 60;
-const MOST = { found: 2, saved: 3, named: 2 };
+const MOST = { found: 2, saved: 3 };
 
 interface Row {
   id: number;
@@ -56,8 +56,14 @@ export function branchWork({ core, projectId, root }: Scene, given: number[]): P
   const saved = savedLately(db, projectId, (latest[0]?.at ?? 0) - RECENT.branch)
     .filter((row) => branch === null || row.branch === null || row.branch === branch || row.branch === parent)
     .filter(({ id }) => !given.includes(id));
-  const { last, largest } = stopOf(db, rows, { shared, onlyOpen });
-  const earlier = { ids: largest, label: shared ? 'Earlier in that conversation' : 'Earlier on that branch' };
+  const last = stopOf(db, rows, onlyOpen);
+  const sameWork = rows.filter(
+    ({ kind, sessionId }) => kind === 'summary' && (!shared || sessionId === last?.sessionId),
+  );
+  const earlier = {
+    ids: sameWork.map(({ id }) => id),
+    label: shared ? 'Earlier in that conversation' : 'Earlier on that branch',
+  };
   // A model tells what the last turn found in memories of their own.
   const [lastTurn] = turnsOf(db, last?.id ?? 0);
   const found = rows.filter(({ id, kind }) => kind === 'observation' && lastTurn && turnsOf(db, id)[0] === lastTurn);
@@ -83,25 +89,14 @@ function savedLately(db: Db, projectId: number | undefined, since: number): { id
     .all(projectId ?? null, since);
 }
 
-/**
- * The last turn that changed something or left something open, and the largest changes before it, which tend to say what
- * the work is for. A question in passing, or a script's run, is no place to have stopped.
- */
-function stopOf(
-  db: Db,
-  rows: Row[],
-  { shared, onlyOpen }: { shared: boolean; onlyOpen: boolean },
-): { last?: Row; largest: number[] } {
+/** The last turn that changed something or left something open. A question in passing, or a script's run, is no place to have stopped. */
+function stopOf(db: Db, rows: Row[], onlyOpen: boolean): Row | undefined {
   const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
   const typed = (id: number): boolean => !isScripted(db, turnsOf(db, id)[0]);
   const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
   const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
   const last = worked[0] ?? turns.find(({ id }) => typed(id));
-  if (!last || (onlyOpen && !(last.isOpen && isLast(last)))) return { largest: [] };
-  const before = worked
-    .filter((row) => row !== last && row.changes > 0 && (!shared || row.sessionId === last.sessionId))
-    .toSorted((a, b) => b.changes - a.changes);
-  return { last, largest: before.slice(0, MOST.named).map(({ id }) => id) };
+  return last && (!onlyOpen || (last.isOpen && isLast(last))) ? last : undefined;
 }
 
 /** Steps that a turn left open have been overtaken once its conversation went on. */
@@ -114,7 +109,10 @@ function withNextSteps(db: Db): Proposal['line'] {
     );
     const steps = wentOn ? '' : (memory.sections?.nextSteps ?? '');
     const describe = describer(memory);
+    // It must fit whatever was said after it, and leave room for the earlier work.
+    const told = (length: number): string =>
+      length < LENGTHS.some ? headline(memory) : describe(Math.max(0, length - LENGTHS.detail));
     return (length) =>
-      describe(length) + (steps && ` Left open: ${oneLine(steps.replaceAll('\n', ' · '), 120 + length / 3)}`);
+      told(length) + (steps && ` Left open: ${oneLine(steps.replaceAll('\n', ' · '), 120 + length / 3)}`);
   };
 }

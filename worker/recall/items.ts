@@ -5,12 +5,12 @@ import { getMemory } from '../memory/read.ts';
 import { knows } from '../receipts/given.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
-import { type Earlier, earlierTurns, saidAfter, workAfter } from './asides.ts';
+import { type Aside, type Earlier, earlierTurns, saidAfter, workAfter } from './asides.ts';
 import { describer, labelsOf, LENGTHS } from './describe.ts';
 import type { About } from './excerpt.ts';
 import { mayBeGiven } from '../memory/may-be-given.ts';
 import type { Recipient } from './recipient.ts';
-import type { Item } from './render.ts';
+import type { Item, Wording } from './render.ts';
 import { isOvertakenAnswer } from './sequels.ts';
 
 /** What recall reads from, and for whom. */
@@ -62,18 +62,26 @@ export function* memoryItems(scene: Scene, proposals: Iterable<Proposal>, { agai
 
 function itemOf(scene: Scene, memory: Memory, { id, about, line, earlier, ...proposal }: Proposal): Item {
   const { core, root, recipient } = scene;
-  const asides = [saidAfter(scene, memory), workAfter(scene, memory), ...earlierTurns(scene, earlier)];
-  const after = labelsOf(core, memory, { root, agent: recipient?.agent }) + asides.map(({ text }) => text).join('');
+  const asides = [saidAfter(scene, memory), workAfter(scene, memory)];
+  const labels = labelsOf(core, memory, { root, agent: recipient?.agent });
   const own = line?.(memory) ?? describer(memory, about);
-  const lineOf = (length: number): string => own(length) + after;
+  const stories = earlierTurns(scene, memory, earlier);
+  const wordingOf = (length: number, story: Aside[] = []): Wording => {
+    const all = [...asides, ...story];
+    return {
+      text: own(length) + labels + all.map(({ text }) => text).join(''),
+      mentions: all.flatMap(({ memoryIds = [] }) => memoryIds),
+      messageIds: all.flatMap(({ messageIds = [] }) => messageIds),
+    };
+  };
   return {
     ...proposal,
     ...(isRule(memory) && { rule: true, heading: RULES }),
     memoryId: id,
-    mentions: asides.flatMap(({ memoryIds = [] }) => memoryIds),
-    messageIds: asides.flatMap(({ messageIds = [] }) => messageIds),
-    text: lineOf(LENGTHS.gist),
-    longer: [LENGTHS.some, LENGTHS.detail, LENGTHS.more, LENGTHS.full].map(lineOf),
+    ...wordingOf(LENGTHS.gist),
+    longer: [LENGTHS.some, LENGTHS.detail, LENGTHS.more, LENGTHS.full].map((length, round) =>
+      wordingOf(length, stories[round] ?? stories.at(-1)),
+    ),
   };
 }
 

@@ -19,8 +19,8 @@ export interface LaterWords {
   messageIds: number[];
 }
 
-/** Characters that are quoted of the prompts that came next, and of one that names the subject. */
-const QUOTED = { next: 170, naming: 150 };
+/** Characters that are quoted of the prompts that came next, of one that names the subject, and of a mere verdict. */
+const QUOTED = { next: 170, naming: 150, verdict: 80 };
 /** How many of a project's prompts may have a term that still counts as rare: at least so many, or this share. */
 const RARE = { word: { count: 4, share: 0.01 }, name: { count: 12, share: 0.03 }, ever: 60 };
 /** A subject of so few terms is one plain statement. */
@@ -30,25 +30,36 @@ const LISTED_FILES = / \([^()]*\.\w[^()]*\)$|^Changed \S+\.\w.*/;
 /** How many of the prompts that name the subject are read. */
 const READ = 6;
 
-/** What the user said after a memory's turn, and later about its subject. `isKnown` leaves out what the agent has in its context. */
+interface Reader {
+  /** Whether the agent has this prompt in its context. */
+  isKnown?: (prompt: TypedPrompt) => boolean;
+  /** Leaves out the request before, next words that are too long to be a verdict, and all but one later prompt. */
+  inBrief?: boolean;
+}
+
+/** What the user said after a memory's turn, and later about its subject. */
 export function laterWords(
   core: Core,
   search: Search,
   memory: Memory,
-  isKnown: (prompt: TypedPrompt) => boolean = () => false,
+  { isKnown = () => false, inBrief = false }: Reader = {},
 ): LaterWords {
   const [turnId] = turnsOf(core.db, memory.id);
   const next =
-    turnId === undefined || isRule(memory) ? [] : nextPrompts(core.db, turnId).filter((prompt) => !isKnown(prompt));
+    turnId === undefined || isRule(memory)
+      ? []
+      : nextPrompts(core.db, turnId).filter(
+          (prompt) => !isKnown(prompt) && !(inBrief && prompt.text.length > QUOTED.verdict),
+        );
   const naming = namingPrompts(core, search, memory, isKnown).filter(
     ({ prompt }) => !next.some(({ id }) => id === prompt.id),
   );
   const chosen = naming
     .sort((a, b) => b.weight - a.weight)
     .filter(({ words }, index, all) => all.findIndex((other) => other.words === words) === index)
-    .slice(0, 2)
+    .slice(0, inBrief ? 1 : 2)
     .sort((a, b) => a.prompt.at - b.prompt.at);
-  const before = turnId !== undefined && isFollowUp(memory) ? promptBefore(core.db, turnId) : undefined;
+  const before = turnId !== undefined && !inBrief && isFollowUp(memory) ? promptBefore(core.db, turnId) : undefined;
   const parts = [
     before && `The user had asked before: “${oneLine(before.text, QUOTED.next)}”`,
     next.length > 0 &&
@@ -82,6 +93,11 @@ function isFollowUp({ sections }: Memory): boolean {
 function nextPrompts(db: Db, turnId: number): TypedPrompt[] {
   const prompts = promptsAfter(db, turnId, 2);
   return prompts.slice(0, (prompts[0]?.text.length ?? 0) < 40 ? 2 : 1);
+}
+
+/** A heading, or a few words with no stop, of a longer text says nothing of anything. */
+function isLabel(sentence: string): boolean {
+  return sentence.startsWith('#') || /^\p{sc=Latin}+(?: \p{sc=Latin}+)?$/u.test(sentence.trim());
 }
 
 interface Naming {
@@ -123,9 +139,11 @@ function namingPrompts(
       (prompt) => prompt.turnId !== turnId && !isKnown(prompt) && !isKeptOut(core, { sessionId: prompt.sessionId }),
     )
     .flatMap((prompt) => {
-      const own = sentencesIn(ownWords(head(prompt.text, 2000)));
-      const naming = own.find(({ text }) => rare.some((term) => allTermsOf(text).has(term)));
       const isShort = prompt.text.length <= QUOTED.naming;
+      const own = sentencesIn(ownWords(head(prompt.text, 2000)));
+      const naming = own.find(
+        ({ text }) => (isShort || !isLabel(text)) && rare.some((term) => allTermsOf(text).has(term)),
+      );
       const words = naming && (isShort ? prompt.text : prompt.text.slice(naming.start, naming.end));
       const has = allTermsOf(words ?? '');
       const shared = rare.filter((term) => has.has(term));

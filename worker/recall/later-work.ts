@@ -65,11 +65,15 @@ export function laterWork(db: Db, memory: Memory): LaterWork | undefined {
 }
 
 /** What a turn speaks of is often renamed or dropped in other files than its own. */
-function workSince(db: Db, { projectId, at }: Memory): LaterWork | undefined {
-  const isOld = db.value(
+function workSince(db: Db, memory: Memory): LaterWork | undefined {
+  return isOld(db, memory) ? { cause: `${OLD_AFTER} or more conversations have come since`, ids: [] } : undefined;
+}
+
+export function isOld(db: Db, { projectId, at }: Memory): boolean {
+  const later = db.value(
     `SELECT 1 FROM conversations WHERE project_id = ? AND last_at > ? LIMIT 1 OFFSET ${OLD_AFTER}`,
     projectId,
     at,
   );
-  return isOld ? { cause: `${OLD_AFTER} or more conversations have come since`, ids: [] } : undefined;
+  return later !== undefined;
 }

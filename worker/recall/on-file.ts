@@ -10,6 +10,7 @@ import { projectPath } from '../projects/projects.ts';
 import { DOCUMENT } from '../stories/pieces.ts';
 import { freshnessOf } from './freshness.ts';
 import { first, memoryItems, type Proposal, type Scene } from './items.ts';
+import { isOld } from './later-work.ts';
 import type { PlacedRecipient, Recipient } from './recipient.ts';
 import { givenAt } from '../receipts/given.ts';
 import { askingOf } from './relevance.ts';
@@ -97,7 +98,7 @@ function turnsAbout(
   const last = ids.length <= SHORT_HISTORY.turns ? getMemory(db, ids[0] ?? 0) : undefined;
   // What a turn says of a file is worth only as much as the file still bears out. A document says it better itself.
   const stillHolds = (memory: Memory): boolean => freshnessOf(scene.core, memory, scene.root).changed.length === 0;
-  if (last && last.files.length <= SHORT_HISTORY.files && !DOCUMENT.test(path) && stillHolds(last))
+  if (last && last.files.length <= SHORT_HISTORY.files && !DOCUMENT.test(path) && !isOld(db, last) && stillHolds(last))
     return [{ id: last.id, why: 'The last change to a file that is seldom changed' }];
   const asking = askingOf(
     request ??

@@ -29,7 +29,7 @@ test('keeps within any budget and the limit of a hook, with whole items', () => 
   const item = fc.record({
     heading: fc.constantFrom('A', 'B'),
     text,
-    longer: fc.array(text, { maxLength: 3 }),
+    longer: fc.array(fc.record({ text }), { maxLength: 3 }),
     why: fc.constant(''),
   });
   fc.assert(
@@ -41,7 +41,7 @@ test('keeps within any budget and the limit of a hook, with whole items', () => 
         expect(estimateTokens(rendered.text)).toBeLessThanOrEqual(budget);
         expect(rendered.text.length).toBeLessThan(10_000);
         for (const given of rendered.items)
-          expect(items.flatMap((one) => [one.text, ...one.longer])).toContain(given.text);
+          expect(items.flatMap((one) => [one, ...one.longer].map((wording) => wording.text))).toContain(given.text);
       },
     ),
     { seed: 1, numRuns: 50 },

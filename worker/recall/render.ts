@@ -1,18 +1,21 @@
 import { estimateTokens } from '../text/text.ts';
 
-/** One line of an injection. It goes in whole or not at all. */
-export interface Item {
-  heading: string;
+export interface Wording {
   text: string;
-  /** Each in turn replaces `text`, if there is room once all items are in. */
-  longer?: string[];
-  /** For the receipt. It never quotes the conversation. */
-  why: string;
-  memoryId?: number;
-  /** Other memories whose titles it has. */
+  /** Other memories that it quotes. */
   mentions?: number[];
   /** The captured messages that it quotes. */
   messageIds?: number[];
+}
+
+/** One line of an injection. It goes in whole or not at all. */
+export interface Item extends Wording {
+  heading: string;
+  /** Each in turn replaces its wording, if there is room once all items are in. */
+  longer?: Wording[];
+  /** For the receipt. It never quotes the conversation. */
+  why: string;
+  memoryId?: number;
   /** What else not to give again, besides the memory. */
   key?: string;
   /** A rule stands above the notes, as something to follow. */
@@ -83,7 +86,7 @@ export function render(
   for (let round = 0; items.some(({ longer = [] }) => round < longer.length); round++) {
     for (const item of items) {
       const longer = item.longer?.[round];
-      if (longer && take(longer, item.text, item)) item.text = longer;
+      if (longer && take(longer.text, item.text, item)) Object.assign(item, longer);
     }
   }
   const blocks = (rule: boolean): string[] =>

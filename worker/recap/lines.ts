@@ -3,7 +3,7 @@ import { recapLines, turnText } from '../contract/recap-text.ts';
 import type { Recap, TurnLine } from '../contract/recap.ts';
 import type { Db } from '../db/db.ts';
 import { isVague } from '../observer/local/request.ts';
-import { linesOf, type Offer, offersOf } from '../stories/offers.ts';
+import { type Depth, linesOf, type Offer, offersOf } from '../stories/offers.ts';
 import { changesCode, type Piece } from '../stories/pieces.ts';
 import { echoes, isUpkeep, RATING } from '../stories/ratings.ts';
 import type { Reading } from './turns.ts';
@@ -12,8 +12,8 @@ import type { Reading } from './turns.ts';
 const ROOM = { rows: 100, columns: 140 };
 /** With no more changes than this, none is too small to tell. */
 const QUIET = 12;
-/** So many of the largest pieces are read, since no more would fit. */
-const READ = 60;
+/** No more would fit. */
+const READ: Depth = { pieces: 60, changes: 12 };
 /** What a piece's first passage, and a further one, must be worth in a busy period. */
 const WORTH = { first: 2.5, further: 3 };
 /** In a busy period, a piece with so many lines gets no more. */
@@ -27,7 +27,7 @@ export async function linesFor(
   pace: Reading['pace'],
 ): Promise<Map<Piece, TurnLine[]>> {
   const offers: Offer[] = [];
-  for (const some of offersOf(db, pieces, recap.full ? Infinity : READ)) {
+  for (const some of offersOf(db, pieces, recap.full ? { pieces: Infinity, changes: Infinity } : READ)) {
     offers.push(...some);
     await pace();
   }

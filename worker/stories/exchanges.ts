@@ -21,8 +21,9 @@ export interface Exchange {
 const LEAD_UP = 6;
 /** It says how a change ended, if not what it was. */
 const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete)\b/i;
-/** Words to the user, and the labels of lists, say nothing of the change. */
-const NO_OUTCOME = /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(/i;
+/** Words to the user, the labels of lists and a passing failure say nothing of the change. */
+const NO_OUTCOME =
+  /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(|\b(?:is|are) (?:still )?(?:causing|failing)\b/i;
 /** With fewer terms, words name a thing without saying much of it. */
 const ENOUGH_TERMS = 5;
 /** A reason is left out if its outcome has this share of its terms. */

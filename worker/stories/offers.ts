@@ -15,15 +15,21 @@ export interface Offer extends Passage {
   worth: number;
 }
 
-/** The offers of the `most` largest pieces, in short steps. With no limit, every change is offered. */
-export function* offersOf(db: Db, pieces: Piece[], most: number): Generator<Offer[]> {
-  const read = pieces.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, most);
+/** How many of the largest pieces are read, and how many changes of each. */
+export interface Depth {
+  pieces: number;
+  changes: number;
+}
+
+/** In short steps, between which the caller can let other work through. */
+export function* offersOf(db: Db, pieces: Piece[], depth: Depth): Generator<Offer[]> {
+  const read = pieces.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, depth.pieces);
   const keywords = new Keywords();
   for (const piece of read) {
     keywords.add(piece);
     yield [];
   }
-  const setting = { keywords, sequelOf: sequelFinder(db, pieces, keywords), isFull: most === Infinity };
+  const setting = { keywords, sequelOf: sequelFinder(db, pieces, keywords), changes: depth.changes };
   for (const piece of read) {
     const weight = weightOf(piece);
     yield passagesOf(db, piece, { ...setting, title: titleOver(db, piece.turns) }).map((passage, place) => ({

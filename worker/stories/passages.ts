@@ -16,8 +16,11 @@ export interface Setting {
   /** The agent's title for the conversation. */
   title: string | undefined;
   sequelOf: (turn: Work) => Sequel;
-  /** Whether every change is told, however many there are and whatever became of them. */
-  isFull: boolean;
+  /**
+   * So many of the largest changes are read, each with the next, and a third as many exchanges at the start.
+   * With no limit, every change is told, whatever became of it.
+   */
+  changes: number;
 }
 
 /** Lines that are told together or not at all: an exchange, and the one that revised it. */
@@ -27,19 +30,17 @@ export interface Passage {
   terms: string[];
 }
 
-/** Of a long piece, so many exchanges at its start are read, and so many of its largest, each with the next. */
-const READ = { first: 4, largest: 12 };
 /** What an exchange's rating loses if it only adds tests or talk to other work, and if it was taken back. */
 const LOSS = { aside: 2, undone: 2.5 };
 /** Two outcomes that share so many terms speak of one thing. */
 const SAME_THING = 3;
 
 /** The best first. */
-export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, isFull }: Setting): Passage[] {
-  const largest = new Set(piece.changes.toSorted((a, b) => b.size - a.size).slice(0, READ.largest));
+export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, changes }: Setting): Passage[] {
+  const largest = new Set(piece.changes.toSorted((a, b) => b.size - a.size).slice(0, changes));
   const groups = groupsOf(piece).filter(
     (group, index, all) =>
-      isFull || index < READ.first || [...group, ...(all[index - 1] ?? [])].some((turn) => largest.has(turn)),
+      index < changes / 3 || [...group, ...(all[index - 1] ?? [])].some((turn) => largest.has(turn)),
   );
   const quotes = ratedQuotes(db, piece, keywords, groups.flat(), title);
   const named = quotes.find(({ source, text }) => source === 'title' && text === title);
@@ -50,7 +51,7 @@ export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, is
     ),
   );
   const passages = exchanges.map((exchange): Passage => {
-    const told = isFull ? [exchange] : withRevisions(exchange, exchanges, sequelOf);
+    const told = changes === Infinity ? [exchange] : withRevisions(exchange, exchanges, sequelOf);
     const lines = told.map((one) => lineOf(one, sequelOf(one.turn)));
     const isAside = !changesCode(exchange.turn) && piece.changes.some(changesCode);
     const isUndone = lines.some(({ objection, undoing }) => objection ?? undoing);

@@ -58,7 +58,9 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     const { unmergedBranch } = freshnessOf(core, memory, query.cwd && locate(query.cwd).root);
     // The lead-up is told apart.
     const alone = { ...memory, sections: memory.sections && { ...memory.sections, request: undefined } };
-    const later = laterWords(core, search, alone, ({ turnId }) => memory.kind === 'summary' && listed.has(turnId));
+    const later = laterWords(core, search, alone, {
+      isKnown: ({ turnId }) => memory.kind === 'summary' && listed.has(turnId),
+    });
     const sequels = sequelsOf(db, memory)
       .filter((sequel) => turns.some(({ id }) => id === sequel))
       .map((id) => `#${id}`);
