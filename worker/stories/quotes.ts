@@ -21,7 +21,8 @@ export interface Quote {
 }
 
 const LENGTH = 220;
-const STATEMENTS_READ = 24;
+/** Of a reply. */
+const READ = { characters: 8000, statements: 24 };
 
 const SPEAKER =
   /^(?:(?:but|so|and),? (?!that))?(?:(?:i|we)(?:['’]ve| have)?:? (?:now )?(?=\w+(?:ed|de|lt|ly|ote)\b|set |split |put ))?(?:(?:successfully|just|also) )*/i;
@@ -88,8 +89,8 @@ function requestsOf(turn: Work): Quote[] {
 
 /** Each statement with those that complete it: a heading's or a lead-in's list, or a short sentence's next. */
 function accountsOf(turn: Work, reply: string): Quote[] {
-  const statements = readReply(reply)
-    .account.slice(0, STATEMENTS_READ)
+  const statements = readReply(head(reply, READ.characters))
+    .account.slice(0, READ.statements)
     .map(({ kind, text }) => ({
       kind,
       text: trimmed(text).replace(LABEL, '').replace(LABEL, '').replace(SPEAKER, ''),
