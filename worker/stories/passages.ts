@@ -64,7 +64,7 @@ export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, ch
   });
   if (named && piece.changes.length > 0 && !passages.some((one) => one.rating >= RATING.good && echoes(one, named))) {
     const line: TurnLine = { memoryId: piece.turns[0].id, at: 0, kind: 'title', text: named.text };
-    passages.push({ lines: [line], rating: named.rating, terms: [] });
+    passages.push({ lines: [line], rating: named.rating, terms: named.terms });
   }
   return passages.sort((a, b) => b.rating - a.rating);
 }
