@@ -67,6 +67,7 @@ describe("the user's own Claude Code settings", () => {
         CLAUDE_CODE_MAX_RETRIES: '5',
         MAX_THINKING_TOKENS: '30000',
         ANTHROPIC_MODEL: 'opus',
+        CLAUDE_CODE_EXTRA_BODY: JSON.stringify({ model: 'claude-opus-4-5', max_tokens: 64_000 }),
       },
     });
     mock.respond = () => ({ status: 529, type: 'overloaded_error', message: 'Overloaded' });

@@ -65,6 +65,8 @@ export function limitsEnv(prompt: Prompt): Record<string, string> {
     CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(outputLimitOf(prompt)),
     CLAUDE_CODE_EFFORT_LEVEL: 'low',
     MAX_THINKING_TOKENS: '0',
+    // It could set any field of the request, the model and the limit among them.
+    CLAUDE_CODE_EXTRA_BODY: '{}',
     // The queue does the retrying, where it can be seen and stopped.
     CLAUDE_CODE_MAX_RETRIES: '0',
     CLAUDE_CODE_RETRY_WATCHDOG: '0',
