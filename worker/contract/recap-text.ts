@@ -66,7 +66,7 @@ function branchLines(branch: RecapBranch, full: boolean, mostCommits: number): T
         const told = item(labelOf(line, lines[index - 1]), { ...line, text: turnText(line) });
         const { memoryId, reworkedIn } = line;
         const isLastWord = reworkedIn === undefined || lines.some((later) => later.memoryId >= reworkedIn);
-        const aside = isLastWord ? told.aside : ` (#${memoryId}, reworked by #${reworkedIn})`;
+        const aside = isLastWord ? told.aside : ` (#${memoryId}, same files again in #${reworkedIn})`;
         return { ...told, text: index > 0 ? `  ${told.text}` : told.text, aside };
       }),
     ),

@@ -53,7 +53,7 @@ export function earlierTurns(scene: Scene, last: Memory, earlier: Earlier | unde
     });
     return {
       at: turn.at,
-      text: ` #${turn.id} ${text}${isReworked ? ' [reworked since]' : ''}${later.text}.`,
+      text: ` #${turn.id} ${text}${isReworked ? ' [its files were changed again]' : ''}${later.text}.`,
       memoryIds: [turn.id],
       messageIds: later.messageIds,
     };

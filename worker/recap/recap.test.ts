@@ -15,7 +15,7 @@ async function setUp() {
   const recall = await testRecall();
   recall.git('init', '-b', 'main');
   const read = async (period: Args<'recap'> = {}) =>
-    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, reworked by #\d+)?\)/g, '');
+    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, same files again in #\d+)?\)/g, '');
   const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
     recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
   return { ...recall, read, change };
@@ -217,7 +217,7 @@ test('a line says so if its work was reworked by turns that have no line', async
   for (let round = 0; round < 3; round++)
     await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts' }], reply: 'OK.' });
   expect(plainText(recapLines(await ask('recap', {})))).toMatch(
-    /- Added rounding to invoice totals \(#1, reworked by #4\)$/,
+    /- Added rounding to invoice totals \(#1, same files again in #4\)$/,
   );
 });
 
