@@ -14,6 +14,8 @@ export interface TurnLine extends RecapLine {
   objection?: string;
   /** The last later turn to change its files, if much was changed there. */
   reworkedIn?: number;
+  /** The other turns whose words are in `text` or `undoing`. */
+  alsoQuotes: number[];
 }
 
 export interface RecapConversation {

@@ -62,6 +62,15 @@ test('an answer leaves a receipt, which keeps the old title after an edit and no
   expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
 });
 
+test("a recap's receipt names a line that points to a later turn", async () => {
+  const { asAgent, ask, work } = await setUp();
+  await work({ prompt: 'Add rounding to invoice totals', calls: [{ edit: 'invoice.ts' }], reply: 'I added rounding.' });
+  await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts' }], reply: 'OK.' });
+  expect(await asAgent('recap', {})).toContain('(#1, same files again in #2)');
+  const { injected } = await ask('recall.receipts', { sessionId: 's1' });
+  expect(injected.at(-1)?.memories).toMatchObject([{ id: 1, why: 'By recap' }]);
+});
+
 test('the last day counts whole when the clocks go back', async () => {
   vi.stubEnv('TZ', 'Europe/Berlin');
   onTestFinished(() => void vi.unstubAllEnvs());

@@ -45,7 +45,7 @@ export function workAfter(scene: Scene, memory: Memory): Aside {
 /** With one of the earlier changes, then two, and so on, each time in their order. */
 export function earlierTurns(scene: Scene, last: Memory, earlier: Earlier | undefined): Aside[][] {
   const changes = earlier ? earlierWork(scene.core, earlier.ids, last) : [];
-  const told = changes.map(({ turn, text, isReworked }) => {
+  const told = changes.map(({ turn, text, isReworked, alsoQuotes }) => {
     // What led to a rework needs no quoting.
     const later = laterWords(scene.core, scene.search, turn, {
       isKnown: (prompt) => isKnownTo(scene)(prompt) || (isReworked && prompt.sessionId === turn.sessionId),
@@ -54,7 +54,7 @@ export function earlierTurns(scene: Scene, last: Memory, earlier: Earlier | unde
     return {
       at: turn.at,
       text: ` #${turn.id} ${text}${isReworked ? ' [its files were changed again]' : ''}${later.text}.`,
-      memoryIds: [turn.id],
+      memoryIds: [turn.id, ...alsoQuotes],
       messageIds: later.messageIds,
     };
   });

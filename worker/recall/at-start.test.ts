@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn } from '../../e2e/support/hook.ts';
 import { seeded } from '../../e2e/support/random.ts';
 import { testRecall } from '../../e2e/support/test-recall.ts';
@@ -104,6 +105,18 @@ test('where work stopped comes with what the branch is for, and is given however
   const text = await start({ session_id: 's3' });
   expect(text).toMatch(/on pdf-export:\n- #3 .*Widened the margin.*Print footerBlock/);
   expect(text.length).toBeLessThanOrEqual(2000);
+});
+
+test('forgetting the talk that led to an earlier change takes its words out of the receipt', async () => {
+  const { work, start, git, ask, sandbox } = await testRecall();
+  git('init', '-b', 'main');
+  git('checkout', '-b', 'pdf-export');
+  await work({ prompt: 'I would like to export invoices as PDF files for the Zanzibar office', reply: 'Shall I?' });
+  await work({ prompt: 'yes', calls: [{ edit: 'pdf.ts' }], reply: 'Added an export to the office menu.' });
+  await work({ prompt: 'Widen the margin', calls: [{ edit: 'footer.ts' }], reply: 'Widened the margin.' });
+  expect(await start({ session_id: 's2' })).toMatch(/Earlier on that branch: #2 .*Zanzibar/);
+  await ask('forget', { memoryIds: [1] });
+  expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
 });
 
 test('a replaced, edited or deleted memory changes the very next injection', async () => {

@@ -16,6 +16,8 @@ export interface EarlierChange {
   turn: Work;
   text: string;
   isReworked: boolean;
+  /** The other turns whose words it has. */
+  alsoQuotes: number[];
 }
 
 /** The changes among the turns `ids` that best tell the work before `last`, the best first. */
@@ -37,6 +39,7 @@ export function earlierWork(core: Core, ids: number[], last: Memory): EarlierCha
         turn,
         text: turnText({ ...line, objection: undefined }),
         isReworked: line.reworkedIn !== undefined,
+        alsoQuotes: line.alsoQuotes,
       })),
   );
 }

@@ -63,7 +63,7 @@ export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, ch
     };
   });
   if (named && piece.changes.length > 0 && !passages.some((one) => one.rating >= RATING.good && echoes(one, named))) {
-    const line: TurnLine = { memoryId: piece.turns[0].id, at: 0, kind: 'title', text: named.text };
+    const line: TurnLine = { memoryId: piece.turns[0].id, at: 0, kind: 'title', text: named.text, alsoQuotes: [] };
     passages.push({ lines: [line], rating: named.rating, terms: named.terms });
   }
   return passages.sort((a, b) => b.rating - a.rating);
@@ -96,14 +96,17 @@ function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rewor
   const counted = why && isChange(turn) && reason?.source !== 'title' ? `Changed ${filesOf(turn)}` : '';
   const text = [why, said || counted].filter(Boolean).join(' → ') || turn.title;
   const kind = isChange(turn) || !isQuoting(turn) ? 'done' : 'discussed';
+  const undone = undoing(said || text);
+  const alsoQuotes = [reason?.turn, undone?.turn].flatMap((other) => (other && other !== turn ? other.id : []));
   return {
     memoryId: turn.id,
     at: turn.at,
     kind,
     text,
     objection,
-    undoing: undoing(said || text),
+    undoing: undone?.text,
     reworkedIn: rework?.id,
+    alsoQuotes,
   };
 }
 

@@ -30,7 +30,7 @@ export interface Sequel {
   /** The last of its task's later changes to its code, if those came to half of its own size or more. */
   rework?: Work;
   /** The later statement that takes back what these words speak of. */
-  undoing: (words: string) => string | undefined;
+  undoing: (words: string) => { turn: Work; text: string } | undefined;
 }
 
 /** A turn's sequel is in its conversation, or in the next ones on its branch. */
@@ -51,11 +51,12 @@ export function sequelFinder(db: Db, pieces: Piece[], keywords: Keywords): (turn
 
 function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel {
   const [next] = later;
-  const undoings = later.flatMap(({ narrative }) =>
-    narrative
+  const undoings = later.flatMap((one) =>
+    one.narrative
       .split('\n')
       .flatMap(sentencesOf)
-      .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence))),
+      .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence)))
+      .map((sentence) => ({ turn: one, sentence })),
   );
   const words = nextWords(db, turn);
   const own = turn.files.filter((file) => !isTest(file));
@@ -78,7 +79,7 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
       const subject = subjectOf(claim);
       const likeness = (sentence: string): number => overlap(subject, subjectOf(sentence));
       const [found] = undoings
-        .filter((sentence) => {
+        .filter(({ sentence }) => {
           const terms = subjectOf(sentence);
           const shared = terms.filter((term) => term.length > 2 && subject.includes(term));
           return (
@@ -87,8 +88,8 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
             (claim.match(/`[^`]+`/g) ?? []).some((span) => sentence.slice(0, 60).includes(span))
           );
         })
-        .sort((a, b) => likeness(b) - likeness(a));
-      return found && titleOf(found.replace(/^- /, ''));
+        .sort((a, b) => likeness(b.sentence) - likeness(a.sentence));
+      return found && { turn: found.turn, text: titleOf(found.sentence.replace(/^- /, '')) };
     },
   };
 }
