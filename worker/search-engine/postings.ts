@@ -99,7 +99,7 @@ export class Postings {
    * more documents have come.
    */
   *readAhead(): Generator<void> {
-    if (this.last <= this.#readAheadAt * 1.1) return;
+    if (this.last <= Math.max(AHEAD.leastIds, this.#readAheadAt * 1.1)) return;
     // Documents may come as fast as the steps are taken.
     const end = (this.#readAheadAt = this.last);
     let room = this.#maxSize() * AHEAD.share;
