@@ -80,7 +80,11 @@ async function timeFeatures(sandbox: Sandbox): Promise<Figure[]> {
     if (projectId === real) await measure(`${subject.project}, command`, commandsOn(sandbox, subject), idle);
   }
   await measure('Start', { '`cairn mcp`, to its list of tools': () => stdioClient(sandbox) }, idle);
-  return [...figures, ...(await otherAgents(sandbox))];
+  figures.push(...(await otherAgents(sandbox)));
+  // Last, since it cannot be undone.
+  const { ms, waits } = await besideHooks(sandbox, () => ask('projects.merge', { from: 1, into: 2 }));
+  const name = `Merging the largest project into another (slowest hook ${percentile(waits, 1).toFixed()} ms)`;
+  return [...figures, { name, value: ms, unit: 'ms' }];
 }
 
 async function subjectIn(ask: Ask, projectId: number): Promise<Subject> {
