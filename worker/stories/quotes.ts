@@ -29,11 +29,12 @@ const SPEAKER =
 /** What only says which kind of statement follows, or which file or point of a list it is about. */
 const LABEL =
   /^(?:(?:(?:the|critical|key|final) )?(?:fix|changes?(?: made)?|solution|summary|result|changed behaviou?r|file)|(?:item|option|p\d|fix|issue) #?\d+(?: \w+)?|\d+\.|`?[\w./-]+\.\w+`?)(?::| [-—]) /i;
-/** Line numbers and a file in brackets mean little a week later. */
+/** Line numbers and a file in brackets mean little a week later. A version, or the port of a host, does mean something. */
 const PLACE =
-  / \((?:in )?(?:`?[\w./-]+\.\w+`?(?::[\d, -]+)?`?|lines? ~?[\d, -]+)\)|(?<=\.\w{1,4}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
-/** A folder says less than the file's name, and takes the room. */
-const FOLDERS = /(?<=^|[\s`(])@?[~.]?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)|(?<=^|[\s`(])~?\/(?:[\w.-]+\/){3,}(?=\w)/g;
+  / \((?:in )?(?:`?[\w./-]+\.[a-zA-Z]\w*`?(?::[\d, -]+)?`?|lines? ~?[\d, -]+)\)|(?<=\.(?!(?:com|org|net|io|dev|app):)[a-z]\w{0,3}):\d[\d,-]*| (?:at|on|in) lines? \d[\d,-]*/g;
+/** A folder says less than the file's name, and takes the room. Without a file, only its start tells a path from a route. */
+const FOLDERS =
+  /(?<=^|[\s`(])(?:@?[~.]?\/?(?:[\w.-]+\/){2,}(?=[\w-]+\.\w)|(?=~|\/(?:Users|home|private|tmp|var)\/)~?\/(?:[\w.-]+\/){3,})(\w[\w.-]*\w|\w)/g;
 /** A block of code that ended a sentence. */
 const CODE_BLOCK = /: `[^`]{60,}`\.?$/;
 /** The end of a sentence that led to a list or a block of code. */
@@ -44,9 +45,11 @@ const UNFINISHED =
 const ONLY_A_SIGNPOST =
   /^(?:how|what|why)\b.{0,25}$|^(?:\w+ )?(?:summary|changes|behaviou?r|logic|implementation|solution|fix|notes|details|status)(?: made)?:?$/i;
 const ONLY_A_FILE = /^(?:(?:new )?file:? |in |changes (?:made )?to )?`?[\w./-]+\.\w+`?(?: changes)?:?$/i;
-const PASTED_LINE = /(?:^\s*\$|(?:^|\s)[>❯⏺⎿•⨯])\s.*|\b(?:Low|Medium|High) Severity/gm;
+/** Between words, `>` compares them or leads through a menu. */
+const PASTED_LINE = /(?:(?:^|(?<=:) |  )>|^[ \t]*\$|(?:^|\s)[❯⏺⎿•⨯])\s.*|\b(?:Low|Medium|High) Severity/gm;
 const RUN_UP = /^(?:sorry, (?:my point is: )?|(?:or better|(?:\w+ ){0,3}(?:question|thing|modification)): )/i;
-const SUGGESTS = /^(?:can|could|should) we (?:also |maybe |just |now )*/i;
+/** "Should we" is not among them: it may well be answered with no. */
+const SUGGESTS = /^(?:can|could) we (?:also |maybe |just |now )*/i;
 
 /** A model or the user has written a title to stand alone. The local observer has only quoted. */
 export function isQuoting({ author, edited }: Memory): boolean {
@@ -138,7 +141,12 @@ function joined(parts: string[]): string {
 }
 
 function trimmed(text: string): string {
-  return text.replace(PLACE, '').replace(FOLDERS, '').replace(CODE_BLOCK, ':');
+  const placeless = text.replace(PLACE, '');
+  const paths = [...placeless.matchAll(FOLDERS)];
+  // Only their folders tell two files of one name apart.
+  const shortened = (path: string, name: string): string =>
+    paths.some((other) => other[1] === name && other[0] !== path) ? path : name;
+  return placeless.replace(FOLDERS, shortened).replace(CODE_BLOCK, ':');
 }
 
 /** A long one is cut at a word, and never silently at a clause, which may leave a condition without its result. */
