@@ -30,11 +30,14 @@ export function isMessageWithheld(core: Core, { id, sessionId }: { id: number; s
   if (isKeptOut(core, { sessionId })) return true;
   if (!excludesAnything(core)) return false;
   const message = core.db
-    .sql<{ turnId: number; kind: string; action: Action | null }>(
-      'SELECT turn_id AS turnId, kind, action FROM pending_messages WHERE id = ?',
+    .sql<{ turnId: number; kind: string; action: Action | null; filedUnder: number | null }>(
+      `SELECT turn_id AS turnId, kind, action, filed_project AS filedUnder
+       FROM pending_messages message CROSS JOIN turns ON turns.id = turn_id WHERE message.id = ?`,
     )
     .get(id);
   if (!message) return false;
+  // Its turn may have worked in another project than its conversation does now.
+  if (message.filedUnder !== null && isKeptOut(core, { projectId: message.filedUnder })) return true;
   if (message.kind === 'turn_end' || isWordsOnly(message.action)) return touchedExcluded(core, message.turnId);
   const call = callById(core.db, id);
   return call !== undefined && isCallWithheld(core, call, rootOf(core, message.turnId));

@@ -3,8 +3,10 @@ import { LASTING } from '../memory/read.ts';
 import { branchIn } from './current-branch.ts';
 import { describer, headline, LENGTHS } from './describe.ts';
 import type { MemoryKind } from '../contract/memory.ts';
+import type { Core } from '../core/core.ts';
 import { DAY } from '../core/clock.ts';
-import { Db } from '../db/db.ts';
+import type { Db } from '../db/db.ts';
+import { isWithheldById } from '../memory/withheld.ts';
 import { isTakenBack, turnsOf } from '../memory/turn-fate.ts';
 import { oneLine } from '../text/text.ts';
 import type { Proposal, Scene } from './items.ts';
@@ -56,7 +58,7 @@ export function branchWork({ core, projectId, root }: Scene, given: number[]): P
   const saved = savedLately(db, projectId, (latest[0]?.at ?? 0) - RECENT.branch)
     .filter((row) => branch === null || row.branch === null || row.branch === branch || row.branch === parent)
     .filter(({ id }) => !given.includes(id));
-  const last = stopOf(db, rows, onlyOpen);
+  const last = stopOf(core, rows, onlyOpen);
   const sameWork = rows.filter(
     ({ kind, sessionId }) => kind === 'summary' && (!shared || sessionId === last?.sessionId),
   );
@@ -90,12 +92,14 @@ function savedLately(db: Db, projectId: number | undefined, since: number): { id
 }
 
 /** The last turn that changed something or left something open. A question in passing, or a script's run, is no place to have stopped. */
-function stopOf(db: Db, rows: Row[], onlyOpen: boolean): Row | undefined {
+function stopOf(core: Core, rows: Row[], onlyOpen: boolean): Row | undefined {
+  const { db } = core;
   const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
   const typed = (id: number): boolean => !isScripted(db, turnsOf(db, id)[0]);
   const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
   const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
-  const last = worked[0] ?? turns.find(({ id }) => typed(id));
+  const mayBeTold = ({ id }: Row): boolean => !isWithheldById(core, id);
+  const last = worked.find(mayBeTold) ?? turns.find((row) => typed(row.id) && mayBeTold(row));
   return last && (!onlyOpen || (last.isOpen && isLast(last))) ? last : undefined;
 }
 

@@ -25,7 +25,7 @@ export function earlierWork(core: Core, ids: number[], last: Memory): EarlierCha
   const turns = ids.flatMap((id) => workOf(core, id) ?? []).sort((a, b) => a.at - b.at);
   const pieces = [...Map.groupBy(turns, ({ sessionId }) => sessionId).values()].flatMap(piecesOf);
   const isEarlier = ({ kind, memoryId }: TurnLine): boolean => kind === 'done' && memoryId !== last.id;
-  const offers = [...offersOf(core.db, pieces, READ)].flat().filter(({ lines }) => lines.some(isEarlier));
+  const offers = [...offersOf(core, pieces, READ)].flat().filter(({ lines }) => lines.some(isEarlier));
   const chosen: Offer[] = [];
   for (const offer of offers.sort((a, b) => b.worth - a.worth))
     if (chosen.length === 0 || (offer.rating >= RATING.fair && !chosen.some((other) => echoes(other, offer))))

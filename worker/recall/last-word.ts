@@ -5,7 +5,7 @@ import { promptBefore, promptsAfter, type TypedPrompt, typedPromptById } from '.
 import { Core } from '../core/core.ts';
 import { Db } from '../db/db.ts';
 import { turnsOf } from '../memory/turn-fate.ts';
-import { isKeptOut } from '../privacy/gate.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import type { Search } from '../search/search.ts';
 import { ownWords, sentencesIn } from '../text/own-words.ts';
 import { head, oneLine } from '../text/text.ts';
@@ -49,7 +49,8 @@ export function laterWords(
     turnId === undefined || isRule(memory)
       ? []
       : nextPrompts(core.db, turnId).filter(
-          (prompt) => !isKnown(prompt) && !(inBrief && prompt.text.length > QUOTED.verdict),
+          (prompt) =>
+            !isKnown(prompt) && !isMessageWithheld(core, prompt) && !(inBrief && prompt.text.length > QUOTED.verdict),
         );
   const naming = namingPrompts(core, search, memory, isKnown).filter(
     ({ prompt }) => !next.some(({ id }) => id === prompt.id),
@@ -59,7 +60,8 @@ export function laterWords(
     .filter(({ words }, index, all) => all.findIndex((other) => other.words === words) === index)
     .slice(0, inBrief ? 1 : 2)
     .sort((a, b) => a.prompt.at - b.prompt.at);
-  const before = turnId !== undefined && !inBrief && isFollowUp(memory) ? promptBefore(core.db, turnId) : undefined;
+  const leadUp = turnId !== undefined && !inBrief && isFollowUp(memory) ? promptBefore(core.db, turnId) : undefined;
+  const before = leadUp && !isMessageWithheld(core, leadUp) ? leadUp : undefined;
   const parts = [
     before && `The user had asked before: “${oneLine(before.text, QUOTED.next)}”`,
     next.length > 0 &&
@@ -135,9 +137,7 @@ function namingPrompts(
     );
   return [...new Set([...latestWith(rare.filter((term) => names.includes(term))), ...latestWith(rare)])]
     .flatMap((id) => typedPromptById(core.db, id) ?? [])
-    .filter(
-      (prompt) => prompt.turnId !== turnId && !isKnown(prompt) && !isKeptOut(core, { sessionId: prompt.sessionId }),
-    )
+    .filter((prompt) => prompt.turnId !== turnId && !isKnown(prompt) && !isMessageWithheld(core, prompt))
     .flatMap((prompt) => {
       const isShort = prompt.text.length <= QUOTED.naming;
       const own = sentencesIn(ownWords(head(prompt.text, 2000)));

@@ -1,7 +1,7 @@
 // Which passages a recap has room for.
 import { recapLines, turnText } from '../contract/recap-text.ts';
 import type { Recap, TurnLine } from '../contract/recap.ts';
-import type { Db } from '../db/db.ts';
+import type { Core } from '../core/core.ts';
 import { isVague } from '../observer/local/request.ts';
 import { type Depth, linesOf, type Offer, offersOf } from '../stories/offers.ts';
 import { changesCode, type Piece } from '../stories/pieces.ts';
@@ -21,13 +21,13 @@ const MOST_LINES = 3;
 
 /** The lines to tell of each piece, in a recap that has all else. */
 export async function linesFor(
-  db: Db,
+  core: Core,
   recap: Recap,
   pieces: Piece[],
   pace: Reading['pace'],
 ): Promise<Map<Piece, TurnLine[]>> {
   const offers: Offer[] = [];
-  for (const some of offersOf(db, pieces, recap.full ? { pieces: Infinity, changes: Infinity } : READ)) {
+  for (const some of offersOf(core, pieces, recap.full ? { pieces: Infinity, changes: Infinity } : READ)) {
     offers.push(...some);
     await pace();
   }

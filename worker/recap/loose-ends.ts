@@ -1,12 +1,13 @@
 import type { RecapBranch, RecapLine } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
 import { SHOWN_TITLE } from '../conversations/titles.ts';
+import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
 import { checksIn, failingCommandIn } from '../tool-calls/facts.ts';
-import { replyOf, type Work } from '../stories/work.ts';
+import { replyOf, turnsBehindTitle, type Work, workOf } from '../stories/work.ts';
 import type { Reading } from './turns.ts';
 
 const LENGTH = 330;
@@ -25,18 +26,19 @@ interface Later {
 
 /** What a branch's turns left failing or open, as things stand today: work after the recap's period counts too. */
 export async function looseEndsOf(
-  db: Db,
+  core: Core,
   turns: Work[],
   isShared: boolean,
   { commits, pace }: Reading,
 ): Promise<Pick<RecapBranch, 'failing' | 'open'>> {
+  const { db } = core;
   const failing = new Map<string, RecapLine>();
   const open: RecapLine[] = [];
   for (const turn of turns) {
     await pace();
     const listed = (turn.sections?.nextSteps ?? '').split('\n').filter((step) => step.trim());
     const isLast = !wentOn(db, turn);
-    const steps = listed.length === 0 && isLast ? unansweredIn(db, turn, isShared) : listed;
+    const steps = listed.length === 0 && isLast ? unansweredIn(core, turn, isShared) : listed;
     if (steps.length === 0) continue;
     const later = laterOnBranch(db, turn);
     const passed = later.some(({ facts }) => (JSON.parse(facts) as string[]).some((fact) => checksIn(fact).length > 0));
@@ -54,7 +56,8 @@ export async function looseEndsOf(
 }
 
 /** The request that a conversation's last turn gave no reply to, or the question that its reply ends on. */
-function unansweredIn(db: Db, turn: Work, isShared: boolean): string[] {
+function unansweredIn(core: Core, turn: Work, isShared: boolean): string[] {
+  const { db } = core;
   const { sessionId, edited, narrative, prompt, files } = turn;
   if (edited) return [];
   if (narrative === NO_REPLY)
@@ -66,7 +69,9 @@ function unansweredIn(db: Db, turn: Work, isShared: boolean): string[] {
   const asked = oneLine(both.length <= QUOTED ? both : question.replace(/^(?:\d+\.|-) /, ''), QUOTED);
   // The trunk's name does not say what the question is about, and a choice between options says it nowhere.
   const title =
-    isShared && db.value<string>(`SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = ?`, sessionId);
+    isShared &&
+    turnsBehindTitle(db, sessionId).every((id) => workOf(core, id)?.edited === false) &&
+    db.value<string>(`SELECT ${SHOWN_TITLE} FROM conversations WHERE session_id = ?`, sessionId);
   const about = title || (/\boption \w\b|\b(?:this|that)\b/i.test(asked) && prompt);
   return [`The agent asked: “${asked}”${about ? `, about “${oneLine(about, 120)}”` : ''}`];
 }

@@ -8,6 +8,9 @@ import { dayOf } from '../contract/wording.ts';
 import { DAY, MINUTE } from '../core/clock.ts';
 import { ingestTitle } from '../ingest/title.ts';
 import { ensureProject, locate } from '../projects/projects.ts';
+import { offersOf } from '../stories/offers.ts';
+import { piecesOf } from '../stories/pieces.ts';
+import { workOf } from '../stories/work.ts';
 
 const FAILS = 'Exit code 1\nAssertionError: the total of invoice 7 is a cent short';
 
@@ -262,4 +265,29 @@ test('asking for a recap is no work, and its answer does not become a memory', a
   await work({ prompt: '/cairn:recap yesterday', reply: 'Yesterday you moved the invoice counter to Postgres.' });
   expect((await ask('memories.list', {})).items).toEqual([]);
   expect(await read()).toContain('No work was recorded.');
+});
+
+test('a title that was given in the middle of a turn goes when that turn is retired', async () => {
+  const { work, hook, prompt, read, ask, core, clock } = await setUp();
+  await prompt('Guard the invoice counter', { prompt_id: 'first' });
+  ingestTitle(core, 's1', { text: 'Mutex for the invoice counter', chosen: false, at: clock.now() });
+  clock.advance(MINUTE);
+  await hook('Stop', { last_assistant_message: 'Tried it.', prompt_id: 'first' });
+  await work({
+    prompt: 'Widen the margin',
+    calls: [{ edit: 'a.ts' }],
+    reply: 'Widened it.\n\nShould the header grow too?',
+  });
+  expect(await read()).toMatch(/- Mutex for the invoice counter\n[^]*about “Mutex/);
+  await ask('memories.retire', { id: 1, retired: true });
+  expect(await read()).toMatch(/^(?![^]*Mutex)[^]*Should the header grow too/);
+});
+
+test('a long conversation is read a turn at a time, so that hooks get through', async () => {
+  const { memory, core } = await setUp();
+  const turns = Array.from({ length: 30 }, (_, turn) =>
+    workOf(core, memory(`Turn ${turn}`, { kind: 'summary', type: null, sessionId: 's1' }))!,
+  );
+  const steps = [...offersOf(core, piecesOf(turns), { pieces: 1, changes: Infinity })];
+  expect(steps.length).toBeGreaterThan(turns.length);
 });

@@ -46,7 +46,7 @@ export async function recap(core: Core, search: Search, { full, ...asked }: Pars
   const unsummarized = unsummarizedIn(core.db, period);
   const earlierAt = work.length > 0 ? null : lastWorkBefore(core.db, period);
   const told = { since, until, projects, full, unsummarized, earlierAt, shortened: since > period.since };
-  const lines = await linesFor(core.db, told, pieces, pace);
+  const lines = await linesFor(core, told, pieces, pace);
   for (const [piece, conversation] of conversations) conversation.lines = lines.get(piece) ?? [];
   return told;
 }
@@ -93,7 +93,7 @@ async function factsOf(
     decisions: settled.decision ?? [],
     deadEnds: settled.gotcha ?? [],
     mended: turns.flatMap((turn) => turn.facts.filter(mendedErrorIn).map((fact) => lineOf(turn, oneLine(fact, 200)))),
-    ...(await looseEndsOf(db, turns, isShared(db, projectId, name), reading)),
+    ...(await looseEndsOf(core, turns, isShared(db, projectId, name), reading)),
   };
 }
 

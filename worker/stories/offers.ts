@@ -1,12 +1,13 @@
 // What could be told of some pieces of work, and how much each passage is worth.
 import type { TurnLine } from '../contract/recap.ts';
+import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
 import { Keywords } from './keywords.ts';
 import { type Passage, passagesOf } from './passages.ts';
 import { isChange, type Piece, sizeOf } from './pieces.ts';
 import { isUpkeep, RATING } from './ratings.ts';
 import { sequelFinder } from './sequel.ts';
-import type { Work } from './work.ts';
+import { turnsBehindTitle, type Work } from './work.ts';
 
 /** A passage that waits for room. Where not all fit, those of the highest worth are told. */
 export interface Offer extends Passage {
@@ -22,17 +23,19 @@ export interface Depth {
 }
 
 /** In short steps, between which the caller can let other work through. */
-export function* offersOf(db: Db, pieces: Piece[], depth: Depth): Generator<Offer[]> {
+export function* offersOf(core: Core, pieces: Piece[], depth: Depth): Generator<Offer[]> {
+  const { db } = core;
   const read = pieces.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, depth.pieces);
   const keywords = new Keywords();
   for (const piece of read) {
     keywords.add(piece);
     yield [];
   }
-  const setting = { keywords, sequelOf: sequelFinder(db, pieces, keywords), changes: depth.changes };
+  const setting = { keywords, sequelOf: sequelFinder(core, pieces, keywords), changes: depth.changes };
   for (const piece of read) {
     const weight = weightOf(piece);
-    yield passagesOf(db, piece, { ...setting, title: titleOver(db, piece.turns) }).map((passage, place) => ({
+    const passages = yield* passagesOf(db, piece, { ...setting, title: titleOver(db, piece) });
+    yield passages.map((passage, place) => ({
       ...passage,
       piece,
       worth: weight + Math.min(passage.rating, RATING.alone) - place,
@@ -54,13 +57,13 @@ function weightOf({ turns }: Piece): number {
 }
 
 /** The agent's title, if all that it describes is among these turns: none is older, corrected or taken back. */
-function titleOver(db: Db, turns: Work[]): string | undefined {
-  return db.value<string>(
+function titleOver(db: Db, { turns }: Piece): string | undefined {
+  const { sessionId } = turns[0];
+  const title = db.value<string>(
     `SELECT agent_title FROM conversations WHERE session_id = @sessionId AND agent_title IS NOT NULL
-       AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = @sessionId AND taken_back)
-       AND NOT EXISTS (
-         SELECT 1 FROM memories WHERE session_id = @sessionId AND kind = 'summary' AND at <= agent_title_at
-           AND (edited OR id NOT IN (SELECT value FROM json_each(@ids))))`,
-    { sessionId: turns[0]?.sessionId ?? null, ids: JSON.stringify(turns.map(({ id }) => id)) },
+       AND NOT EXISTS (SELECT 1 FROM turns WHERE session_id = @sessionId AND taken_back)`,
+    { sessionId },
   );
+  const standing = new Set(turns.flatMap(({ id, edited }) => (edited ? [] : id)));
+  return title && turnsBehindTitle(db, sessionId).every((id) => standing.has(id)) ? title : undefined;
 }

@@ -7,7 +7,7 @@ import { type Exchange, exchangeOf, groupsOf } from './exchanges.ts';
 import type { Keywords } from './keywords.ts';
 import { changesCode, isChange, type Piece } from './pieces.ts';
 import { isQuoting } from './quotes.ts';
-import { echoes, ratedQuotes, RATING } from './ratings.ts';
+import { echoes, quoteRater, type Rated, RATING } from './ratings.ts';
 import type { Sequel } from './sequel.ts';
 import type { Work } from './work.ts';
 
@@ -35,21 +35,34 @@ const LOSS = { aside: 2, undone: 2.5 };
 /** Two outcomes that share so many terms speak of one thing. */
 const SAME_THING = 3;
 
-/** The best first. */
-export function passagesOf(db: Db, piece: Piece, { keywords, title, sequelOf, changes }: Setting): Passage[] {
+/** The best first. It pauses after each turn that it reads, since a conversation may have hundreds. */
+export function* passagesOf(
+  db: Db,
+  piece: Piece,
+  { keywords, title, sequelOf, changes }: Setting,
+): Generator<never[], Passage[]> {
   const largest = new Set(piece.changes.toSorted((a, b) => b.size - a.size).slice(0, changes));
   const groups = groupsOf(piece).filter(
     (group, index, all) =>
       index < changes / 3 || [...group, ...(all[index - 1] ?? [])].some((turn) => largest.has(turn)),
   );
-  const quotes = ratedQuotes(db, piece, keywords, groups.flat(), title);
-  const named = quotes.find(({ source, text }) => source === 'title' && text === title);
-  const exchanges = groups.map((group) =>
-    exchangeOf(
-      group,
-      quotes.filter((quote) => quote !== named && group.includes(quote.turn)),
-    ),
-  );
+  const ratedQuotesOf = quoteRater(db, piece, keywords, title);
+  const exchanges: Exchange[] = [];
+  let named: Rated | undefined;
+  for (const group of groups) {
+    const quotes: Rated[] = [];
+    for (const turn of group) {
+      quotes.push(...ratedQuotesOf(turn));
+      yield [];
+    }
+    named ??= quotes.find(({ source, text }) => source === 'title' && text === title);
+    exchanges.push(
+      exchangeOf(
+        group,
+        quotes.filter((quote) => quote !== named).sort((a, b) => b.rating - a.rating),
+      ),
+    );
+  }
   const passages = exchanges.map((exchange): Passage => {
     const told = changes === Infinity ? [exchange] : withRevisions(exchange, exchanges, sequelOf);
     const lines = told.map((one) => lineOf(one, sequelOf(one.turn)));

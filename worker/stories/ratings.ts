@@ -93,15 +93,15 @@ export function isUpkeep({ prompt }: Work): boolean {
   return UPKEEP.test(prompt.slice(0, 200));
 }
 
-/** Every quotation of these turns of a piece, the best first. `title` is the agent's, for the conversation. */
-export function ratedQuotes(db: Db, piece: Piece, keywords: Keywords, read: Work[], title?: string): Rated[] {
+/** Gives every quotation of a turn of this piece. `title` is the agent's, for the conversation. */
+export function quoteRater(db: Db, piece: Piece, keywords: Keywords, title?: string): (turn: Work) => Rated[] {
   const { turns, changes } = piece;
   const weights = keywords.weightsIn(piece);
   const whole = sumOfBest([...weights.values()]) || 1;
   const branchTerms = branchTermsOf(piece);
   const firstAsked = keywords.termsOf(turns[0]).asked;
   const lastSaid = keywords.termsOf(changes.at(-1) ?? turns[0]).said;
-  const rated = read.flatMap((turn) => {
+  return (turn) => {
     const quotes = quotesOf(turn, replyOf(db, turn), {
       plan: planIn(db, turn),
       title: turn === turns[0] ? title : undefined,
@@ -140,8 +140,7 @@ export function ratedQuotes(db: Db, piece: Piece, keywords: Keywords, read: Work
       );
       return { ...quote, rating };
     });
-  });
-  return rated.sort((a, b) => b.rating - a.rating);
+  };
 }
 
 /** Whether most of the shorter one is in the other, and is a fair part of it. */

@@ -1,7 +1,8 @@
 // What later turns did to an earlier one's work. It is only ever a reason to prefer other words, or to quote the later ones.
 import { promptsAfter } from '../conversations/prompts.ts';
-import type { Db } from '../db/db.ts';
+import type { Core } from '../core/core.ts';
 import { sentencesOf, titleOf } from '../observer/local/prose.ts';
+import { isMessageWithheld } from '../privacy/withheld.ts';
 import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
@@ -34,7 +35,7 @@ export interface Sequel {
 }
 
 /** A turn's sequel is in its conversation, or in the next ones on its branch. */
-export function sequelFinder(db: Db, pieces: Piece[], keywords: Keywords): (turn: Work) => Sequel {
+export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (turn: Work) => Sequel {
   const changes = pieces.flatMap((piece) => piece.changes).sort((a, b) => a.at - b.at);
   return (turn) => {
     if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined };
@@ -45,11 +46,11 @@ export function sequelFinder(db: Db, pieces: Piece[], keywords: Keywords): (turn
         ({ projectId, sessionId, branch }) =>
           sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
       );
-    return sequelOf(db, turn, later.slice(0, READ), keywords);
+    return sequelOf(core, turn, later.slice(0, READ), keywords);
   };
 }
 
-function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel {
+function sequelOf(core: Core, turn: Work, later: Work[], keywords: Keywords): Sequel {
   const [next] = later;
   const undoings = later.flatMap((one) =>
     one.narrative
@@ -58,7 +59,7 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
       .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence)))
       .map((sentence) => ({ turn: one, sentence })),
   );
-  const words = nextWords(db, turn);
+  const words = nextWords(core, turn);
   const own = turn.files.filter((file) => !isTest(file));
   const redone =
     next?.sessionId === turn.sessionId && 2 * next.size >= turn.size
@@ -67,7 +68,7 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
   const isDoubted = redone.length > 0 && [words, next?.prompt ?? ''].some((said) => DOUBTS.test(said.slice(0, 200)));
   const revision = isDoubted || (redone.length > 0 && redone.length === own.length) ? next : undefined;
   const isSameTask = ({ sessionId }: Work): boolean =>
-    sessionId === turn.sessionId || !isShared(db, turn.projectId, turn.branch);
+    sessionId === turn.sessionId || !isShared(core.db, turn.projectId, turn.branch);
   const reworks = later.filter((one) => one.files.some((file) => own.includes(file)) && isSameTask(one));
   return {
     rework: 2 * sizeOf(reworks) >= turn.size ? reworks.at(-1) : undefined,
@@ -94,7 +95,7 @@ function sequelOf(db: Db, turn: Work, later: Work[], keywords: Keywords): Sequel
   };
 }
 
-function nextWords(db: Db, { turnId, edited, pinned }: Work): string {
-  const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(db, turnId, 1);
-  return oneLine(next?.text.replace(/^>.*/gm, '') ?? '', 100);
+function nextWords(core: Core, { turnId, edited, pinned }: Work): string {
+  const [next] = turnId === undefined || edited || pinned ? [] : promptsAfter(core.db, turnId, 1);
+  return next && !isMessageWithheld(core, next) ? oneLine(next.text.replace(/^>.*/gm, ''), 100) : '';
 }

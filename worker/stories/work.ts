@@ -61,6 +61,18 @@ export function planIn(db: Db, { turnId, edited }: Work): string | undefined {
   );
 }
 
+/** The summaries of the turns that a conversation's title may describe: its first, and all that had begun when the agent gave one. */
+export function turnsBehindTitle(db: Db, sessionId: string | null): number[] {
+  return db.values<number>(
+    `SELECT id FROM conversations CROSS JOIN memories USING (session_id) WHERE session_id = @sessionId AND kind = 'summary'
+       AND coalesce((
+         SELECT min(turns.started_at) FROM memory_sources CROSS JOIN jobs ON jobs.id = job_id CROSS JOIN turns ON turns.id = turn_id
+         WHERE memory_id = memories.id
+       ), at) <= max(agent_title_at, coalesce((SELECT min(started_at) FROM turns WHERE session_id = @sessionId), 0))`,
+    { sessionId },
+  );
+}
+
 /** The trunk has many tasks, where another branch is one. */
 export function isShared(db: Db, projectId: number, branch: string | null): boolean {
   return branch === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), branch);

@@ -8,7 +8,9 @@ import type { Db } from '../db/db.ts';
 import { briefsWhere, getMemory, sourcesOf } from '../memory/read.ts';
 import { IS_CURRENT, LATEST_FIRST, ROWS_A_STEP, walkBack } from '../memory/walk.ts';
 import { isTakenBack, promptBehind, turnsOf } from '../memory/turn-fate.ts';
+import { isWithheld, isWithheldById } from '../memory/withheld.ts';
 import { isVague } from '../observer/local/request.ts';
+import { excludesAnything } from '../privacy/exclusion.ts';
 import { locate } from '../projects/projects.ts';
 import { accountOf } from '../recall/describe.ts';
 import { aboutAll, excerpter } from '../recall/excerpt.ts';
@@ -18,6 +20,7 @@ import { mayBeGiven } from '../memory/may-be-given.ts';
 import { sequelsOf } from '../recall/sequels.ts';
 import { terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
+import { turnsBehindTitle } from '../stories/work.ts';
 import { oneLine } from '../text/text.ts';
 import { commitsIn } from '../tool-calls/facts.ts';
 import { atPath, storedPath } from './path.ts';
@@ -81,7 +84,7 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
   }
   for (const memory of turns) {
     await pace();
-    story.changes.push({ ...changeOf(db, memory, path), remarks: remarksOn(memory) });
+    story.changes.push({ ...changeOf(core, memory, path), remarks: remarksOn(memory) });
   }
   return story;
 }
@@ -102,7 +105,8 @@ async function* memoriesAt(
     yield read(`${clause} AND ${hasIt}`, { ...values, ...place });
 }
 
-function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remarks'> {
+function changeOf(core: Core, memory: Memory, path: string): Omit<FileChange, 'remarks'> {
+  const { db } = core;
   const { id, at, title, branch, sessionId } = memory;
   const request = requestOf(db, memory);
   return {
@@ -111,19 +115,24 @@ function changeOf(db: Db, memory: Memory, path: string): Omit<FileChange, 'remar
     title,
     branch,
     sessionId,
-    conversation: sourcesOf(db, id)[0]?.title ?? '',
+    conversation: isTitleWithheld(core, sessionId) ? '' : (sourcesOf(db, id)[0]?.title ?? ''),
     request,
-    leadUp: request && isVague(request) ? leadUpTo(db, memory) : null,
+    leadUp: request && isVague(request) ? leadUpTo(core, memory) : null,
     reason: excerpter(accountOf(memory), aboutAll(terms(posix.basename(path))))(LENGTH.reason),
     commits: commitsIn(memory),
   };
+}
+
+function isTitleWithheld(core: Core, sessionId: string | null): boolean {
+  return excludesAnything(core) && turnsBehindTitle(core.db, sessionId).some((id) => isWithheldById(core, id));
 }
 
 function requestOf(db: Db, memory: Memory): string {
   return oneLine(promptBehind(db, memory), LENGTH.request);
 }
 
-function leadUpTo(db: Db, { id, sessionId, at }: Memory): FileChange['leadUp'] {
+function leadUpTo(core: Core, { id, sessionId, at }: Memory): FileChange['leadUp'] {
+  const { db } = core;
   const before = db
     .values<number>(
       `SELECT id FROM memories INDEXED BY memories_by_conversation WHERE session_id = ? AND kind = 'summary' AND current
@@ -135,8 +144,11 @@ function leadUpTo(db: Db, { id, sessionId, at }: Memory): FileChange['leadUp'] {
     .flatMap((earlier) => getMemory(db, earlier) ?? [])
     .filter((memory) => !isTakenBack(db, memory));
   const [previous] = before;
-  const request = before.map((memory) => requestOf(db, memory)).find((text) => !isVague(text));
-  return previous && request
-    ? { memoryId: previous.id, request, answer: excerpter(accountOf(previous))(LENGTH.answer) }
-    : null;
+  const asking = before.find((memory) => !isVague(requestOf(db, memory)));
+  if (!previous || !asking || isWithheld(core, previous) || isWithheld(core, asking)) return null;
+  return {
+    memoryId: previous.id,
+    request: requestOf(db, asking),
+    answer: excerpter(accountOf(previous))(LENGTH.answer),
+  };
 }

@@ -1,3 +1,4 @@
+import { WORDS_LEFT_OUT } from '../../conversations/agent-words.ts';
 import { skipsCheck } from '../../tool-calls/commands.ts';
 import { capitalized, isQuestion, leadsIn, statementsOf, type Statement } from './prose.ts';
 
@@ -28,6 +29,7 @@ export interface Reply {
 
 export function readReply(markdown: string): Reply {
   const reply: Reply = { account: [], nextSteps: [] };
+  if (markdown === WORDS_LEFT_OUT) return reply;
   let section: 'account' | 'next' | 'sales' = 'account';
   let listed = false;
   for (const statement of statementsOf(markdown)) {
