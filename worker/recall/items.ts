@@ -8,10 +8,10 @@ import type { Search } from '../search/search.ts';
 import { type Aside, type Earlier, earlierTurns, saidAfter, workAfter } from './asides.ts';
 import { describer, labelsOf, LENGTHS } from './describe.ts';
 import type { About } from './excerpt.ts';
+import { isOvertakenAnswer } from './later-work.ts';
 import { mayBeGiven } from '../memory/may-be-given.ts';
 import type { Recipient } from './recipient.ts';
 import type { Item, Wording } from './render.ts';
-import { isOvertakenAnswer } from './sequels.ts';
 
 /** What recall reads from, and for whom. */
 export interface Scene {

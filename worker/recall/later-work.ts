@@ -2,6 +2,7 @@
 import type { Memory } from '../contract/memory.ts';
 import { plural } from '../contract/wording.ts';
 import type { Db } from '../db/db.ts';
+import { CHANGED_FILES, SHARES_A_FILE } from '../memory/shared-files.ts';
 import { overlap, terms } from '../search-engine/terms.ts';
 import { head } from '../text/text.ts';
 
@@ -31,9 +32,7 @@ const SAME_SUBJECT = 0.12;
 const OLD_AFTER = 20;
 
 const LATER = `
-  SELECT id, session_id = @sessionId AS isOwn, title || ' ' || substr(narrative, 1, 300) AS words, EXISTS (
-      SELECT 1 FROM memory_files WHERE memory_id = id AND path IN (SELECT path FROM memory_files WHERE memory_id = @id)
-    ) AS sharesFiles
+  SELECT id, session_id = @sessionId AS isOwn, title || ' ' || substr(narrative, 1, 300) AS words, ${SHARES_A_FILE} AS sharesFiles
   FROM memories WHERE id IN (
     SELECT id FROM memories INDEXED BY memories_by_conversation WHERE session_id = @sessionId AND at > @at
     UNION SELECT later.value FROM memory_files own CROSS JOIN json_each((
@@ -43,9 +42,32 @@ const LATER = `
     WHERE own.memory_id = @id
   ) AND kind = 'summary' AND current AND at > @at ORDER BY at`;
 
+const LATER_IN_CONVERSATION = `
+  SELECT id FROM memories INDEXED BY memories_by_conversation WHERE session_id = @sessionId AND at > @at AND kind = 'summary'`;
+
+/** Only a turn's record is overtaken by later work, and not once the user has made it their own. */
+function canBeOvertaken({ kind, pinned, edited }: Memory): boolean {
+  return kind === 'summary' && !pinned && !edited;
+}
+
+/** An answer that the conversation went on to act on has too often been overturned to be given at all. */
+export function isOvertakenAnswer(db: Db, memory: Memory): boolean {
+  const { sessionId, at, files } = memory;
+  if (!canBeOvertaken(memory) || files.length > 0) return false;
+  return db.value(`${LATER_IN_CONVERSATION} AND ${CHANGED_FILES}`, { sessionId, at }) !== undefined;
+}
+
+/** The last two turns of its conversation that changed a turn's files again, oldest first. */
+export function reworksOf(db: Db, memory: Memory): number[] {
+  const { id, sessionId, at } = memory;
+  if (!canBeOvertaken(memory)) return [];
+  const latest = `${LATER_IN_CONVERSATION} AND current AND ${SHARES_A_FILE} ORDER BY at DESC LIMIT 2`;
+  return db.values<number>(latest, { id, sessionId, at }).reverse();
+}
+
 export function laterWork(db: Db, memory: Memory): LaterWork | undefined {
-  const { id, kind, projectId, sessionId, at, files, pinned, edited, title, narrative } = memory;
-  if (kind !== 'summary' || pinned || edited) return undefined;
+  const { id, projectId, sessionId, at, files, title, narrative } = memory;
+  if (!canBeOvertaken(memory)) return undefined;
   const later = db.sql<Row>(LATER).all({ id, projectId, sessionId, at });
   const reworks = later.filter(({ sharesFiles }) => sharesFiles);
   const own = terms(`${title} ${head(narrative, 600)}`);

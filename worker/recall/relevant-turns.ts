@@ -7,7 +7,7 @@ import { terms } from '../search-engine/terms.ts';
 import { type Scene } from './items.ts';
 import { mayBeGiven } from '../memory/may-be-given.ts';
 import type { Asking, Relevant } from './relevance.ts';
-import { isOvertakenAnswer, sequelsOf } from './sequels.ts';
+import { isOvertakenAnswer, reworksOf } from './later-work.ts';
 import { type ScoredTurn, scoredTurns } from './turn-scores.ts';
 
 /** The scores that the first turn for a prompt needs, and any other. */
@@ -53,7 +53,7 @@ export function* relevantTurns(scene: Scene, projectId: number, asking: Asking, 
 /** A turn that was cut short has no account to give, and one that its conversation moved on from has an old one. */
 function hasLittleToSay({ core }: Scene, turn: Memory): boolean {
   if (turn.narrative === NO_REPLY) return true;
-  return core.clock.now() - turn.at > REWORKED_FOR && sequelsOf(core.db, turn).length > 0;
+  return core.clock.now() - turn.at > REWORKED_FOR && reworksOf(core.db, turn).length > 0;
 }
 
 /** The turns that have much of a prompt of `asked` terms, if they are few. */

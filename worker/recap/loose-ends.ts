@@ -3,6 +3,7 @@ import { promptsAfter } from '../conversations/prompts.ts';
 import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
+import { CHANGED_FILES, SHARES_A_FILE } from '../memory/shared-files.ts';
 import { isQuestion, plain, sentencesOf } from '../observer/local/prose.ts';
 import { NO_REPLY } from '../observer/local/summary.ts';
 import { oneLine } from '../text/text.ts';
@@ -83,9 +84,7 @@ function madeCalls(db: Db, { turnId }: Work): boolean {
 function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): Later[] {
   return db
     .sql<Later>(
-      `SELECT facts, EXISTS (SELECT 1 FROM memory_files WHERE memory_id = memories.id) AS changes, EXISTS (
-         SELECT 1 FROM memory_files theirs CROSS JOIN memory_files ours ON ours.memory_id = @id AND ours.path = theirs.path
-         WHERE theirs.memory_id = memories.id) AS sharesFile
+      `SELECT facts, ${CHANGED_FILES} AS changes, ${SHARES_A_FILE} AS sharesFile
        FROM memories WHERE project_id = @projectId AND at > @at AND (branch IS @branch OR session_id = @sessionId)
          AND kind = 'summary' AND deleted_at IS NULL ORDER BY at LIMIT ${LATER}`,
     )

@@ -17,7 +17,7 @@ import { aboutAll, excerpter } from '../recall/excerpt.ts';
 import { freshnessOf } from '../recall/freshness.ts';
 import { laterWords } from '../recall/last-word.ts';
 import { mayBeGiven } from '../memory/may-be-given.ts';
-import { sequelsOf } from '../recall/sequels.ts';
+import { reworksOf } from '../recall/later-work.ts';
 import { terms } from '../search-engine/terms.ts';
 import type { Search } from '../search/search.ts';
 import { turnsBehindTitle } from '../stories/work.ts';
@@ -64,7 +64,7 @@ export async function why(core: Core, search: Search, query: Parsed<'why'>): Pro
     const later = laterWords(core, search, alone, {
       isKnown: ({ turnId }) => memory.kind === 'summary' && listed.has(turnId),
     });
-    const sequels = sequelsOf(db, memory)
+    const sequels = reworksOf(db, memory)
       .filter((sequel) => turns.some(({ id }) => id === sequel))
       .map((id) => `#${id}`);
     return [
