@@ -23,7 +23,7 @@ export interface Asking {
 }
 
 /** Words of the prompt that are searched for. Each costs a lookup, and people put the request before what they paste. */
-const MOST_WORDS = 48;
+const MOST_WORDS = 32;
 
 export function askingOf(prompt: string, meaning?: Meaning): Asking {
   const text = head(stripTags(prompt).stripped, 4000);
