@@ -4,24 +4,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Check } from '../worker/contract/status.ts';
-import { api, cairn, json, serve, startCairn, status } from './support/cairn.ts';
+import { api, cairn, json, serve, startCairn, status, succeed } from './support/cairn.ts';
 import type { Sandbox } from './support/sandbox.ts';
 import { test } from './support/sandboxed-test.ts';
-
-const COMMANDS = [
-  'serve',
-  'connect',
-  'disconnect',
-  'status',
-  'search',
-  'import',
-  'export',
-  'projects',
-  'mcp',
-  'doctor',
-  ...'list show add edit pin unpin retire delete restore forget context recap why'.split(' '),
-  ...'usage failed retry dismiss pause resume'.split(' '),
-];
 
 async function converse(sandbox: Sandbox, prompt: string) {
   const conversation = { session_id: 's1', cwd: sandbox.project };
@@ -31,8 +16,10 @@ async function converse(sandbox: Sandbox, prompt: string) {
 }
 
 test('every command has help, and a mistake gets its cause on stderr with exit code 2', async ({ sandbox }) => {
-  for (const ran of await Promise.all(COMMANDS.map((name) => cairn(sandbox, [name, '--help']))))
-    expect(ran).toMatchObject({ code: 0, stdout: expect.stringContaining('--json') });
+  const listing = (await succeed(sandbox, ['--help'])).match(/(?<=^ {2})(?!help|cairn )[a-z]+/gm) ?? [];
+  expect(listing).toEqual(expect.arrayContaining(['serve', 'held', 'resume']));
+  for (const name of listing)
+    expect(await succeed(sandbox, [name, '--help'])).toMatch(new RegExp(`^Usage: cairn ${name}[^]*--json`));
   const mistakes: [string[], string][] = [
     [['statsu'], 'Did you mean status'],
     [['search'], "missing required argument 'words'"],

@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import { cairn, serve, status } from './support/cairn.ts';
+import { cairn, json as jsonOf, serve, status, succeed } from './support/cairn.ts';
 import { postHook } from './support/hook.ts';
 import { observerReply } from './support/mock-model.ts';
 import { filesHolding } from './support/files-holding.ts';
@@ -11,12 +11,8 @@ import { Talk } from './support/talk.ts';
 
 /** `cairn ARGS`, which must succeed. */
 function commandsIn(sandbox: Sandbox) {
-  const text = async (args: string[], options?: RunOptions) => {
-    const ran = await cairn(sandbox, args, options);
-    expect(ran.code, `${args.join(' ')}: ${ran.stderr}`).toBe(0);
-    return ran.stdout;
-  };
-  const json = async (...args: string[]) => JSON.parse(await text([...args, '--json']));
+  const text = (args: string[], options?: RunOptions) => succeed(sandbox, args, options);
+  const json = (...args: string[]) => jsonOf(sandbox, ...args);
   const refused = async (args: string[], code: number, cause: string, options?: RunOptions) =>
     expect(await cairn(sandbox, args, options)).toMatchObject({ code, stderr: expect.stringContaining(cause) });
   return { text, json, refused };

@@ -1,6 +1,6 @@
 import { expect, type Page } from '@playwright/test';
 import { ask, launchApp } from './support/app.ts';
-import { api, cairn, serve, status } from './support/cairn.ts';
+import { api, serve, status, succeed } from './support/cairn.ts';
 import { filesHolding } from './support/files-holding.ts';
 import { never, observerReply, say, scripted, useTool } from './support/mock-model.ts';
 import { observerChildren } from './support/processes.ts';
@@ -70,7 +70,7 @@ test('Claude Code works, the window shows it being remembered, and the next conv
 test('with no key and no window, the local observer does the same job', async ({ sandbox }) => {
   sandbox.model.respond = scripted(await brokenRepository(sandbox));
   await serve(sandbox, { ANTHROPIC_API_KEY: '' });
-  await cairn(sandbox, ['connect']);
+  await succeed(sandbox, ['connect']);
   await runClaude(sandbox, 'Fix the sum');
   await expect.poll(async () => (await status(sandbox)).messages).toMatchObject({ pending: 0, summarized: 6 });
   expect(await nextConversation(sandbox)).toContain('subtracted instead of adding');
@@ -153,7 +153,7 @@ test('private text and secrets reach no file and no request of the observer', as
     JSON.stringify({ port: 0, logLevel: 'debug', observer: { kind: 'claude', executable: CLAUDE } }),
   );
   await serve(sandbox);
-  await cairn(sandbox, ['connect']);
+  await succeed(sandbox, ['connect']);
   await runClaude(sandbox, '<private>Do this in secret: CANARY</private>');
   await runClaude(sandbox, 'Check the settings <Private>CANARY <private>CANARY</private> CANARY');
   await expect.poll(async () => (await status(sandbox)).messages).toMatchObject({ pending: 0, summarized: 4 });

@@ -146,5 +146,7 @@ test("a subagent is given the user's rules, and a script's prompt makes none", a
   const requests = await converse('Always answer with one line only.', [[delegate]]);
   const subagents = requests.find((raw) => raw.includes('Count the files') && !raw.includes('one line only'));
   expect(subagents).toContain('indent with tabs');
-  expect(await (await mcpClient(sandbox)).call('search', { type: 'preference' })).not.toContain('one line only');
+  const rules = await (await mcpClient(sandbox)).call('search', { type: 'preference' });
+  expect(rules).toContain('indent with tabs');
+  expect(rules).not.toContain('one line only');
 });

@@ -25,6 +25,7 @@ type Calls = z.output<typeof callsSchema>;
 const benchmark: Benchmark = async () => {
   const replies = z
     .array(callsSchema)
+    .length(AUTHOR_CASES.length)
     .parse(JSON.parse(readFileSync(join(REPOSITORY, 'e2e/recorded/author-replies.json'), 'utf8')));
   mkdirSync(OUTPUT, { recursive: true });
   const outcomes: { want: string; right: boolean }[] = [];

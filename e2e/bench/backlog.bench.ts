@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { api, endpointOf, serve, status, untilDrained } from '../support/cairn.ts';
+import { endpointOf, serve, status, untilDrained } from '../support/cairn.ts';
+import { postHook } from '../support/hook.ts';
 import { observerReply } from '../support/mock-model.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { workload } from '../support/workload.ts';
@@ -23,7 +24,7 @@ async function drainRate(): Promise<Figure> {
     await serve(sandbox);
     const ms = await timed(async () => {
       for (const event of workload({ calls: TURNS * 3, prompts: TURNS, cwd: sandbox.project }))
-        await api(sandbox, '/api/hook', event);
+        await postHook(sandbox, { ...event });
       await untilDrained(sandbox);
     });
     const allowed = PERMITS / MODEL_SECONDS;
@@ -48,7 +49,7 @@ async function underBacklog(messages: number): Promise<Figure[]> {
     await postEvents(endpointOf(sandbox), messages, event);
     await first.kill();
     const start = await timed(() => serve(sandbox));
-    const hooks = await sample(500, (run) => api(sandbox, '/api/hook', JSON.parse(event('live', run))));
+    const hooks = await sample(500, (run) => postHook(sandbox, JSON.parse(event('live', run))));
     const held = `with ${messages.toLocaleString('en')} pending`;
     return [
       { name: `Start after \`kill -9\`, ${held}`, value: start, unit: 'ms' },

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { api } from '../support/cairn.ts';
+import { postHook } from '../support/hook.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { timed } from './figures.ts';
 
@@ -12,12 +12,12 @@ interface Beside {
 
 /** Does some work while an agent sends one hook after another. */
 export async function besideHooks(sandbox: Sandbox, work: () => Promise<unknown>): Promise<Beside> {
-  const hook = { hook_event_name: 'SessionEnd', session_id: 'beside', cwd: sandbox.project };
+  const hook = { hook_event_name: 'SessionEnd', session_id: 'beside' };
   const waits: number[] = [];
   let running = true;
   const hooks = async (): Promise<void> => {
     while (running) {
-      waits.push(await timed(() => api(sandbox, '/api/hook', hook)));
+      waits.push(await timed(() => postHook(sandbox, hook)));
       await sleep(20);
     }
   };

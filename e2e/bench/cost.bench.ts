@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { api, cairn, serve, status, untilDrained } from '../support/cairn.ts';
+import { serve, status, succeed, untilDrained } from '../support/cairn.ts';
+import { postHook } from '../support/hook.ts';
 import { observerReply, type ModelRequest } from '../support/mock-model.ts';
 import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { workload } from '../support/workload.ts';
@@ -38,7 +39,7 @@ async function ofWorkload(scale: number): Promise<Figure[]> {
     sandbox.model.respond = wordyReply;
     const served = await serve(sandbox);
     for (const event of workload({ calls: 100 * scale, prompts: 10 * scale, cwd: sandbox.project })) {
-      await api(sandbox, '/api/hook', event);
+      await postHook(sandbox, { ...event });
       if (event.hook_event_name === 'Stop') await untilDrained(sandbox);
     }
     await served.stop();
@@ -61,8 +62,7 @@ async function ofTranscripts(folder: string): Promise<Figure[]> {
   const sandbox = await createSandbox(SETTINGS);
   try {
     sandbox.model.respond = wordyReply;
-    const { code, stderr } = await cairn(sandbox, ['import', folder, '--distil', '--yes']);
-    if (code !== 0) throw new Error(stderr);
+    await succeed(sandbox, ['import', folder, '--distil', '--yes']);
     await serve(sandbox);
     const hundreds = (await status(sandbox)).toolCalls.paired / 100;
     return [

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { api, cairn, serve, status } from '../support/cairn.ts';
+import { serve, status, succeed } from '../support/cairn.ts';
+import { postHook } from '../support/hook.ts';
 import { megabytesOf } from '../support/processes.ts';
 import { CORPUS, createSandbox, FIXTURES, type Sandbox } from '../support/sandbox.ts';
 import { atLeast, atMost, percentile, timed, type Benchmark } from './figures.ts';
@@ -24,10 +25,7 @@ const benchmark: Benchmark = async (size) => {
     });
 
     const { pid } = await serve(sandbox);
-    const runImport = async (): Promise<void> => {
-      const { code, stderr } = await cairn(sandbox, ['import', history, '--json']);
-      if (code !== 0) throw new Error(`The import failed: ${stderr}`);
-    };
+    const runImport = (): Promise<string> => succeed(sandbox, ['import', history, '--json']);
     const importing = timed(runImport);
     const hooks = await hooksUntil(sandbox, importing);
     if ((await status(sandbox)).messages.failed > 0) throw new Error('Some messages failed');
@@ -53,7 +51,7 @@ export default benchmark;
 /** The milliseconds of each hook request made before `done` settles. */
 async function hooksUntil(sandbox: Sandbox, done: Promise<unknown>): Promise<number[]> {
   const event = eventMaker(sandbox.project);
-  const post = (n: number): Promise<Response> => api(sandbox, '/api/hook', JSON.parse(event('live', n)));
+  const post = (n: number): Promise<string> => postHook(sandbox, JSON.parse(event('live', n)));
   const samples: number[] = [];
   // The first request loads the client.
   await post(0);

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SearchAnswer } from '../../worker/contract/search.ts';
 import { STOP_WORDS } from '../../worker/search-engine/stop-words.ts';
-import { api, cairn, serve, status } from '../support/cairn.ts';
+import { api, serve, status, succeed } from '../support/cairn.ts';
 import { embeddingModel } from '../support/embedding-model.ts';
 import { CORPUS, createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { until } from '../support/until.ts';
@@ -16,7 +16,10 @@ type HitRates = [atOne: number, atFive: number];
 
 /** Each dialogue is a project. It is imported with the local observer, and each question is asked as it is written. */
 const benchmark: Benchmark = async (size) => {
-  if (!CORPUS) return [];
+  if (!CORPUS) {
+    console.log('Skipped, since CAIRN_CORPUS is not set.');
+    return [];
+  }
   const dialogues = readLocomo(join(CORPUS, 'locomo')).slice(0, size === 'small' ? 1 : undefined);
   const floor = await hitRates(dialogues, plainFts(dialogues));
   const figures = (name: string, rates: HitRates, targets: HitRates): Figure[] => [
@@ -30,8 +33,7 @@ const benchmark: Benchmark = async (size) => {
       for (const part of parts)
         sandbox.write(`history/${name}/${part.sessionId}.jsonl`, transcriptOf(part, join(sandbox.home, name)));
     }
-    const imported = await cairn(sandbox, ['import', join(sandbox.home, 'history')]);
-    if (imported.code !== 0) throw new Error(`The import failed: ${imported.stderr}`);
+    await succeed(sandbox, ['import', join(sandbox.home, 'history')]);
     const keyword = figures('keywords', await served(sandbox, dialogues), [74, 93]);
 
     const modelDir = await embeddingModel();

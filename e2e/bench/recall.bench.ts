@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { Core } from '../../worker/core/core.ts';
 import { createSearch } from '../../worker/search/search.ts';
-import { cairn, serve } from '../support/cairn.ts';
+import { serve, succeed } from '../support/cairn.ts';
 import { fireHook, postHook, type Hook } from '../support/hook.ts';
 import { seeded } from '../support/random.ts';
 import { runClaude } from '../support/run.ts';
@@ -109,13 +109,15 @@ async function hookFigures(sandbox: Sandbox, fixes: string[], seed = 2): Promise
 }
 
 async function claudeFigure(sandbox: Sandbox): Promise<Figure> {
-  await cairn(sandbox, ['connect']);
+  await succeed(sandbox, ['connect']);
+  const converse = async (env = {}): Promise<void> => {
+    const { code, stderr } = await runClaude(sandbox, 'Say OK', [], { env });
+    if (code !== 0) throw new Error(`Claude Code failed: ${stderr}`);
+  };
   const runs = { plain: [] as number[], connected: [] as number[] };
   for (let run = 0; run < RUNS.claude; run++) {
-    runs.connected.push(await timed(() => runClaude(sandbox, 'Say OK')));
-    runs.plain.push(
-      await timed(() => runClaude(sandbox, 'Say OK', [], { env: { CLAUDE_CONFIG_DIR: `${sandbox.home}/plain` } })),
-    );
+    runs.connected.push(await timed(converse));
+    runs.plain.push(await timed(() => converse({ CLAUDE_CONFIG_DIR: `${sandbox.home}/plain` })));
   }
   const value = percentile(runs.connected, 0.5) - percentile(runs.plain, 0.5);
   return { name: 'Added to a one-line `claude -p`, p50', value, unit: 'ms' };

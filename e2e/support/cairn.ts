@@ -19,8 +19,8 @@ export function cairn(sandbox: Sandbox, args: string[], options: RunOptions = {}
 }
 
 /** The same for a command that has to succeed. Gives what it printed. */
-export async function succeed(sandbox: Sandbox, args: string[]): Promise<string> {
-  const { code, stdout, stderr } = await cairn(sandbox, args);
+export async function succeed(sandbox: Sandbox, args: string[], options?: RunOptions): Promise<string> {
+  const { code, stdout, stderr } = await cairn(sandbox, args, options);
   if (code !== 0) throw new Error(`cairn ${args.join(' ')} ended with ${code}: ${stderr}${stdout}`);
   return stdout;
 }

@@ -74,7 +74,9 @@ function drive(sandbox: Sandbox, launched: Launched): Ui {
     menu: (label) =>
       app.evaluate(({ Menu }, wanted) => {
         const items = Menu.getApplicationMenu()?.items.flatMap(({ submenu }) => submenu?.items ?? []);
-        items?.find((item) => item.label === wanted)?.click();
+        const item = items?.find((one) => one.label === wanted);
+        if (!item) throw new Error(`The menu has no item ${wanted}`);
+        item.click();
       }, label),
     pick: (path) =>
       app.evaluate(({ dialog }, picked) => {
