@@ -43,15 +43,24 @@ export function typedPromptById(db: Db, id: number): TypedPrompt | undefined {
     .get({ id });
 }
 
-/** What the user typed in the turns that came after this one, oldest first. */
+/** What the user typed in the turns that came after this one, oldest first. It stops at a private turn, which later words may answer. */
 export function promptsAfter(db: Db, turnId: number, limit: number): TypedPrompt[] {
   return db
     .sql<TypedPrompt>(
       `${TYPED} AND turns.session_id = (SELECT session_id FROM turns WHERE id = @turnId)
        AND (started_at, turns.id) > ((SELECT started_at FROM turns WHERE id = @turnId), @turnId)
+       AND NOT EXISTS (
+         SELECT 1 FROM turns own CROSS JOIN turns unseen USING (session_id) WHERE own.id = @turnId AND unseen.private
+           AND (unseen.started_at, unseen.id) > (own.started_at, own.id) AND (unseen.started_at, unseen.id) < (turns.started_at, turns.id))
        ORDER BY started_at, turns.id, prompt.id LIMIT @limit`,
     )
     .all({ turnId, limit });
+}
+
+export function isPrivateTurnAfter(db: Db, turnId: number): boolean {
+  const later = `SELECT 1 FROM turns CROSS JOIN turns later USING (session_id)
+    WHERE turns.id = ? AND later.private AND (later.started_at, later.id) > (turns.started_at, turns.id)`;
+  return db.value(later, turnId) !== undefined;
 }
 
 /** The prompt that opened the turn before this one. */

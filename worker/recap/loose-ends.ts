@@ -1,5 +1,5 @@
 import type { RecapBranch, RecapLine } from '../contract/recap.ts';
-import { promptsAfter } from '../conversations/prompts.ts';
+import { isPrivateTurnAfter, promptsAfter } from '../conversations/prompts.ts';
 import { SHOWN_TITLE } from '../conversations/titles.ts';
 import type { Core } from '../core/core.ts';
 import type { Db } from '../db/db.ts';
@@ -93,9 +93,8 @@ function laterOnBranch(db: Db, { id, projectId, branch, at, sessionId }: Work): 
 
 /** Any later turn counts, also one that left no summary: "no, leave it" closes an offer. */
 function wentOn(db: Db, { turnId, sessionId, at }: Work): boolean {
-  const later =
-    turnId === undefined
-      ? db.value("SELECT 1 FROM memories WHERE session_id = ? AND kind = 'summary' AND at > ?", sessionId, at)
-      : promptsAfter(db, turnId, 1)[0];
-  return later !== undefined;
+  if (turnId !== undefined) return promptsAfter(db, turnId, 1).length > 0 || isPrivateTurnAfter(db, turnId);
+  return Boolean(
+    db.value("SELECT 1 FROM memories WHERE session_id = ? AND kind = 'summary' AND at > ?", sessionId, at),
+  );
 }

@@ -291,3 +291,28 @@ test('a long conversation is read a turn at a time, so that hooks get through', 
   const steps = [...offersOf(core, piecesOf(turns), { pieces: 1, changes: Infinity })];
   expect(steps.length).toBeGreaterThan(turns.length);
 });
+
+test('words that followed a private turn are not told as the answer to the turn before it', async () => {
+  const { work, read, start } = await setUp();
+  await work({
+    prompt: 'Add rounding to totals',
+    calls: [{ edit: 'a.ts' }],
+    reply: 'Totals are now rounded.\n\nShould credit notes round too?',
+  });
+  await work({ prompt: '<private>Try my own rate</private>', calls: [{ edit: 'rate.ts' }] });
+  await work({ prompt: 'No, revert that', reply: 'OK.' });
+  for (const text of [await read(), await start({ session_id: 's2' })])
+    expect(text).toMatch(/^(?![^]*(?:said next|Open:))[^]*rounding/);
+});
+
+test('a title that a model wrote is told, though it starts like advice', async () => {
+  const { memory, read, clock } = await setUp();
+  for (const [turn, title] of [
+    'Add a PDF export for invoices',
+    'Run database migrations when the server starts',
+  ].entries()) {
+    clock.advance(MINUTE);
+    memory(title, { kind: 'summary', type: null, sessionId: 's1', files: [`${turn}.ts`] });
+  }
+  expect(await read()).toContain('Run database migrations');
+});

@@ -60,7 +60,7 @@ export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
   const reason = quotes.find((quote) => isReason(quote) && leadsUp(quote));
   const turn = change ?? quotes[0]?.turn ?? (group[0] as Work);
   const own = quotes.filter(
-    (quote) => quote.turn === turn && !isReason(quote) && !(change && NO_OUTCOME.test(quote.text)),
+    (quote) => quote.turn === turn && !isReason(quote) && !(change && isAccount(quote) && NO_OUTCOME.test(quote.text)),
   );
   const [said, ...more] = change ? outcomesOfChange(own) : own.filter(({ rating }) => rating >= RATING.good);
   const told = (words: Pick<Exchange, 'reason' | 'outcome'>): Exchange => ({
