@@ -6,6 +6,7 @@ import type { MemoryKind } from '../contract/memory.ts';
 import type { Core } from '../core/core.ts';
 import { DAY } from '../core/clock.ts';
 import type { Db } from '../db/db.ts';
+import { CHANGED_FILES } from '../memory/shared-files.ts';
 import { isWithheldById } from '../memory/withheld.ts';
 import { isTakenBack, turnsOf } from '../memory/turn-fate.ts';
 import { oneLine } from '../text/text.ts';
@@ -22,12 +23,11 @@ interface Row {
   at: number;
   branch: string | null;
   kind: MemoryKind;
-  /** How many files. */
-  changes: number;
+  isChange: number;
   isOpen: number;
 }
 
-const ROWS = `SELECT id, session_id AS sessionId, at, branch, kind, (SELECT count(*) FROM memory_files WHERE memory_id = id) AS changes,
+const ROWS = `SELECT id, session_id AS sessionId, at, branch, kind, ${CHANGED_FILES} AS isChange,
     coalesce(sections ->> 'nextSteps', '') <> '' AS isOpen
   FROM memories`;
 
@@ -49,7 +49,7 @@ export function branchWork({ core, projectId, root }: Scene, given: number[]): P
   const since = (latest[0]?.at ?? 0) - (shared ? RECENT.trunk : RECENT.branch);
   const rows = (inherited ? on(parent) : own).filter(({ at }) => at >= since);
   // Where work is done on branches, what was last done on the trunk has seldom to do with what comes next.
-  const changing = latest.filter(({ changes }) => changes > 0);
+  const changing = latest.filter(({ isChange }) => isChange);
   const onlyOpen =
     shared && changing.filter((row) => own.includes(row)).length < (changing.length * 2) / 3 && changing.length > 5;
   const heading = inherited
@@ -97,7 +97,7 @@ function stopOf(core: Core, rows: Row[], onlyOpen: boolean): Row | undefined {
   const turns = rows.filter(({ id, kind }) => kind === 'summary' && !isTakenBack(db, { id }));
   const typed = (id: number): boolean => !isScripted(db, turnsOf(db, id)[0]);
   const isLast = (row: Row): boolean => row === turns.find(({ sessionId }) => sessionId === row.sessionId);
-  const worked = turns.filter((row) => row.changes || (row.isOpen && isLast(row) && typed(row.id)));
+  const worked = turns.filter((row) => row.isChange || (row.isOpen && isLast(row) && typed(row.id)));
   const mayBeTold = ({ id }: Row): boolean => !isWithheldById(core, id);
   const last = worked.find(mayBeTold) ?? turns.find((row) => typed(row.id) && mayBeTold(row));
   return last && (!onlyOpen || (last.isOpen && isLast(last))) ? last : undefined;

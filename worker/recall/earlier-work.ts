@@ -23,9 +23,8 @@ export interface EarlierChange {
 /** The changes among the turns `ids` that best tell the work before `last`, the best first. */
 export function earlierWork(core: Core, ids: number[], last: Memory): EarlierChange[] {
   const turns = ids.flatMap((id) => workOf(core, id) ?? []).sort((a, b) => a.at - b.at);
-  const pieces = [...Map.groupBy(turns, ({ sessionId }) => sessionId).values()].flatMap(piecesOf);
   const isEarlier = ({ kind, memoryId }: TurnLine): boolean => kind === 'done' && memoryId !== last.id;
-  const offers = [...offersOf(core, pieces, READ)].flat().filter(({ lines }) => lines.some(isEarlier));
+  const offers = [...offersOf(core, piecesOf(turns), READ)].flat().filter(({ lines }) => lines.some(isEarlier));
   const chosen: Offer[] = [];
   for (const offer of offers.sort((a, b) => b.worth - a.worth))
     if (chosen.length === 0 || (offer.rating >= RATING.fair && !chosen.some((other) => echoes(other, offer))))

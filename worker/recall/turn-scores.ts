@@ -2,6 +2,7 @@
 import { DAY } from '../core/clock.ts';
 import { livedThrough } from '../receipts/given.ts';
 import { terms } from '../search-engine/terms.ts';
+import { sumOfBest } from '../search/best.ts';
 import type { Match } from '../search/match.ts';
 import type { About } from './excerpt.ts';
 import type { Scene } from './items.ts';
@@ -97,7 +98,13 @@ export function scoredTurns(scene: Scene, projectId: number, asking: Asking, fil
     new Map(
       Array.from(
         Map.groupBy(turns, ({ sessionId }) => sessionId),
-        ([sessionId, own]) => [sessionId, sumOfBest(own.map(({ match }) => gainOf(match, counts)))],
+        ([sessionId, own]) => [
+          sessionId,
+          sumOfBest(
+            own.map(({ match }) => gainOf(match, counts)),
+            BEST_TURNS,
+          ),
+        ],
       ),
     );
   const conversations = { all: byConversation(), asked: byConversation(isAsked) };
@@ -143,11 +150,4 @@ function gainOf({ gains }: Match, counts: (term: string) => boolean = () => true
   let sum = 0;
   for (const [term, gain] of gains) if (counts(term)) sum += gain;
   return sum;
-}
-
-function sumOfBest(values: number[]): number {
-  return values
-    .sort((a, b) => b - a)
-    .slice(0, BEST_TURNS)
-    .reduce((sum, value) => sum + value, 0);
 }

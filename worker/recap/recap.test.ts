@@ -139,10 +139,9 @@ test('a busy week fits two screens and names every branch, and in full it has ev
     memory(word(turn), { ...place, kind: 'summary', type: null, files: [`${turn}.ts`] });
   }
   const brief = await read();
-  expect(brief.split('\n').length).toBeGreaterThan(80);
-  expect(brief.split('\n').length).toBeLessThanOrEqual(100);
-  expect(brief.match(/^### branch-\d+ .*\n- .*topic/gim)).toHaveLength(15);
-  expect((await read({ full: true })).match(/^ *- .*topic/gim)).toHaveLength(300);
+  expect(brief.split('\n')).toHaveLength(93);
+  expect(brief.match(/^### branch-\d+ .*\n- topic/gm)).toHaveLength(15);
+  expect((await read({ full: true })).match(/^(?: {2}- Later:|-) topic/gm)).toHaveLength(300);
 });
 
 test('in a busy week, follow-ups are one line with their work, which stands on the branch where it ended', async () => {

@@ -24,8 +24,7 @@ export async function recap(core: Core, search: Search, { full, ...asked }: Pars
   const { work, since } = await workIn(core, period);
   const commitsOf = commitFinder(core, period);
   const pace = pacer(core.db);
-  const talks = Map.groupBy(work.filter(isTurn), ({ projectId, sessionId }) => `${projectId} ${sessionId}`);
-  const pieces = [...talks.values()].flatMap(piecesOf);
+  const pieces = piecesOf(work.filter(isTurn));
   const pieceOf = new Map(pieces.flatMap((piece) => piece.turns.map((turn) => [turn, piece] as const)));
   const conversations = new Map(pieces.map((piece) => [piece, conversationOf(core.db, piece)]));
   const projects: Recap['projects'] = [];

@@ -1,9 +1,9 @@
 // An exchange is a change with the talk that led up to it, or talk alone. One or two quotations tell it.
 import { DEED } from '../observer/local/title.ts';
-import { CAUSE } from './form.ts';
+import { CAUSE, ENOUGH_TERMS } from './form.ts';
 import { isChange, type Piece } from './pieces.ts';
 import { isAccount } from './quotes.ts';
-import { echoes, type Rated, RATING } from './ratings.ts';
+import { echoes, type Rated, RATING, sharedBy } from './ratings.ts';
 import type { Work } from './work.ts';
 
 export interface Exchange {
@@ -24,8 +24,6 @@ const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete
 /** Words to the user, the labels of lists and a passing failure say nothing of the change. */
 const NO_OUTCOME =
   /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(|\b(?:is|are) (?:still )?(?:causing|failing)\b/i;
-/** With fewer terms, words name a thing without saying much of it. */
-const ENOUGH_TERMS = 5;
 /** A reason is left out if its outcome has this share of its terms. */
 const ECHOED = 0.6;
 
@@ -93,6 +91,5 @@ function outcomesOfChange(quotes: Rated[]): Rated[] {
 /** Whether a reason is good enough to stand beside an outcome, and says what that does not. */
 function addsTo(reason: Rated, said: Rated): boolean {
   const isGood = reason.rating >= Math.min(said.rating, Math.max(RATING.fair, said.rating - 1.5));
-  const shared = reason.terms.filter((term) => said.terms.includes(term));
-  return isGood && shared.length < ECHOED * reason.terms.length;
+  return isGood && sharedBy(reason, said) < ECHOED * reason.terms.length;
 }

@@ -28,7 +28,7 @@ const PATTERNS = {
 };
 const CODE = /\S*(?:\w[._/]\w|[a-z][A-Z]|\(\)|[={}<>|])\S*/g;
 /** A quotation with fewer terms is too short to say much. */
-const ENOUGH_TERMS = 5;
+export const ENOUGH_TERMS = 5;
 
 export type Form = Record<keyof typeof PATTERNS | 'code' | 'words' | 'short' | 'joined' | 'place', number>;
 

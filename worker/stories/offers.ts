@@ -25,15 +25,17 @@ export interface Depth {
 /** In short steps, between which the caller can let other work through. */
 export function* offersOf(core: Core, pieces: Piece[], depth: Depth): Generator<Offer[]> {
   const { db } = core;
-  const read = pieces.toSorted((a, b) => weightOf(b) - weightOf(a)).slice(0, depth.pieces);
+  const read = pieces
+    .map((piece) => ({ piece, weight: weightOf(piece) }))
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, depth.pieces);
   const keywords = new Keywords();
-  for (const piece of read) {
+  for (const { piece } of read) {
     keywords.add(piece);
     yield [];
   }
   const setting = { keywords, sequelOf: sequelFinder(core, pieces, keywords), changes: depth.changes };
-  for (const piece of read) {
-    const weight = weightOf(piece);
+  for (const { piece, weight } of read) {
     const passages = yield* passagesOf(db, piece, { ...setting, title: titleOver(db, piece) });
     yield passages.map((passage, place) => ({
       ...passage,

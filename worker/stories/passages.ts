@@ -7,7 +7,7 @@ import { type Exchange, exchangeOf, groupsOf } from './exchanges.ts';
 import type { Keywords } from './keywords.ts';
 import { changesCode, isChange, type Piece } from './pieces.ts';
 import { isQuoting } from './quotes.ts';
-import { echoes, quoteRater, type Rated, RATING } from './ratings.ts';
+import { echoes, quoteRater, type Rated, RATING, sharedBy } from './ratings.ts';
 import type { Sequel } from './sequel.ts';
 import type { Work } from './work.ts';
 
@@ -97,10 +97,6 @@ function withRevisions(exchange: Exchange, exchanges: Exchange[], sequelOf: Sett
     return [exchange.reason && sharedBy(exchange.reason, last) >= 2 ? { ...last, reason: exchange.reason } : last];
   if (isOvertaken) return [exchange, last];
   return next.rating >= RATING.good ? [exchange, next] : [exchange];
-}
-
-function sharedBy(one: Pick<Passage, 'terms'>, other: Pick<Passage, 'terms'>): number {
-  return one.terms.filter((term) => other.terms.includes(term)).length;
 }
 
 function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rework }: Sequel): TurnLine {

@@ -20,23 +20,27 @@ export function isChange({ files, kind }: Work): boolean {
   return files.length > 0 || kind !== 'summary';
 }
 
-export function isTest(file: string): boolean {
-  return TESTS.test(file);
+export function filesBesideTests({ files }: Work): string[] {
+  return files.filter((file) => !TESTS.test(file));
 }
 
 /** Whether it changed more than tests and documents. */
 export function changesCode(turn: Work): boolean {
-  return (
-    isChange(turn) && (turn.files.length === 0 || turn.files.some((file) => !isTest(file) && !DOCUMENT.test(file)))
-  );
+  return isChange(turn) && (turn.files.length === 0 || filesBesideTests(turn).some((file) => !DOCUMENT.test(file)));
 }
 
 export function sizeOf(turns: Work[]): number {
   return turns.reduce((sum, { size }) => sum + size, 0);
 }
 
+/** `turns` are oldest first, and may be of many conversations. */
+export function piecesOf(turns: Work[]): Piece[] {
+  const conversations = Map.groupBy(turns, ({ projectId, sessionId }) => `${projectId} ${sessionId}`);
+  return [...conversations.values()].flatMap(piecesOfConversation);
+}
+
 /** A new piece begins where a conversation goes on to other files on another branch. */
-export function piecesOf(conversation: Work[]): Piece[] {
+function piecesOfConversation(conversation: Work[]): Piece[] {
   const stretches: Work[][] = [];
   let talk: Work[] = [];
   for (const turn of conversation) {
@@ -61,6 +65,6 @@ export function piecesOf(conversation: Work[]): Piece[] {
 
 function continues(stretch: Work[], earlier: Work[]): boolean {
   const changed = new Set(earlier.flatMap(({ files }) => files));
-  const own = stretch.flatMap(({ files }) => files).filter((file) => !isTest(file));
+  const own = stretch.flatMap(filesBesideTests);
   return own.length === 0 || own.some((file) => changed.has(file));
 }

@@ -1,9 +1,10 @@
 // How well each quotation tells its piece of work to someone who was not there.
 import type { Db } from '../db/db.ts';
+import { sumOfBest } from '../search/best.ts';
 import { subjectOf } from '../search/subject.ts';
 import { type Form, formOf } from './form.ts';
 import { branchTermsOf, type Keywords } from './keywords.ts';
-import { isChange, isTest, type Piece, sizeOf } from './pieces.ts';
+import { filesBesideTests, isChange, type Piece, sizeOf } from './pieces.ts';
 import { isAccount, type Quote, quotesOf } from './quotes.ts';
 import { DOUBTS } from './sequel.ts';
 import { planIn, replyOf, type Work } from './work.ts';
@@ -78,6 +79,8 @@ export interface Rated extends Quote {
   rating: number;
 }
 
+type Termed = Pick<Rated, 'terms'>;
+
 /** From `alone`, an account needs no other words beside it. Below `least`, words are said only for want of others. */
 export const RATING = { alone: 1.8, good: 0.3, fair: -0.7, least: -1.5 };
 
@@ -97,7 +100,7 @@ export function isUpkeep({ prompt }: Work): boolean {
 export function quoteRater(db: Db, piece: Piece, keywords: Keywords, title?: string): (turn: Work) => Rated[] {
   const { turns, changes } = piece;
   const weights = keywords.weightsIn(piece);
-  const whole = sumOfBest([...weights.values()]) || 1;
+  const whole = sumOfBest([...weights.values()], ENOUGH) || 1;
   const branchTerms = branchTermsOf(piece);
   const firstAsked = keywords.termsOf(turns[0]).asked;
   const lastSaid = keywords.termsOf(changes.at(-1) ?? turns[0]).said;
@@ -127,7 +130,7 @@ export function quoteRater(db: Db, piece: Piece, keywords: Keywords, title?: str
         reworked: account * ofTurn.reworked,
         doubted: account * ofTurn.doubted,
         upkeep: (1 - account) * ofTurn.upkeep,
-        coverage: sumOfBest(gains) / whole,
+        coverage: sumOfBest(gains, ENOUGH) / whole,
         density: gains.reduce((sum, gain) => sum + gain, 0) / whole / Math.sqrt(terms.length + ENOUGH),
         branchName: branchTerms.filter((term) => terms.includes(term)).length / Math.max(2, branchTerms.length),
         firstAsked: turn === turns[0] ? 0 : shareIn((term) => firstAsked.includes(term)),
@@ -144,14 +147,19 @@ export function quoteRater(db: Db, piece: Piece, keywords: Keywords, title?: str
 }
 
 /** Whether most of the shorter one is in the other, and is a fair part of it. */
-export function echoes({ terms: one }: Pick<Rated, 'terms'>, { terms: other }: Pick<Rated, 'terms'>): boolean {
-  const shared = one.filter((term) => other.includes(term)).length;
-  return shared >= Math.max(2, 0.6 * Math.min(one.length, other.length), Math.max(one.length, other.length) / 3);
+export function echoes(one: Termed, other: Termed): boolean {
+  const lengths = [one.terms.length, other.terms.length];
+  return sharedBy(one, other) >= Math.max(2, 0.6 * Math.min(...lengths), Math.max(...lengths) / 3);
+}
+
+/** How many terms they have in common. */
+export function sharedBy(one: Termed, other: Termed): number {
+  return one.terms.filter((term) => other.terms.includes(term)).length;
 }
 
 function signsOfTurn({ turns, changes }: Piece, turn: Work, keywords: Keywords): TurnSigns {
   const later = changes.filter(({ at }) => at > turn.at);
-  const own = turn.files.filter((file) => !isTest(file));
+  const own = filesBesideTests(turn);
   const isNew = (file: string): boolean => changes.find(({ files }) => files.includes(file)) === turn;
   const reworks = later.filter(({ files }) => files.some((file) => own.includes(file)));
   return {
@@ -165,11 +173,4 @@ function signsOfTurn({ turns, changes }: Piece, turn: Work, keywords: Keywords):
     doubted: Number(DOUBTS.test(turns[turns.indexOf(turn) + 1]?.prompt.slice(0, 150) ?? '')),
     upkeep: Number(isUpkeep(turn)),
   };
-}
-
-function sumOfBest(values: number[]): number {
-  return values
-    .toSorted((a, b) => b - a)
-    .slice(0, ENOUGH)
-    .reduce((sum, value) => sum + value, 0);
 }

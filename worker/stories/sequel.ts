@@ -7,7 +7,7 @@ import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
 import type { Keywords } from './keywords.ts';
-import { isChange, isTest, type Piece, sizeOf } from './pieces.ts';
+import { filesBesideTests, isChange, type Piece, sizeOf } from './pieces.ts';
 import { isShared, type Work } from './work.ts';
 
 const OBJECTS =
@@ -34,10 +34,16 @@ export interface Sequel {
   undoing: (words: string) => { turn: Work; text: string } | undefined;
 }
 
+interface Undoing {
+  turn: Work;
+  sentence: string;
+}
+
 /** A turn's sequel is in its conversation, or in the next ones on its branch. */
 export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (turn: Work) => Sequel {
   const changes = pieces.flatMap((piece) => piece.changes).sort((a, b) => a.at - b.at);
-  return (turn) => {
+  const undoingsIn = oncePerTurn(undoingsOf);
+  return oncePerTurn((turn) => {
     if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined };
     const next = changes.indexOf(turn) + 1;
     const later = changes
@@ -45,31 +51,46 @@ export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (
       .filter(
         ({ projectId, sessionId, branch }) =>
           sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
-      );
-    return sequelOf(core, turn, later.slice(0, READ), keywords);
+      )
+      .slice(0, READ);
+    return sequelOf(core, turn, later, later.flatMap(undoingsIn), keywords);
+  });
+}
+
+/** A turn is asked about for its own line, and again for each of the earlier ones that it follows. */
+function oncePerTurn<Value extends object>(work: (turn: Work) => Value): (turn: Work) => Value {
+  const known = new Map<Work, Value>();
+  return (turn) => {
+    const value = known.get(turn) ?? work(turn);
+    known.set(turn, value);
+    return value;
   };
 }
 
-function sequelOf(core: Core, turn: Work, later: Work[], keywords: Keywords): Sequel {
+/** The sentences in which a turn says that it took something back. */
+function undoingsOf(turn: Work): Undoing[] {
+  return turn.narrative
+    .split('\n')
+    .flatMap(sentencesOf)
+    .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence)))
+    .map((sentence) => ({ turn, sentence }));
+}
+
+function sequelOf(core: Core, turn: Work, later: Work[], undoings: Undoing[], keywords: Keywords): Sequel {
   const [next] = later;
-  const undoings = later.flatMap((one) =>
-    one.narrative
-      .split('\n')
-      .flatMap(sentencesOf)
-      .filter((sentence, index) => UNDOES.test(sentence) && (index === 0 || !NAMES_CODE.test(sentence)))
-      .map((sentence) => ({ turn: one, sentence })),
-  );
   const words = nextWords(core, turn);
-  const own = turn.files.filter((file) => !isTest(file));
+  const own = filesBesideTests(turn);
   const redone =
     next?.sessionId === turn.sessionId && 2 * next.size >= turn.size
       ? own.filter((file) => next.files.includes(file))
       : [];
   const isDoubted = redone.length > 0 && [words, next?.prompt ?? ''].some((said) => DOUBTS.test(said.slice(0, 200)));
   const revision = isDoubted || (redone.length > 0 && redone.length === own.length) ? next : undefined;
-  const isSameTask = ({ sessionId }: Work): boolean =>
-    sessionId === turn.sessionId || !isShared(core.db, turn.projectId, turn.branch);
-  const reworks = later.filter((one) => one.files.some((file) => own.includes(file)) && isSameTask(one));
+  const toSameFiles = later.filter(({ files }) => files.some((file) => own.includes(file)));
+  const inConversation = toSameFiles.filter(({ sessionId }) => sessionId === turn.sessionId);
+  // On the trunk, another conversation is another task.
+  const hasOtherTasks = inConversation.length < toSameFiles.length && isShared(core.db, turn.projectId, turn.branch);
+  const reworks = hasOtherTasks ? inConversation : toSameFiles;
   return {
     rework: 2 * sizeOf(reworks) >= turn.size ? reworks.at(-1) : undefined,
     objection: OBJECTS.test(words) ? words : undefined,
