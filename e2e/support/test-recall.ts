@@ -12,8 +12,12 @@ type Fields = Partial<Hook>;
 
 export interface Work {
   prompt: string;
-  /** A command with its output, which fails if that starts with "Exit code"; or a file that is edited. */
-  calls?: ([command: string, output?: string] | { edit: string; to?: string })[];
+  /** A command with its output, which fails if that starts with "Exit code"; or a file that is edited or written. */
+  calls?: (
+    | [command: string, output?: string]
+    | { edit: string; from?: string; to?: string }
+    | { write: string; content: string }
+  )[];
   reply?: string;
 }
 
@@ -33,6 +37,14 @@ interface TestRecall extends TestWorker {
   git: (...args: string[]) => void;
 }
 
+function toolUseOf(call: NonNullable<Work['calls']>[number], project: string): Fields {
+  if (Array.isArray(call)) return { tool_name: 'Bash', tool_input: { command: call[0] } };
+  if ('write' in call)
+    return { tool_name: 'Write', tool_input: { file_path: `${project}/${call.write}`, content: call.content } };
+  const { edit, from = 'old', to = 'newer' } = call;
+  return { tool_name: 'Edit', tool_input: { file_path: `${project}/${edit}`, old_string: from, new_string: to } };
+}
+
 export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> {
   const worker = await testWorker(settings);
   const { core, sandbox, clock } = worker;
@@ -44,19 +56,9 @@ export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> 
     clock.advance(MINUTE);
     const told = await hook('UserPromptSubmit', { prompt, ...fields });
     for (const call of calls) {
-      const [command, output = ''] = Array.isArray(call) ? call : [];
-      const use = Array.isArray(call)
-        ? { tool_name: 'Bash', tool_input: { command } }
-        : {
-            tool_name: 'Edit',
-            tool_input: {
-              file_path: `${sandbox.project}/${call.edit}`,
-              old_string: 'old',
-              new_string: call.to ?? 'newer',
-            },
-          };
+      const output = (Array.isArray(call) && call[1]) || '';
       const event = output.startsWith('Exit code') ? 'PostToolUseFailure' : 'PostToolUse';
-      await hook(event, { ...use, tool_response: output, error: output, ...fields });
+      await hook(event, { ...toolUseOf(call, sandbox.project), tool_response: output, error: output, ...fields });
     }
     await hook('Stop', { last_assistant_message: reply, ...fields });
     await until('the turn is recorded', async () => (await worker.ask('status')).messages.pending === 0);

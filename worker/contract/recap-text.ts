@@ -1,5 +1,5 @@
 // A recap as plain Markdown, to paste into a stand-up. The command, the MCP tool and the window all use this wording.
-import type { Recap, RecapBranch, RecapLine, TurnLine } from './recap.ts';
+import type { Recap, RecapBranch, RecapLine, Rewrite, TurnLine } from './recap.ts';
 import { BLANK, type TextLine } from './text-lines.ts';
 import { dayOf, plural } from './wording.ts';
 
@@ -64,9 +64,7 @@ function branchLines(branch: RecapBranch, full: boolean, mostCommits: number): T
     ...conversations.flatMap(({ lines }) =>
       lines.map((line, index) => {
         const told = item(labelOf(line, lines[index - 1]), { ...line, text: turnText(line) });
-        const { memoryId, reworkedIn } = line;
-        const isLastWord = reworkedIn === undefined || lines.some((later) => later.memoryId >= reworkedIn);
-        const aside = isLastWord ? told.aside : ` (#${memoryId}, same files again in #${reworkedIn})`;
+        const aside = line.rewrite ? ` (#${line.memoryId}, ${rewriteText(line.rewrite)})` : told.aside;
         return { ...told, text: index > 0 ? `  ${told.text}` : told.text, aside };
       }),
     ),
@@ -92,6 +90,10 @@ export function turnText({ text, objection, undoing }: TurnLine): string {
   return [text, objection && `[The user said next: “${objection}”]`, undoing && `[Later: “${undoing}”]`]
     .filter(Boolean)
     .join(' ');
+}
+
+export function rewriteText({ by, extent }: Rewrite): string {
+  return `${extent === 'unknown' ? 'same files again' : `${extent} rewritten`} in #${by}`;
 }
 
 /** As `Mon 2026-01-05 to Sun 2026-01-11`, or in short `Mon 5 Jan to Sun 11 Jan`. */

@@ -12,10 +12,16 @@ export interface TurnLine extends RecapLine {
   undoing?: string;
   /** The user's next words, if they seem to object. */
   objection?: string;
-  /** The last later turn to change its files, if much was changed there. */
-  reworkedIn?: number;
+  rewrite?: Rewrite;
   /** The other turns whose words are in `text` or `undoing`. */
   alsoQuotes: number[];
+}
+
+/** Later turns took out many of the lines that a turn wrote, or changed its files in a way that cannot be counted. */
+export interface Rewrite {
+  /** The turn that took the most. */
+  by: number;
+  extent: 'mostly' | 'partly' | 'unknown';
 }
 
 export interface RecapConversation {

@@ -43,6 +43,14 @@ export function callsOfTurn(db: Db, turnId: number, limit: number, before = Numb
   return db.sql<Row>(`${CALLS} AND call.id IN (${latest}) ORDER BY call.id`).all(turnId, before, limit).map(toCall);
 }
 
+export function editsOfTurn(db: Db, turnId: number): ToolCall[] {
+  const jobs = "SELECT id FROM jobs WHERE turn_id = ? AND kind = 'extract'";
+  return db
+    .sql<Row>(`${CALLS} AND call.job_id IN (${jobs}) AND call.action = 'edit' ORDER BY call.id`)
+    .all(turnId)
+    .map(toCall);
+}
+
 function toCall({ messageId, tool, action, input, output, isError, neverRan, subagent, remark }: Row): ToolCall {
   return {
     messageId,

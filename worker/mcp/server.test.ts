@@ -64,9 +64,13 @@ test('an answer leaves a receipt, which keeps the old title after an edit and no
 
 test("a recap's receipt names a line that points to a later turn", async () => {
   const { asAgent, ask, work } = await setUp();
-  await work({ prompt: 'Add rounding to invoice totals', calls: [{ edit: 'invoice.ts' }], reply: 'I added rounding.' });
-  await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts' }], reply: 'OK.' });
-  expect(await asAgent('recap', {})).toContain('(#1, same files again in #2)');
+  await work({
+    prompt: 'Add rounding to invoice totals',
+    calls: [{ edit: 'invoice.ts', to: 'round(total)' }],
+    reply: 'I added rounding.',
+  });
+  await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts', from: 'round(total)' }], reply: 'OK.' });
+  expect(await asAgent('recap', {})).toContain('(#1, mostly rewritten in #2)');
   const { injected } = await ask('recall.receipts', { sessionId: 's1' });
   expect(injected.at(-1)?.memories).toMatchObject([{ id: 1, why: 'By recap' }]);
 });

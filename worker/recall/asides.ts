@@ -1,5 +1,6 @@
 // What is told with a memory: the user's later words, later work, and the turns that came before it.
 import type { Memory } from '../contract/memory.ts';
+import { rewriteText } from '../contract/recap-text.ts';
 import type { TypedPrompt } from '../conversations/prompts.ts';
 import { getMemory } from '../memory/read.ts';
 import { livedThrough } from '../receipts/given.ts';
@@ -45,15 +46,15 @@ export function workAfter(scene: Scene, memory: Memory): Aside {
 /** With one of the earlier changes, then two, and so on, each time in their order. */
 export function earlierTurns(scene: Scene, last: Memory, earlier: Earlier | undefined): Aside[][] {
   const changes = earlier ? earlierWork(scene.core, earlier.ids, last) : [];
-  const told = changes.map(({ turn, text, isReworked, alsoQuotes }) => {
-    // What led to a rework needs no quoting.
+  const told = changes.map(({ turn, text, rewrite, alsoQuotes }) => {
+    // What led to a rewrite needs no quoting.
     const later = laterWords(scene.core, scene.search, turn, {
-      isKnown: (prompt) => isKnownTo(scene)(prompt) || (isReworked && prompt.sessionId === turn.sessionId),
+      isKnown: (prompt) => isKnownTo(scene)(prompt) || (rewrite !== undefined && prompt.sessionId === turn.sessionId),
       inBrief: true,
     });
     return {
       at: turn.at,
-      text: ` #${turn.id} ${text}${isReworked ? ' [its files were changed again]' : ''}${later.text}.`,
+      text: ` #${turn.id} ${text}${rewrite ? ` [${rewriteText(rewrite)}]` : ''}${later.text}.`,
       memoryIds: [turn.id, ...alsoQuotes],
       messageIds: later.messageIds,
     };

@@ -1,7 +1,7 @@
 // The last turn on a branch is often a detail. What the work is for was said before it.
 import type { Memory } from '../contract/memory.ts';
 import { turnText } from '../contract/recap-text.ts';
-import type { TurnLine } from '../contract/recap.ts';
+import type { Rewrite, TurnLine } from '../contract/recap.ts';
 import type { Core } from '../core/core.ts';
 import { type Depth, type Offer, offersOf } from '../stories/offers.ts';
 import { piecesOf } from '../stories/pieces.ts';
@@ -15,7 +15,7 @@ const MOST = 3;
 export interface EarlierChange {
   turn: Work;
   text: string;
-  isReworked: boolean;
+  rewrite: Rewrite | undefined;
   /** The other turns whose words it has. */
   alsoQuotes: number[];
 }
@@ -37,7 +37,7 @@ export function earlierWork(core: Core, ids: number[], last: Memory): EarlierCha
       .map((turn) => ({
         turn,
         text: turnText({ ...line, objection: undefined }),
-        isReworked: line.reworkedIn !== undefined,
+        rewrite: line.rewrite,
         alsoQuotes: line.alsoQuotes,
       })),
   );

@@ -68,7 +68,7 @@ function isWorthTelling({ piece, rating, worth, lines }: Offer, told: TurnLine[]
   // Work is named even where nobody put it well.
   if (told.length === 0 && (isQuiet || (piece.changes.length > 0 && !isUpkeep(piece.turns[0])))) return true;
   // A step on the way is worth a line only where the work has none before it.
-  const isStep = lines.at(-1)?.reworkedIn !== undefined && told.some(({ at }) => at > 0 && at < (lines[0]?.at ?? 0));
+  const isStep = lines.at(-1)?.rewrite !== undefined && told.some(({ at }) => at > 0 && at < (lines[0]?.at ?? 0));
   if (isStep) return false;
   if (isQuiet) return rating >= RATING.least;
   if (isUpkeep(piece.turns[0]) && !piece.changes.some(changesCode)) return false;

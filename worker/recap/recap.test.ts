@@ -18,7 +18,7 @@ async function setUp() {
   const recall = await testRecall();
   recall.git('init', '-b', 'main');
   const read = async (period: Args<'recap'> = {}) =>
-    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, same files again in #\d+)?\)/g, '');
+    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, [a-z ]+ in #\d+)?\)/g, '');
   const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
     recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
   return { ...recall, read, change };
@@ -211,16 +211,6 @@ test('a later change stands below the first, and replaces it if the user doubted
   await rename('Hmm, two on one day collide', 'invoice number');
   expect(await read()).toContain('Exported PDF files are now named by their invoice number');
   expect(await read()).not.toContain('their date');
-});
-
-test('a line says so if its work was reworked by turns that have no line', async () => {
-  const { work, change, ask } = await setUp();
-  await change('rounding to invoice totals');
-  for (let round = 0; round < 3; round++)
-    await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts' }], reply: 'OK.' });
-  expect(plainText(recapLines(await ask('recap', {})))).toMatch(
-    /- Added rounding to invoice totals \(#1, same files again in #4\)$/,
-  );
 });
 
 test.each([

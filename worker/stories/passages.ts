@@ -67,7 +67,9 @@ export function* passagesOf(
     const told = changes === Infinity ? [exchange] : withRevisions(exchange, exchanges, sequelOf);
     const lines = told.map((one) => lineOf(one, sequelOf(one.turn)));
     const isAside = !changesCode(exchange.turn) && piece.changes.some(changesCode);
-    const isUndone = lines.some(({ objection, undoing }) => objection ?? undoing);
+    const isUndone = lines.some(
+      ({ objection, undoing, rewrite }) => objection ?? undoing ?? rewrite?.extent === 'mostly',
+    );
     const rating = Math.min(exchange.rating, (told[0]?.rating ?? 0) + 1);
     return {
       lines,
@@ -99,7 +101,7 @@ function withRevisions(exchange: Exchange, exchanges: Exchange[], sequelOf: Sett
   return next.rating >= RATING.good ? [exchange, next] : [exchange];
 }
 
-function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rework }: Sequel): TurnLine {
+function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rewrite }: Sequel): TurnLine {
   const said = outcome.map(({ text }) => text).join('. ');
   const why = reason && (reason.source === 'request' ? `“${reason.text}”` : reason.text);
   const counted = why && isChange(turn) && reason?.source !== 'title' ? `Changed ${filesOf(turn)}` : '';
@@ -114,7 +116,7 @@ function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rewor
     text,
     objection,
     undoing: undone?.text,
-    reworkedIn: rework?.id,
+    rewrite,
     alsoQuotes,
   };
 }

@@ -1,4 +1,5 @@
 // What later turns did to an earlier one's work. It is only ever a reason to prefer other words, or to quote the later ones.
+import type { Rewrite } from '../contract/recap.ts';
 import { promptsAfter } from '../conversations/prompts.ts';
 import type { Core } from '../core/core.ts';
 import { sentencesOf, titleOf } from '../observer/local/prose.ts';
@@ -7,8 +8,9 @@ import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
 import type { Keywords } from './keywords.ts';
-import { filesBesideTests, isChange, type Piece, sizeOf } from './pieces.ts';
-import { isShared, type Work } from './work.ts';
+import { filesBesideTests, isChange, type Piece } from './pieces.ts';
+import { rewriteFinder } from './rewrites.ts';
+import { oncePerTurn, type Work } from './work.ts';
 
 const OBJECTS =
   /^(?:no\b(?! ?w)|nope|wait\b)|\b(?:revert|undo|roll ?back|(?:did|does)(?:n['’]?t| not) work|still (?:fail|broken)|not (?:great|good|right)|don['’]t like)/i;
@@ -28,8 +30,7 @@ export interface Sequel {
   isDoubted: boolean;
   /** The next change of its conversation, if that was about as large and to the same files, so that it has the last word. */
   revision?: Work;
-  /** The last of its task's later changes to its code, if those came to half of its own size or more. */
-  rework?: Work;
+  rewrite?: Rewrite;
   /** The later statement that takes back what these words speak of. */
   undoing: (words: string) => { turn: Work; text: string } | undefined;
 }
@@ -43,6 +44,7 @@ interface Undoing {
 export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (turn: Work) => Sequel {
   const changes = pieces.flatMap((piece) => piece.changes).sort((a, b) => a.at - b.at);
   const undoingsIn = oncePerTurn(undoingsOf);
+  const rewriteOf = rewriteFinder(core.db, changes);
   return oncePerTurn((turn) => {
     if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined };
     const next = changes.indexOf(turn) + 1;
@@ -53,18 +55,8 @@ export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (
           sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
       )
       .slice(0, READ);
-    return sequelOf(core, turn, later, later.flatMap(undoingsIn), keywords);
+    return { ...sequelOf(core, turn, later[0], later.flatMap(undoingsIn), keywords), rewrite: rewriteOf(turn) };
   });
-}
-
-/** A turn is asked about for its own line, and again for each of the earlier ones that it follows. */
-function oncePerTurn<Value extends object>(work: (turn: Work) => Value): (turn: Work) => Value {
-  const known = new Map<Work, Value>();
-  return (turn) => {
-    const value = known.get(turn) ?? work(turn);
-    known.set(turn, value);
-    return value;
-  };
 }
 
 /** The sentences in which a turn says that it took something back. */
@@ -76,8 +68,7 @@ function undoingsOf(turn: Work): Undoing[] {
     .map((sentence) => ({ turn, sentence }));
 }
 
-function sequelOf(core: Core, turn: Work, later: Work[], undoings: Undoing[], keywords: Keywords): Sequel {
-  const [next] = later;
+function sequelOf(core: Core, turn: Work, next: Work | undefined, undoings: Undoing[], keywords: Keywords): Sequel {
   const words = nextWords(core, turn);
   const own = filesBesideTests(turn);
   const redone =
@@ -86,13 +77,7 @@ function sequelOf(core: Core, turn: Work, later: Work[], undoings: Undoing[], ke
       : [];
   const isDoubted = redone.length > 0 && [words, next?.prompt ?? ''].some((said) => DOUBTS.test(said.slice(0, 200)));
   const revision = isDoubted || (redone.length > 0 && redone.length === own.length) ? next : undefined;
-  const toSameFiles = later.filter(({ files }) => files.some((file) => own.includes(file)));
-  const inConversation = toSameFiles.filter(({ sessionId }) => sessionId === turn.sessionId);
-  // On the trunk, another conversation is another task.
-  const hasOtherTasks = inConversation.length < toSameFiles.length && isShared(core.db, turn.projectId, turn.branch);
-  const reworks = hasOtherTasks ? inConversation : toSameFiles;
   return {
-    rework: 2 * sizeOf(reworks) >= turn.size ? reworks.at(-1) : undefined,
     objection: OBJECTS.test(words) ? words : undefined,
     isDoubted,
     revision,

@@ -77,3 +77,13 @@ export function turnsBehindTitle(db: Db, sessionId: string | null): number[] {
 export function isShared(db: Db, projectId: number, branch: string | null): boolean {
   return branch === null || isTrunk(findCheckout(getProject(db, projectId)?.path ?? ''), branch);
 }
+
+/** A turn is asked about for its own line, and again for each of the earlier ones that it follows. */
+export function oncePerTurn<Value extends object>(work: (turn: Work) => Value): (turn: Work) => Value {
+  const known = new Map<Work, Value>();
+  return (turn) => {
+    const value = known.get(turn) ?? work(turn);
+    known.set(turn, value);
+    return value;
+  };
+}

@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
 
+const CUT_NOTE = /\n\[… (\d{1,12}) characters cut …\]\n/g;
+
 /** The first `length` characters, never half of a surrogate pair. */
 export function head(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
@@ -25,9 +27,13 @@ export function trim(
   if (/[\udc00-\udfff]/.test(text.charAt(cutTo))) cutTo++;
   let cut = cutTo - cutFrom;
   // What an earlier cut took counts too, and its note does not.
-  for (const [note, earlier] of text.slice(cutFrom, cutTo).matchAll(/\n\[… (\d{1,12}) characters cut …\]\n/g))
-    cut += Number(earlier) - note.length;
+  for (const [note, earlier] of text.slice(cutFrom, cutTo).matchAll(CUT_NOTE)) cut += Number(earlier) - note.length;
   return `${part(0, cutFrom)}\n[… ${cut} characters cut …]\n${part(cutTo, text.length)}`;
+}
+
+/** Whether `trim` took something out of it. */
+export function wasCut(text: string): boolean {
+  return text.search(CUT_NOTE) >= 0;
 }
 
 /** A short key for a text: 96 bits of its SHA-256. */

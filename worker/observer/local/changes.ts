@@ -27,8 +27,6 @@ const EDITS_BY_SHELL =
   /\bcat (?:<< ?\S+ )?> ?["']?([\w./-]+\.\w+)|\bsed -i[^\n]*? ["']?([\w./-]+\.\w+)["']?(?: &&|;|\n|$)/;
 const PATCHED_FILE = /^(?=\*\*\* (?:Add|Update|Delete) File: .)/m;
 const DISCARDED = /(?:^|&& |; )(?:rm|git (?:restore|checkout(?: HEAD)? --)) (?!--staged)[^;&|\n]+/g;
-/** A file that was written whole is described by its start. */
-const WRITTEN_START = 2000;
 
 /** By file, in the order of the first edit. Failed edits, scratch files and what was thrown away again are left out. */
 export function changesOf(calls: ToolCall[], root: string): Change[] {
@@ -65,9 +63,8 @@ function editsOf(call: ToolCall): Edit[] {
     });
   }
   const written = 'content' in input;
-  const use = written ? { ...call, input: { content: head(field(input, 'content'), WRITTEN_START) } } : call;
-  const growth = field(use.input, 'new_string', 'content').length - field(input, 'old_string').length;
-  return files.map((file) => ({ file, written, growth, diff: () => diffOf(use) }));
+  const growth = field(input, 'new_string', 'content').length - field(input, 'old_string').length;
+  return files.map((file) => ({ file, written, growth, diff: () => diffOf(call) }));
 }
 
 function discardedBy({ input }: ToolCall, root: string): string[] {
