@@ -1,10 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
 import type { SettingsPatch } from '../../worker/contract/settings.ts';
 import { MINUTE } from '../../worker/core/clock.ts';
 import { insertMemory, type NewMemory } from '../../worker/memory/store.ts';
 import { ensureProject, locate } from '../../worker/projects/projects.ts';
 import { postHook, type Hook } from './hook.ts';
+import { gitIn } from './repository.ts';
 import { testWorker, type TestWorker } from './test-worker.ts';
 import { until } from './until.ts';
 
@@ -68,12 +69,7 @@ export async function testRecall(settings?: SettingsPatch): Promise<TestRecall> 
     ...worker,
     projectId,
     work,
-    git: (...args) =>
-      void execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
-        cwd: sandbox.project,
-        env: sandbox.env,
-        stdio: 'pipe',
-      }),
+    git: gitIn(sandbox, relative(sandbox.home, sandbox.project)).git,
     memory: (title, more) =>
       insertMemory(core, {
         kind: 'observation',

@@ -2,6 +2,7 @@ import { expect } from '@playwright/test';
 import { ask } from '../support/app.ts';
 import { mcpClient } from '../support/mcp.ts';
 import { run } from '../support/run.ts';
+import { tornTranscript } from './torn-transcript.ts';
 import { test } from './ui.ts';
 
 test('several memories are changed at once, and the retired and deleted ones are listed and restored', async ({
@@ -93,9 +94,7 @@ test('Undo resumes only what was stopped, and the health line tells of a pause a
   await expect(health).toHaveText('Not capturing');
   await button('Resume capture').click();
 
-  const line = { type: 'user', sessionId: 'torn', uuid: 'u1', cwd: sandbox.project, timestamp: '2024-03-05T12:00:00Z' };
-  const prompt = JSON.stringify({ ...line, message: { role: 'user', content: 'Tidy up' } });
-  await ask(window, 'imports.start', { paths: [sandbox.write('old/torn.jsonl', `${prompt}\n{"type":"assist\n`)] });
+  await ask(window, 'imports.start', { paths: [tornTranscript(sandbox, '2024-03-05T12:00:00Z')] });
   await expect(radio('Failed 1')).toBeVisible();
   await ui.sample();
   await expect(health).toHaveText('Needs attention');
@@ -162,9 +161,7 @@ test('a double click dismisses one failure, rows name their project, and Graph f
   sandbox,
 }) => {
   const { window, button, region } = ui;
-  const line = { type: 'user', sessionId: 'torn', uuid: 'u1', cwd: sandbox.project, timestamp: '2024-03-05T12:00:00Z' };
-  const prompt = JSON.stringify({ ...line, message: { role: 'user', content: 'Tidy up' } });
-  const torn = sandbox.write('old/torn.jsonl', `${prompt}\n{"type":"assist\n{"type":"assis\n`);
+  const torn = tornTranscript(sandbox, '2024-03-05T12:00:00Z', 2);
   await ask(window, 'imports.start', { paths: [torn] });
   await expect(ui.radio('Failed 2')).toBeVisible();
   await expect(ui.row(/^Tidy up/)).toContainText('demo');

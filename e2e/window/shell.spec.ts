@@ -2,6 +2,7 @@ import { expect } from '@playwright/test';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ask } from '../support/app.ts';
+import { tornTranscript } from './torn-transcript.ts';
 import { test } from './ui.ts';
 
 test('the window follows the worker through a restart, a crash and a failed start', async ({ ui, sandbox }) => {
@@ -83,15 +84,7 @@ test('long lists page in, and the keyboard reaches rows, commands and projects',
   await button('Resume capture').click();
   await expect.poll(() => ask(window, 'status', {})).toMatchObject({ capturePaused: false });
 
-  const line = {
-    type: 'user',
-    sessionId: 'torn',
-    uuid: 'u1',
-    cwd: sandbox.project,
-    timestamp: new Date().toISOString(),
-  };
-  const prompt = JSON.stringify({ ...line, message: { role: 'user', content: 'Tidy up' } });
-  await ui.pick(sandbox.write('old/torn.jsonl', `${prompt}\n{"type":"assist\n`));
+  await ui.pick(tornTranscript(sandbox, new Date().toISOString()));
   await ui.menu('Import history…');
   await button('Choose files…').click();
   await button('Import').click();
