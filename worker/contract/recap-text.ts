@@ -86,8 +86,13 @@ function labelOf({ kind }: TurnLine, above: TurnLine | undefined): string {
   return above.kind === 'title' ? 'Including: ' : 'Later: ';
 }
 
-export function turnText({ text, objection, undoing }: TurnLine): string {
-  return [text, objection && `[The user said next: “${objection}”]`, undoing && `[Later: “${undoing}”]`]
+export function turnText({ text, objection, undoing, givingUp }: TurnLine): string {
+  return [
+    text,
+    objection && `[The user said next: “${objection}”]`,
+    undoing && `[Later: “${undoing}”]`,
+    givingUp && `[The user said later: “${givingUp}”]`,
+  ]
     .filter(Boolean)
     .join(' ');
 }

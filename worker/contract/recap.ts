@@ -12,6 +12,8 @@ export interface TurnLine extends RecapLine {
   undoing?: string;
   /** The user's next words, if they seem to object. */
   objection?: string;
+  /** The user's later words, if they seem to give this work up. */
+  givingUp?: string;
   rewrite?: Rewrite;
   /** The other turns whose words are in `text` or `undoing`. */
   alsoQuotes: number[];

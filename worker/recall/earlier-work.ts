@@ -36,7 +36,7 @@ export function earlierWork(core: Core, ids: number[], last: Memory): EarlierCha
       // Recall quotes the user's next words itself, in any language.
       .map((turn) => ({
         turn,
-        text: turnText({ ...line, objection: undefined }),
+        text: turnText({ ...line, objection: undefined, givingUp: undefined }),
         rewrite: line.rewrite,
         alsoQuotes: line.alsoQuotes,
       })),

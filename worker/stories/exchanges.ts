@@ -24,8 +24,11 @@ const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete
 /** Words to the user, the labels of lists and a passing failure say nothing of the change. */
 const NO_OUTCOME =
   /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(|\b(?:is|are) (?:still )?(?:causing|failing)\b/i;
+const LABELLED = /^[\w ]{3,14}:/;
 /** A reason is left out if its outcome has this share of its terms. */
 const ECHOED = 0.6;
+/** Enough to name a subject, where nothing says more. */
+const FEW_TERMS = 3;
 
 /** The turns of each exchange. */
 export function groupsOf({ turns }: Piece): Work[][] {
@@ -41,8 +44,9 @@ export function groupsOf({ turns }: Piece): Work[][] {
 /** `quotes` are the group's, the best first. What the agent said before a change may be a mere proposal, and is not its outcome. */
 export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
   const change = group.find(isChange);
+  const isCause = causeTester(quotes);
   const isReason = (quote: Rated): boolean =>
-    isAccount(quote) ? change !== undefined && CAUSE.test(quote.text) : quote.source !== 'summary';
+    isAccount(quote) ? change !== undefined && isCause(quote) : quote.source !== 'summary';
   const done = new Set(quotes.flatMap((quote) => (quote.turn === change && isAccount(quote) ? quote.terms : [])));
   // A change that was asked for in words of its own may have nothing to do with the talk before it.
   const isGoAhead = !quotes.some(
@@ -60,7 +64,7 @@ export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
   const own = quotes.filter(
     (quote) => quote.turn === turn && !isReason(quote) && !(change && isAccount(quote) && NO_OUTCOME.test(quote.text)),
   );
-  const [said, ...more] = change ? outcomesOfChange(own) : own.filter(({ rating }) => rating >= RATING.good);
+  const [said, ...more] = change ? outcomesOfChange(own, reason) : own.filter(({ rating }) => rating >= RATING.good);
   const told = (words: Pick<Exchange, 'reason' | 'outcome'>): Exchange => ({
     turn,
     ...words,
@@ -79,12 +83,41 @@ export function exchangeOf(group: Work[], quotes: Rated[]): Exchange {
   return told({ outcome: second && said.text.length < 50 && second.statements === 1 ? [said, second] : [said] });
 }
 
-/** Where none is much good, an opening that tells of a deed will do, or a full sentence on how things now are. */
-function outcomesOfChange(quotes: Rated[]): Rated[] {
+/** A label such as "The bug" makes a cause of the two sentences under it, and of a heading that is quoted with it. */
+function causeTester(quotes: Rated[]): (quote: Rated) => boolean {
+  const causes = quotes.filter((quote) => isAccount(quote) && CAUSE.test(quote.text));
+  const isUnder = (heading: Rated, quote: Rated, reach: number): boolean =>
+    heading.source === 'heading' &&
+    heading.turn === quote.turn &&
+    quote.place > heading.place &&
+    quote.place <= heading.place + reach;
+  return (quote) =>
+    causes.some(
+      (cause) =>
+        cause === quote ||
+        isUnder(quote, cause, quote.statements - 1) ||
+        (quote.source === 'sentence' && isUnder(cause, quote, 2)),
+    );
+}
+
+/** What follows a labelled cause is what was done about it, which is told for want of better words. */
+function mendAfter(cause: Rated | undefined, quotes: Rated[]): Rated | undefined {
+  if (!cause || !isAccount(cause) || !(cause.source === 'heading' || LABELLED.test(cause.text))) return undefined;
+  const better = cause.source === 'heading' ? RATING.fair : RATING.least;
+  if (quotes.some(({ rating }) => rating >= better)) return undefined;
+  const isAfter = ({ turn, place, terms }: Rated): boolean =>
+    turn === cause.turn && place >= cause.place + cause.statements && terms.length >= FEW_TERMS;
+  return quotes.filter(isAfter).toSorted((a, b) => a.place - b.place)[0];
+}
+
+/** Where none is much good, an opening that tells of a deed or a subject will do, or a full sentence on how things now are. */
+function outcomesOfChange(quotes: Rated[], reason: Rated | undefined): Rated[] {
+  const mend = mendAfter(reason, quotes);
+  if (mend) return [mend];
   const good = quotes.filter(({ rating }) => rating >= RATING.least);
   const willDo = ({ text, source, terms, place }: Rated): boolean =>
-    (place === 0 && (DEED.test(text) || VERDICT.test(text))) ||
-    (source === 'sentence' && terms.length >= ENOUGH_TERMS && (place === 0 || /\bnow\b/i.test(text)));
+    (place === 0 && (DEED.test(text) || VERDICT.test(text) || (source !== 'item' && terms.length >= FEW_TERMS))) ||
+    (source === 'sentence' && terms.length >= ENOUGH_TERMS && /\bnow\b/i.test(text));
   return good.length > 0 ? good : quotes.filter(willDo);
 }
 

@@ -101,7 +101,7 @@ function withRevisions(exchange: Exchange, exchanges: Exchange[], sequelOf: Sett
   return next.rating >= RATING.good ? [exchange, next] : [exchange];
 }
 
-function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rewrite }: Sequel): TurnLine {
+function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, givingUp, rewrite }: Sequel): TurnLine {
   const said = outcome.map(({ text }) => text).join('. ');
   const why = reason && (reason.source === 'request' ? `“${reason.text}”` : reason.text);
   const counted = why && isChange(turn) && reason?.source !== 'title' ? `Changed ${filesOf(turn)}` : '';
@@ -116,6 +116,7 @@ function lineOf({ turn, reason, outcome }: Exchange, { objection, undoing, rewri
     text,
     objection,
     undoing: undone?.text,
+    givingUp: objection ? undefined : givingUp(text),
     rewrite,
     alsoQuotes,
   };

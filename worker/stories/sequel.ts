@@ -7,6 +7,7 @@ import { isMessageWithheld } from '../privacy/withheld.ts';
 import { subjectOf } from '../search/subject.ts';
 import { overlap } from '../search-engine/terms.ts';
 import { oneLine } from '../text/text.ts';
+import { givingUpFinder } from './giving-up.ts';
 import type { Keywords } from './keywords.ts';
 import { filesBesideTests, isChange, type Piece } from './pieces.ts';
 import { rewriteFinder } from './rewrites.ts';
@@ -31,6 +32,8 @@ export interface Sequel {
   /** The next change of its conversation, if that was about as large and to the same files, so that it has the last word. */
   revision?: Work;
   rewrite?: Rewrite;
+  /** The user's later sentence that gives up its work, or what these words speak of. */
+  givingUp: (words: string) => string | undefined;
   /** The later statement that takes back what these words speak of. */
   undoing: (words: string) => { turn: Work; text: string } | undefined;
 }
@@ -45,8 +48,9 @@ export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (
   const changes = pieces.flatMap((piece) => piece.changes).sort((a, b) => a.at - b.at);
   const undoingsIn = oncePerTurn(undoingsOf);
   const rewriteOf = rewriteFinder(core.db, changes);
+  const givingUpOf = givingUpFinder(pieces.flatMap(({ turns }) => turns));
   return oncePerTurn((turn) => {
-    if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined };
+    if (!isChange(turn)) return { isDoubted: false, undoing: () => undefined, givingUp: () => undefined };
     const next = changes.indexOf(turn) + 1;
     const later = changes
       .slice(next, next + 2 * READ)
@@ -55,7 +59,11 @@ export function sequelFinder(core: Core, pieces: Piece[], keywords: Keywords): (
           sessionId === turn.sessionId || (projectId === turn.projectId && branch === turn.branch),
       )
       .slice(0, READ);
-    return { ...sequelOf(core, turn, later[0], later.flatMap(undoingsIn), keywords), rewrite: rewriteOf(turn) };
+    return {
+      ...sequelOf(core, turn, later[0], later.flatMap(undoingsIn), keywords),
+      rewrite: rewriteOf(turn),
+      givingUp: (words) => givingUpOf(turn, words),
+    };
   });
 }
 
@@ -68,7 +76,13 @@ function undoingsOf(turn: Work): Undoing[] {
     .map((sentence) => ({ turn, sentence }));
 }
 
-function sequelOf(core: Core, turn: Work, next: Work | undefined, undoings: Undoing[], keywords: Keywords): Sequel {
+function sequelOf(
+  core: Core,
+  turn: Work,
+  next: Work | undefined,
+  undoings: Undoing[],
+  keywords: Keywords,
+): Omit<Sequel, 'givingUp'> {
   const words = nextWords(core, turn);
   const own = filesBesideTests(turn);
   const redone =
