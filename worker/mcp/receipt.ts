@@ -7,7 +7,7 @@ import type { Call } from './tool.ts';
 
 /** Where the tools put an id: at the start of a line, or as a recap does at its end. */
 const NAMED =
-  /^(?:[->] )?([#e]\d{1,15})\b(?=,? [\w-]+(?: that failed)?[,:-])|\((#\d{1,15})(?:, [a-z ]+ in #\d+)?\)(?: \(after \d+ more\))?$/gm;
+  /^(?:[->] )?([#e]\d{1,15})\b(?=,? [\w-]+(?: that failed)?[,:-])|\((#\d{1,15})(?:, (?:same files again|(?:mostly|partly) rewritten) in #\d+)?\)(?: \(after \d+ more\))?$/gm;
 
 /**
  * Notes what an answer named. The answer itself is not kept: it also quotes text that has no id there, which Forget

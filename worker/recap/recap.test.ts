@@ -18,7 +18,10 @@ async function setUp() {
   const recall = await testRecall();
   recall.git('init', '-b', 'main');
   const read = async (period: Args<'recap'> = {}) =>
-    plainText(recapLines(await recall.ask('recap', period))).replace(/ \(#\d+(?:, [a-z ]+ in #\d+)?\)/g, '');
+    plainText(recapLines(await recall.ask('recap', period))).replace(
+      / \(#\d+(?:, (?:same files again|(?:mostly|partly) rewritten) in #\d+)?\)/g,
+      '',
+    );
   const change = (subject: string, session_id = 's1', file = 'invoice.ts') =>
     recall.work({ prompt: `Add ${subject}`, calls: [{ edit: file }], reply: `I added ${subject}.` }, { session_id });
   return { ...recall, read, change };

@@ -24,6 +24,7 @@ const VERDICT = /\b(?:fix(?:ed)?|implemented|addressed|resolved|created|complete
 /** Words to the user, the labels of lists and a passing failure say nothing of the change. */
 const NO_OUTCOME =
   /^(?:try|run|restart|you can|one thing|note\b|(?:now )?here['’]s|let me)\b|^\w+ed \(|\b(?:is|are) (?:still )?(?:causing|failing)\b/i;
+/** As "Problem: …" is. */
 const LABELLED = /^[\w ]{3,14}:/;
 /** A reason is left out if its outcome has this share of its terms. */
 const ECHOED = 0.6;

@@ -17,13 +17,12 @@ const LENGTH = { runUp: 40, rest: 110 };
 
 /** Gives the first later sentence that starts over in a turn's conversation, or drops something that `words` name. */
 export function givingUpFinder(turns: Work[]): (turn: Work, words: string) => string | undefined {
-  const givesUp = (text: string): boolean => STARTS_OVER.test(text) || DROPS.test(text);
   const said = turns
-    .filter(({ prompt, edited }) => !edited && givesUp(prompt))
+    .filter(({ prompt, edited }) => !edited && givingUpIn(prompt))
     .sort((a, b) => a.at - b.at)
     .flatMap((later) =>
       typedSentences(later.prompt)
-        .filter(givesUp)
+        .filter(givingUpIn)
         .map((sentence) => ({
           later,
           text: quoteOf(sentence),
@@ -32,6 +31,7 @@ export function givingUpFinder(turns: Work[]): (turn: Work, words: string) => st
         })),
     );
   return ({ at, projectId, sessionId }, words) => {
+    if (said.length === 0) return undefined;
     const subject = subjectOf(words);
     return said.find(
       ({ later, startsOver, dropped }) =>
@@ -45,9 +45,13 @@ export function givingUpFinder(turns: Work[]): (turn: Work, words: string) => st
   };
 }
 
+function givingUpIn(text: string): RegExpExecArray | null {
+  return STARTS_OVER.exec(text) ?? DROPS.exec(text);
+}
+
 /** A long run-up is left out by whole clauses, and the words that matter are never cut. */
 function quoteOf(sentence: string): string {
-  const { index = 0 } = STARTS_OVER.exec(sentence) ?? DROPS.exec(sentence) ?? {};
+  const { index = 0 } = givingUpIn(sentence) ?? {};
   const start = index > LENGTH.runUp ? (/^.*[:;] /.exec(sentence.slice(0, index))?.[0].length ?? 0) : 0;
   return `${start > 0 ? '…' : ''}${oneLine(sentence.slice(start), index - start + LENGTH.rest)}`;
 }

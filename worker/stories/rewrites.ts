@@ -39,12 +39,13 @@ export function rewriteFinder(db: Db, changes: Work[]): (turn: Work) => Rewrite 
     const later = [...new Set(after.map((touch) => touch.turn))].sort((a, b) => a.at - b.at).slice(0, READ.turns);
     const own = new Map(files.map((file) => [file, new Set(linesOf(turn).get(file)?.added)]));
     const counted = countedRewrite(own, later, linesOf);
+    if (counted) return counted;
     const hasLines = [...own.values()].some((lines) => lines.size > 0);
     const isUncounted = (next: Work): boolean =>
       next.sessionId === turn.sessionId &&
       (!hasLines || next.files.some((file) => own.has(file) && !(linesOf(turn).has(file) && linesOf(next).has(file))));
     const uncounted = later.findLast(isUncounted);
-    return counted ?? (uncounted && { by: uncounted.id, extent: 'unknown' });
+    return uncounted && { by: uncounted.id, extent: 'unknown' };
   };
 }
 
