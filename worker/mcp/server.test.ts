@@ -4,7 +4,7 @@ import { api } from '../../e2e/support/cairn.ts';
 import { filesHolding } from '../../e2e/support/files-holding.ts';
 import { idsIn, type Hook } from '../../e2e/support/hook.ts';
 import { mcpClient } from '../../e2e/support/mcp.ts';
-import { testRecall } from '../../e2e/support/test-recall.ts';
+import { testRecall, type Work } from '../../e2e/support/test-recall.ts';
 import { dayOf } from '../contract/wording.ts';
 import { DAY } from '../core/clock.ts';
 import { stripTags } from '../text/strip-tags.ts';
@@ -62,15 +62,19 @@ test('an answer leaves a receipt, which keeps the old title after an edit and no
   expect(filesHolding(sandbox.data, 'zanzibar')).toEqual([]);
 });
 
-test("a recap's receipt names a line that points to a later turn", async () => {
+test.each<[string, NonNullable<Work['calls']>]>([
+  ['mostly rewritten', [{ edit: 'invoice.ts', from: 'round(total)\nround(taxes)' }]],
+  ['partly rewritten', [{ edit: 'invoice.ts', from: 'round(total)' }]],
+  ['same files again', [["sed -i 's/round/floor/' invoice.ts"]]],
+])("a recap's receipt names a line that points to a later turn: %s", async (tag, calls) => {
   const { asAgent, ask, work } = await setUp();
   await work({
     prompt: 'Add rounding to invoice totals',
-    calls: [{ edit: 'invoice.ts', to: 'round(total)' }],
+    calls: [{ edit: 'invoice.ts', to: 'round(total)\nround(taxes)' }],
     reply: 'I added rounding.',
   });
-  await work({ prompt: 'Again', calls: [{ edit: 'invoice.ts', from: 'round(total)' }], reply: 'OK.' });
-  expect(await asAgent('recap', {})).toContain('(#1, mostly rewritten in #2)');
+  await work({ prompt: 'Again', calls, reply: 'OK.' });
+  expect(await asAgent('recap', {})).toContain(`(#1, ${tag} in #2)`);
   const { injected } = await ask('recall.receipts', { sessionId: 's1' });
   expect(injected.at(-1)?.memories).toMatchObject([{ id: 1, why: 'By recap' }]);
 });
