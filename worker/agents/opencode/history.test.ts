@@ -1,5 +1,5 @@
 import Database from 'better-sqlite3';
-import { copyFileSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FIXTURES, type Sandbox } from '../../../e2e/support/sandbox.ts';
@@ -7,8 +7,10 @@ import { testCore } from '../../../e2e/support/test-core.ts';
 import { testWorker } from '../../../e2e/support/test-worker.ts';
 import { importTranscript, storedMessages } from '../../../e2e/support/transcript.ts';
 import { startFollowing } from '../../history/choosing.ts';
+import { readOn } from '../../history/cursors.ts';
 import { startWatcher } from '../../history/watcher.ts';
 import { opencode } from './agent.ts';
+import { history } from './history.ts';
 
 const MESSAGES = 18;
 
@@ -71,4 +73,23 @@ test('one that is locked when it is chosen is tried again by itself, and its his
   holder.exec('ROLLBACK');
   await expect.poll(() => core.problems.size, { timeout: 20_000 }).toBe(0);
   expect(storedMessages(core.db)).toEqual([]);
+});
+
+test('one that OpenCode is still making is not opened, and is read once its log holds something', async () => {
+  const { core, sandbox } = await testCore();
+  const path = sandbox.write('opencode.db', '');
+  const read = () => readOn(core, history, path, new AbortController().signal);
+  // Whoever opened it now would meet this lock.
+  const maker = new Database(path).exec('BEGIN EXCLUSIVE');
+  await expect(read()).resolves.toBeUndefined();
+  expect(JSON.parse(await history.cursorAtEnd(path))).toMatchObject({ floor: 0 });
+
+  maker.exec('ROLLBACK; PRAGMA journal_mode = WAL').close();
+  await read();
+  // Reading it now would have made a log.
+  expect(existsSync(`${path}-wal`)).toBe(false);
+
+  recorded(sandbox, 'opencode.db', 'journal_mode = WAL');
+  await read();
+  expect(storedMessages(core.db)).toHaveLength(MESSAGES);
 });

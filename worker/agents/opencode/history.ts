@@ -34,6 +34,8 @@ interface Place {
 const COMMIT_LAG = MINUTE;
 /** What a conversation is called until it has a title. */
 const PLACEHOLDER = /^New session - \d{4}-/;
+/** The bytes of a database that has no table yet. */
+const FIRST_PAGE = 4096;
 const BY_THE_AGENT = '"role":"assistant"';
 const DATABASE = /(?<=(?:^|[\\/])opencode(?:-[\w.-]+)?\.db)(?:-wal)?$/;
 
@@ -51,17 +53,29 @@ export const history: History = {
   orderOf: () => '0',
   hasChanged: (source, cursor) => (JSON.parse(cursor) as Cursor).stamp !== stampOf(source),
   async cursorAtEnd(source) {
-    const floor = await withDatabase(source, async (database) =>
-      database.hasTables() ? database.latestTime() : 0,
-    ).catch((error: unknown) => {
+    const floor = isBlank(source) ? 0 : await latestTimeIn(source);
+    return JSON.stringify({ floor, since: floor, recent: {}, stamp: null } satisfies Cursor);
+  },
+  async read(core, source, reading) {
+    if (reading.mayGrow && isBlank(source)) return undefined;
+    return withDatabase(source, (database) => readFrom(core, source, database, reading));
+  },
+};
+
+/** While OpenCode makes its database it waits for no lock, so a reader's would end it with "database is locked". */
+function isBlank(source: string): boolean {
+  return statSync(source).size <= FIRST_PAGE && !statIfAny(`${source}-wal`)?.size;
+}
+
+function latestTimeIn(source: string): Promise<number> {
+  return withDatabase(source, async (database) => (database.hasTables() ? database.latestTime() : 0)).catch(
+    (error: unknown) => {
       // Without a cursor, all of its history would be taken for new work once it can be read.
       if (error instanceof Refusal) return Date.now();
       throw error;
-    });
-    return JSON.stringify({ floor, since: floor, recent: {}, stamp: null } satisfies Cursor);
-  },
-  read: (core, source, reading) => withDatabase(source, (database) => readFrom(core, source, database, reading)),
-};
+    },
+  );
+}
 
 async function withDatabase<Value>(path: string, use: (database: OpenCodeDatabase) => Promise<Value>): Promise<Value> {
   // SQLite's own error would not say that the file is gone.
